@@ -21,6 +21,9 @@ def kernel(**options: Any) -> Callable[[Function], Function]:
 
     Numba's cache misses an edit to a callee in another file, and a read-only install has no room for it, so each
     module gets a folder in the user's cache that is named after its source and all that it imports.
+
+    A kernel is inlined into its callers. Otherwise a call reaches one of several copies, by what was compiled or loaded
+    first, and each copy may group its sums in its own way: a first run would differ from all that follow.
     """
 
     def compile_lazily(function: Function) -> Function:
@@ -28,7 +31,7 @@ def kernel(**options: Any) -> Callable[[Function], Function]:
         config: Any = numba.config
         previous = config.CACHE_DIR
         config.CACHE_DIR = str(root / source_hash(function.__module__.removeprefix("topicweft.")))
-        jit = {"nogil": True, "error_model": "numpy", **options}
+        jit = {"nogil": True, "forceinline": True, "error_model": "numpy", **options}
         try:
             return cast(Function, numba.njit(cache=True, **jit)(function))
         except RuntimeError:  # no folder is writable
