@@ -4,8 +4,9 @@ import numpy as np
 import pytest
 
 from topicweft.kernels.chain import BARRED, FREE, forward_backward, viterbi
-from topicweft.kernels.free_chain import free_forward_backward
-from topicweft.ragged import offsets
+from topicweft.kernels.free_chain import LOWEST_LOG, free_forward_backward
+from topicweft.kernels.waves import lay_out
+from topicweft.ragged import offsets, owners
 
 STATES = 4
 
@@ -49,14 +50,36 @@ def test_forward_backward_equals_a_sum_over_every_path(duties):
         np.testing.assert_allclose(ours, expected, atol=1e-10)
 
 
-@pytest.mark.parametrize("n_states", [1, 4, 8, 9, 21])
-def test_the_chain_without_duties_equals_the_general_one(n_states):
-    rng, starts = np.random.default_rng(n_states), offsets([3, 0, 1, 2, 900, 6])
-    log_emissions = rng.normal(-30, 3, (starts[-1], n_states)) * rng.choice([1, 300], (starts[-1], 1))
-    given = log_emissions, starts, rng.random((6, n_states)), rng.random((n_states, n_states)), rng.random(n_states)
-    general = forward_backward(*given, np.full((6, n_states), FREE))
-    for ours, expected in zip(free_forward_backward(*given), general, strict=True):
-        np.testing.assert_allclose(ours, expected, rtol=1e-10, atol=1e-12)
+@pytest.mark.parametrize("n_states", [1, 4, 8, 9, 21, 30, 50])
+@pytest.mark.parametrize("shares_a_start", [False, True])
+def test_the_chain_without_duties_equals_the_general_one(n_states, shares_a_start):
+    rng = np.random.default_rng(n_states)
+    lengths = np.r_[3, 0, 1, 900, rng.poisson(2, 40) * rng.choice([1, 200], 40)]
+    starts, sentence_starts = offsets(lengths), offsets(rng.poisson(2, lengths.sum()))
+    terms = rng.choice(np.arange(0, 60, 2), sentence_starts[-1])
+    counts = np.zeros((starts[-1], 60))
+    np.add.at(counts, (owners(sentence_starts), terms), 1)
+    table = rng.normal(-10, 2, (60, n_states)) * rng.choice([1, 300], (60, 1))
+    start = rng.random(n_states if shares_a_start else (len(lengths), n_states))
+    steps = rng.random((n_states, n_states)), rng.random(n_states)
+
+    found = free_forward_backward(table, lay_out(terms, sentence_starts, starts), start, *steps)
+    free = np.full((len(lengths), n_states), FREE)
+    posteriors, pairs, likelihoods = forward_backward(counts @ table, starts, start * np.ones(free.shape), *steps, free)
+    firsts, lasts = (posteriors[edge[lengths > 0]].sum(axis=0) for edge in (starts[:-1], starts[1:] - 1))
+    expected = counts.T @ posteriors, firsts, pairs, lasts, likelihoods
+    for ours, general in zip((found.terms.whole(), *found[1:]), expected, strict=True):
+        np.testing.assert_allclose(ours, general, rtol=1e-9, atol=1e-12)
+
+
+def test_the_chain_without_duties_survives_the_least_likely_path():
+    """The words rule out the only start, and every change of state is as unlikely as it may be."""
+    table, words = np.array([[-9000.0, 0], [0, -9000]]), np.array([0, 1, 0, 0, 1])
+    start, transitions, end = np.array([1e-30, 0]), np.array([[1, 1e-30], [1e-30, 1]]), np.full(2, 1e-30)
+    found = free_forward_backward(table, lay_out(words, np.arange(6), np.array([0, 1, 5])), start, transitions, end)
+    np.testing.assert_allclose(found.terms.whole(), [[1, 2], [2, 0]], atol=1e-12)
+    np.testing.assert_allclose(found.transitions, [[0, 1], [1, 1]], atol=1e-12)
+    np.testing.assert_allclose(found.log_likelihoods, [2 * np.log(1e-30) + LOWEST_LOG, 4 * np.log(1e-30)])
 
 
 @pytest.mark.parametrize("seed", range(3))

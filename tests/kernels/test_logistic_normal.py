@@ -61,9 +61,9 @@ COUNTS = np.array([1, 3, 2, 2, 2, 1, 1, 1, 1], dtype=np.float32)
 def infer_linked(kappa, seed, effort):
     rows, _, mean, precision = problem(4, len(COUNTS), seed)
     bags = Bags(np.array([0, 9]), np.arange(9, dtype=np.int32), COUNTS, np.array([0, 2]), np.array([2, 5]))
-    posterior, expected = Posterior(*single(np.zeros((1, 8)), np.full((2, 4), 0.25))), np.zeros_like(rows)
-    value = infer_documents(bags, posterior, rows, mean, precision, kappa, effort, expected)[0]
-    return value, posterior.points[0], expected.astype(float) / COUNTS[:, None], (rows, COUNTS, mean, precision)
+    posterior = Posterior(*single(np.zeros((1, 8)), np.full((2, 4), 0.25)))
+    (value,), expected = infer_documents(bags, posterior, rows, mean, precision, kappa, effort, with_counts=True)
+    return value, posterior.points[0], expected.whole().astype(float) / COUNTS[:, None], (rows, COUNTS, mean, precision)
 
 
 @pytest.mark.parametrize("kappa", [0.001, 1.0, 5.0, 1000.0])

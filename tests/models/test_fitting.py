@@ -1,10 +1,12 @@
 import logging
+import threading
 
 import numpy as np
 import pytest
 
 from topicweft.errors import TopicweftError
-from topicweft.models.chunks import chunk_bounds
+from topicweft.kernels.some_rows import SomeRows, renumber
+from topicweft.models.chunks import chunk_bounds, keeping_threads, map_in_order
 from topicweft.models.fitting import levelled_off, relative_change_below, run_em
 
 
@@ -26,6 +28,28 @@ def test_sums_and_random_numbers_do_not_depend_on_threads():
     assert len(set(one.history)) == 5
     assert one.states == [5] * 9
     assert not one.converged
+
+
+def test_counts_of_some_terms_sum_to_a_whole_table():
+    def count(parameters, terms, state, stream):
+        present, places = renumber(terms, 7)
+        return {"counts": SomeRows((7, 1), present, np.bincount(places)[:, None] * [1.0, np.nan])}, None
+
+    chunks = [np.array(terms, dtype=np.int32) for terms in ([5, 1, 5], [], [0, 5])]
+    settings = {"stop": bool, "max_iter": 1, "seed": 0, "n_threads": 2, "label": "toy"}
+    fit = run_em(None, chunks, count, lambda _, sums: (sums["counts"], 0), **settings)
+    assert fit.parameters.T.tolist() == [[1, 1, 0, 0, 0, 3, 0]]
+
+
+def test_kept_threads_serve_every_map_and_end_with_their_block():
+    def own_thread(number):
+        assert list(map_in_order(abs, [-1, -2], 2)) == [1, 2]  # would wait for ever on the kept pool
+        return threading.current_thread()
+
+    with keeping_threads(2):
+        threads = {thread for _ in range(5) for thread in map_in_order(own_thread, range(6), 2)}
+    assert len(threads) <= 2
+    assert not any(thread.is_alive() for thread in threads)
 
 
 def test_a_fall_is_reported_and_a_plateau_is_convergence(caplog):

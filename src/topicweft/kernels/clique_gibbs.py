@@ -4,12 +4,12 @@ import numpy as np
 
 from topicweft.kernels.compiling import kernel
 from topicweft.kernels.drawing import draw, redraw, uniform
-from topicweft.kernels.vectors import IN_PLACE, INLINED, f32, prefetch, u64
+from topicweft.kernels.vectors import IN_PLACE, f32, prefetch, u64
 
 _AHEAD = 3
 
 
-@kernel(**INLINED)
+@kernel(**IN_PLACE)
 def _weigh_clique(
     words: np.ndarray,
     word_counts: np.ndarray,

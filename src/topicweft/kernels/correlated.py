@@ -6,6 +6,7 @@ import numpy as np
 
 from topicweft.kernels import links, logistic_normal
 from topicweft.kernels.compiling import kernel
+from topicweft.kernels.some_rows import SomeRows, renumber
 from topicweft.kernels.vectors import IN_PLACE, dot, f32, prefetch, set_scaled, set_softmax
 
 
@@ -50,14 +51,16 @@ def infer_documents(
     precision: np.ndarray,
     kappa: float,
     effort: Effort,
-    expected_counts: np.ndarray,
-) -> np.ndarray:
+    with_counts: bool,
+) -> tuple[np.ndarray, SomeRows]:
     """Improve `posterior` in place, and return each document's bound less (K + log det precision) / 2.
 
-    `p_term_given_topic` is (terms, K) and positive. Responsibilities are added to `expected_counts`, which has the same
-    shape, or no rows if they are not wanted. All are float32.
+    `p_term_given_topic` is (terms, K) and positive. The expected counts have its shape, and no rows unless they are
+    wanted. All are float32.
     """
-    n_topics = len(mean)
+    n_terms, n_topics = p_term_given_topic.shape
+    present, places = renumber(bags.terms[: None if with_counts else 0], n_terms)
+    counts = np.zeros((len(present), n_topics), dtype=np.float32)
     shapes = [
         (np.diff(bags.starts).max(initial=0), n_topics),
         (np.diff(bags.link_starts).max(initial=0), 2, n_topics),
@@ -68,8 +71,8 @@ def infer_documents(
     ]
     scratch = _Scratch(*(np.zeros(shape, dtype=np.float32) for shape in shapes))
     bounds = np.zeros(len(posterior.points))
-    _infer(bags, posterior, p_term_given_topic, mean, precision, float(kappa), effort, expected_counts, bounds, scratch)
-    return bounds
+    _infer(bags, posterior, p_term_given_topic, mean, precision, float(kappa), effort, places, counts, bounds, scratch)
+    return bounds, SomeRows((n_terms * with_counts, n_topics), present, counts)
 
 
 @kernel(**IN_PLACE)
@@ -104,6 +107,7 @@ def _infer(
     precision: np.ndarray,
     kappa: float,
     effort: Effort,
+    places: np.ndarray,
     expected_counts: np.ndarray,
     bounds: np.ndarray,
     scratch: _Scratch,
@@ -130,8 +134,8 @@ def _infer(
                 bounds[d] = before + _visit_links(no_tilt, point, entries, link_phi, counts, kappa, scratch)
         if len(expected_counts):
             for i in range(len(terms)):
-                prefetch(expected_counts[terms[min(i + 4, len(terms) - 1)]])
-                row, target = rows[i], expected_counts[terms[i]]
+                prefetch(expected_counts[places[min(start + i + 4, end - 1)]])
+                row, target = rows[i], expected_counts[places[start + i]]
                 scale = counts[i] / dot(row, shares)
                 for k in range(len(shares)):
                     target[k] += scale * row[k] * shares[k]

@@ -15,12 +15,12 @@ from topicweft.kernels.simd import (
     store,
     without_lane,
 )
-from topicweft.kernels.vectors import INLINED, f32, u64
+from topicweft.kernels.vectors import IN_PLACE, f32, u64
 
 Index = int | np.int64
 
 
-@kernel(**INLINED)
+@kernel(**IN_PLACE)
 def uniform(seed: np.uint64, place: int) -> np.float32:
     """Number `place` of a SplitMix64 stream, in [0, 1). It needs no state."""
     bits = seed + u64(place) * u64(0x9E3779B97F4A7C15)
@@ -29,7 +29,7 @@ def uniform(seed: np.uint64, place: int) -> np.float32:
     return f32(np.int32(bits >> u64(40))) * f32(2.0**-24)
 
 
-@kernel(**INLINED)
+@kernel(**IN_PLACE)
 def draw(chances: np.ndarray, target: np.float32, likely: Index) -> Index:
     """The place on which `target`, uniform up to the sum of `chances`, falls. `likely` is tried first, and zeroed."""
     left = target - chances[likely]
@@ -50,12 +50,12 @@ def draw(chances: np.ndarray, target: np.float32, likely: Index) -> Index:
     return place
 
 
-@kernel(**INLINED)
+@kernel(**IN_PLACE)
 def _chances(counts: np.ndarray, priors: Lanes, factors: np.ndarray, first: int) -> Lanes:
     return (load(counts, first) + priors) * load(factors, first)
 
 
-@kernel(**INLINED)
+@kernel(**IN_PLACE)
 def redraw(
     counts: np.ndarray,
     prior: np.float32,

@@ -4,7 +4,7 @@ import numpy as np
 
 from topicweft.kernels.compiling import kernel
 from topicweft.kernels.drawing import Index, draw, redraw, uniform
-from topicweft.kernels.vectors import IN_PLACE, INLINED, f32, prefetch
+from topicweft.kernels.vectors import IN_PLACE, f32, prefetch
 
 # The rows of counts that each word has, by topic. The first two are numbered by the next word's status.
 NEXT_FREE, NEXT_BOUND = 0, 1  # by the word's own topic
@@ -14,7 +14,7 @@ FOLLOWERS = 3  # words bound to it, by their topic
 _AHEAD = 3
 
 
-@kernel(**INLINED)
+@kernel(**IN_PLACE)
 def count_pair(pair_counts: np.ndarray, pair: int, topic: Index, change: int) -> None:
     """A pair's counts are a short list: its length at `pair`, then a topic and a count for each topic that it has."""
     end = pair + 1 + 2 * pair_counts[pair]
@@ -36,7 +36,7 @@ def count_pairs(pairs: np.ndarray, topics: np.ndarray, pair_counts: np.ndarray) 
         count_pair(pair_counts, pairs[i], topics[i], 1)
 
 
-@kernel(**INLINED)
+@kernel(**IN_PLACE)
 def _weigh_topics(
     own: np.ndarray, alpha: np.ndarray, rows: np.ndarray, next_status: Index, gamma: np.ndarray, priors: np.ndarray
 ) -> None:
@@ -51,7 +51,7 @@ def _weigh_topics(
         priors[k] = (own[k] + alpha[k]) * (same[k] + prior) / (free[k] + taken[k] + prior_total)
 
 
-@kernel(**INLINED)
+@kernel(**IN_PLACE)
 def _add_seen_pairs(pair_counts: np.ndarray, pair: int, delta: np.float32, if_bound: np.ndarray) -> np.float32:
     """Raise the chances, which so far count only the prior, where the pair has counts. Returns the sum added."""
     added = f32(0)
@@ -62,7 +62,7 @@ def _add_seen_pairs(pair_counts: np.ndarray, pair: int, delta: np.float32, if_bo
     return added
 
 
-@kernel(**INLINED)
+@kernel(**IN_PLACE)
 def _share_statuses(
     rows: np.ndarray, topic: Index, next_status: Index, gamma: np.ndarray, chances: np.ndarray
 ) -> np.float32:

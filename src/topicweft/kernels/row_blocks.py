@@ -15,7 +15,7 @@ from topicweft.kernels.simd import (
     store,
     sum_each,
 )
-from topicweft.kernels.vectors import IN_PLACE, INLINED, f32, fill, store_some, u64
+from topicweft.kernels.vectors import IN_PLACE, f32, fill, store_some, u64
 
 
 @kernel(inline="always")  # without reference counts, only the caller can hold the rows
@@ -34,7 +34,7 @@ def _block(matrix: np.ndarray, first: int) -> tuple[np.ndarray, ...]:
     )
 
 
-@kernel(**INLINED)
+@kernel(**IN_PLACE)
 def _dots(rows: tuple[np.ndarray, ...], vector: np.ndarray) -> Lanes:
     a, b, c, d, e, f, g, h = rows
     end = len(vector) & -LANES
@@ -48,7 +48,7 @@ def _dots(rows: tuple[np.ndarray, ...], vector: np.ndarray) -> Lanes:
     return sum_each((s0, s1, s2, s3, s4, s5, s6, s7))
 
 
-@kernel(**INLINED)
+@kernel(**IN_PLACE)
 def _add_rows(target: np.ndarray, rest: Lanes, weights: Lanes, rows: tuple[np.ndarray, ...]) -> Lanes:
     """Add the weighted rows to the target's whole blocks. What follows those is added to `rest`, and returned."""
     a, b, c, d, e, f, g, h = rows
@@ -65,7 +65,7 @@ def _add_rows(target: np.ndarray, rest: Lanes, weights: Lanes, rows: tuple[np.nd
     )
 
 
-@kernel(**INLINED)
+@kernel(**IN_PLACE)
 def _log(values: Lanes) -> Lanes:
     mantissa, exponent = split_exponent(values)
     s = (mantissa - spread(f32(1))) / (mantissa + spread(f32(1)))

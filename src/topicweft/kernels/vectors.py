@@ -13,7 +13,6 @@ from topicweft.kernels.simd import LANES, Lanes, lane, store
 
 # For kernels that allocate nothing. Without reference counts, taking a row of a matrix is free.
 IN_PLACE: dict[str, Any] = {"fastmath": VECTOR_MATH, "_nrt": False}
-INLINED: dict[str, Any] = {**IN_PLACE, "forceinline": True}
 
 _intrinsic: Any = intrinsic  # its annotations miss that callers give no context
 f32: Any = np.float32  # numba, not mypy, types the arithmetic in a kernel
@@ -26,6 +25,11 @@ def aligned_zeros(n_rows: int, n_columns: int) -> np.ndarray:
     space = np.zeros(n_rows * n_columns + LANES)
     first = -space.ctypes.data % 64 // space.itemsize
     return space[first : first + n_rows * n_columns].reshape(n_rows, n_columns)
+
+
+def aligned_rows(n_rows: int, n_columns: int) -> np.ndarray:
+    """Zeros with spare columns, so that every row starts on a cache line."""
+    return aligned_zeros(n_rows, n_columns + -n_columns % LANES)
 
 
 @_intrinsic
@@ -56,20 +60,20 @@ def _prefetch_address(context: Any, address: Any) -> Any:
     return types.void(types.uintp), generate
 
 
-@kernel(**INLINED)
+@kernel(**IN_PLACE)
 def prefetch_from(row: np.ndarray, place: int) -> None:
     """Ask for the cache line at this place, which need not be within the row."""
     _prefetch_address(row.ctypes.data + np.uintp(row.itemsize * place))
 
 
-@kernel(**INLINED)
+@kernel(**IN_PLACE)
 def prefetch(row: np.ndarray) -> None:
     """Ask for a row ahead of its use. A large table of topics does not fit in the cache."""
     for place in range(0, len(row), 64 // row.itemsize):
         prefetch_from(row, place)
 
 
-@kernel(**INLINED)
+@kernel(**IN_PLACE)
 def exp32(x: np.float32) -> np.float32:
     """The exponential of x clipped to EXP_LIMIT. Unlike the C library's, it vectorises."""
     x = min(max(x, -EXP_LIMIT), EXP_LIMIT)
@@ -81,7 +85,7 @@ def exp32(x: np.float32) -> np.float32:
     )
 
 
-@kernel(**INLINED)
+@kernel(**IN_PLACE)
 def exp64(x: float) -> float:
     """As `exp32`, to 13 digits, for a float64 between -700 and 700."""
     twos = np.floor(x * 1.4426950408889634 + 0.5)
@@ -91,7 +95,7 @@ def exp64(x: float) -> float:
     return series * _float_from_bits((np.int64(np.int32(twos)) + 1023) << 52)
 
 
-@kernel(**INLINED)
+@kernel(**IN_PLACE)
 def log64(x: float) -> float:
     """The logarithm of a positive, normal float64, to 15 digits. It vectorises."""
     bits = _bits_of(x)
@@ -104,7 +108,7 @@ def log64(x: float) -> float:
     return (float(np.int32(biased)) - 1023) * 0.6931471805599453 + s * series
 
 
-@kernel(**INLINED)
+@kernel(**IN_PLACE)
 def store_some(row: np.ndarray, start: int, values: Lanes) -> None:
     """Store as many lanes as the row has room for, in either precision."""
     if start + LANES <= len(row):
@@ -115,7 +119,7 @@ def store_some(row: np.ndarray, start: int, values: Lanes) -> None:
                 row[np.uint64(start + k)] = lane(values, k)
 
 
-@kernel(**INLINED)
+@kernel(**IN_PLACE)
 def dot(a: np.ndarray, b: np.ndarray) -> Any:
     total = f32(0)
     for k in range(len(a)):
@@ -123,31 +127,31 @@ def dot(a: np.ndarray, b: np.ndarray) -> Any:
     return total
 
 
-@kernel(**INLINED)
+@kernel(**IN_PLACE)
 def add_scaled(target: np.ndarray, scale: np.float32, source: np.ndarray) -> None:
     for k in range(len(source)):
         target[k] += scale * source[k]
 
 
-@kernel(**INLINED)
+@kernel(**IN_PLACE)
 def set_scaled(target: np.ndarray, scale: np.float32, source: np.ndarray) -> None:
     for k in range(len(source)):
         target[k] = scale * source[k]
 
 
-@kernel(**INLINED)
+@kernel(**IN_PLACE)
 def set_product(target: np.ndarray, scale: np.float32, a: np.ndarray, b: np.ndarray) -> None:
     for k in range(len(a)):
         target[k] = scale * a[k] * b[k]
 
 
-@kernel(**INLINED)
+@kernel(**IN_PLACE)
 def fill(target: np.ndarray, value: np.float32) -> None:
     for k in range(len(target)):
         target[k] = value
 
 
-@kernel(**INLINED)
+@kernel(**IN_PLACE)
 def largest(a: np.ndarray) -> np.float32:
     top = a[0]
     for k in range(len(a)):

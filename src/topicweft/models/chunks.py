@@ -1,9 +1,11 @@
 """Work on fixed chunks of documents in threads, with the same bits at any thread count."""
 
 import os
+import threading
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
+from contextlib import contextmanager, nullcontext
 from itertools import pairwise
 from typing import TypeVar
 
@@ -15,6 +17,16 @@ Result = TypeVar("Result")
 _USUAL_CHUNKS = 8
 _FEWEST_TOKENS, _MOST_TOKENS = 20_000, 1_000_000
 _BLOCK_CELLS = 1 << 17  # few enough to stay in the cache, and enough to outweigh a task's cost
+
+
+class _Kept(threading.local):
+    """Each thread has its own, so that a task which maps in turn cannot wait for its own pool."""
+
+    def __init__(self) -> None:
+        self.pools: dict[int, ThreadPoolExecutor] = {}
+
+
+_kept = _Kept()
 
 
 def count_chunks(n_tokens: int) -> int:
@@ -32,13 +44,26 @@ def available_cores() -> int:
     return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
 
+@contextmanager
+def keeping_threads(n_threads: int | None) -> Iterator[None]:
+    """For a loop of short maps, which would each start threads of their own. The threads end with the block."""
+    n_threads = n_threads or available_cores()
+    with ThreadPoolExecutor(n_threads) as pool:
+        before, _kept.pools = _kept.pools, {n_threads: pool}
+        try:
+            yield
+        finally:
+            _kept.pools = before
+
+
 def map_in_order(function: Callable[[Item], Result], items: Iterable[Item], n_threads: int | None) -> Iterator[Result]:
     """Yield results in the order of `items`, holding only a few at a time. None means every core."""
     n_threads = n_threads or available_cores()
     if n_threads == 1:
         yield from map(function, items)
         return
-    with ThreadPoolExecutor(n_threads) as pool:
+    kept = _kept.pools.get(n_threads)
+    with nullcontext(kept) if kept else ThreadPoolExecutor(n_threads) as pool:
         running: deque[Future[Result]] = deque()
         for item in items:
             running.append(pool.submit(function, item))

@@ -10,7 +10,8 @@ from typing import Any, Generic, NamedTuple, TypeVar
 import numpy as np
 
 from topicweft.errors import SettingsError, TopicweftError
-from topicweft.models.chunks import map_in_order
+from topicweft.kernels.some_rows import SomeRows
+from topicweft.models.chunks import keeping_threads, map_in_order
 from topicweft.models.shards.job import timed
 from topicweft.models.shards.stage import Shards
 from topicweft.progress import progress
@@ -84,8 +85,9 @@ def run_em(
     """Alternate the steps until `stop` says so, or `max_iter` is reached, which is not convergence.
 
     `e_step` is a pure function of the parameters, a chunk, that chunk's state (None at first) and a stream. It returns
-    fresh statistics, which are summed key by key in chunk order, and the chunk's next state. `m_step` returns the next
-    parameters and the objective of the pass. With `monotone`, a fall in the objective is logged as a warning.
+    fresh statistics, which are summed key by key in chunk order, and the chunk's next state. `SomeRows` sum to a whole
+    table. `m_step` returns the next parameters and the objective of the pass. With `monotone`, a fall in the objective
+    is logged as a warning.
 
     Shards keep their states on disk, write checkpoints, and resume from the last one.
     """
@@ -107,7 +109,8 @@ def run_em(
             fit.states[number] = state
             yield statistics
 
-    with progress(label, max_iter) as advance, timed(f"fitting {label}") if shards else nullcontext():
+    timing = timed(f"fitting {label}") if shards else nullcontext()
+    with progress(label, max_iter) as advance, timing, keeping_threads(n_threads):
         advance(len(fit.history))
         while len(fit.history) < max_iter and not fit.converged:
             totals: Statistics = {}
@@ -154,7 +157,9 @@ def _resume(shards: Shards, fresh: Fit[Parameters], max_iter: int, label: str) -
 
 def _accumulate(totals: Statistics, statistics: Statistics) -> None:
     for name, value in statistics.items():
-        if name in totals:
+        if isinstance(value, SomeRows):
+            totals[name] = value.add_to(totals[name]) if name in totals else value.whole()
+        elif name in totals:
             totals[name] += value
         else:
             totals[name] = value

@@ -8,7 +8,7 @@ from scipy.special import gammaln
 
 from tests.models.structure.planted_chain import START, TRANSITIONS, accuracy, planted_corpus, planted_topics
 from topicweft.corpus import Corpus, Document
-from topicweft.models.structure.dirichlet import variational
+from topicweft.models.structure.dirichlet import Dirichlets
 from topicweft.models.structure.strtm import StrTM
 
 CORPUS = planted_corpus()
@@ -77,7 +77,7 @@ def test_the_variational_term_is_minus_the_divergence_from_the_prior():
     counts, prior = np.array([3.0, 0.5, 7.0]), np.array([0.8, 1.0, 2.0])
     posterior = stats.dirichlet(counts + prior)
     draws = posterior.rvs(50_000, random_state=0).T
-    (weights,), term = variational(counts[None], prior[None])
+    (weights,), term = Dirichlets(prior[None], "vb", 0.0).estimate(counts[None])
     assert -term == pytest.approx(np.mean(posterior.logpdf(draws) - stats.dirichlet(prior).logpdf(draws)), abs=0.02)
     np.testing.assert_allclose(np.log(weights), np.log(draws).mean(axis=1), atol=0.02)
 

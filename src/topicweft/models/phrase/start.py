@@ -7,7 +7,7 @@ from scipy import sparse
 
 from topicweft.kernels.simd import LANES
 from topicweft.kernels.weighted_gibbs import Entries, sweep_entries
-from topicweft.models.chunks import map_in_order
+from topicweft.models.chunks import keeping_threads, map_in_order
 from topicweft.progress import progress
 
 _DOCUMENT_PRIOR = 5.0  # in all, shared among the topics; less for short documents
@@ -79,7 +79,7 @@ def _sample(
         sweep_entries(block, term_counts, np.float32(prior), document_counts, after, seed, work)
         return after - before
 
-    with progress("start", len(term_priors)) as advance:
+    with progress("start", len(term_priors)) as advance, keeping_threads(n_threads):
         for prior in term_priors:
             for blocks in rounds:
                 tasks = [(block, prior, np.uint64(rng.integers(1 << 63))) for _, block in blocks]

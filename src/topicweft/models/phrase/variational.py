@@ -7,13 +7,14 @@ import numpy as np
 from scipy.special import softmax
 
 from topicweft.kernels.correlated import Bags, Effort, Posterior, infer_documents
+from topicweft.kernels.some_rows import SomeRows
+from topicweft.kernels.topic_columns import LEAST_PROBABILITY, divide_columns, smooth_and_sum, sum_logs
 from topicweft.models.chunks import map_blocks, map_in_order
 from topicweft.models.fitting import Fit, Statistics, Stream, relative_change_below, run_em
 from topicweft.models.phrase.bags import split_bags
 from topicweft.models.phrase.covariance import Gaussian
 from topicweft.models.shards.stage import Shards
 
-_LEAST_PROBABILITY = 1e-12  # keeps every sum over topics positive in float32
 _FITTING = Effort(tolerance=0.05, max_evaluations=3, link_rounds=1)  # the next pass goes on from where this one stops
 _SETTLING = Effort(tolerance=0.01, max_evaluations=100, link_rounds=1)  # from the prior's mean, or with fixed topics
 _INFERRING = Effort(tolerance=1e-5, max_evaluations=200, link_rounds=4)
@@ -37,13 +38,13 @@ class Priors(NamedTuple):
 
 def as_term_rows(topics: np.ndarray) -> np.ndarray:
     """(K, terms) topics in the kernels' layout."""
-    return np.ascontiguousarray(np.maximum(topics.T, _LEAST_PROBABILITY), dtype=np.float32)
+    return np.ascontiguousarray(np.maximum(topics.T, LEAST_PROBABILITY), dtype=np.float32)
 
 
 def normalise_topics(expected_counts: np.ndarray, priors: Priors, n_threads: int | None = 1) -> np.ndarray:
     """(terms, K) counts become probabilities, in place."""
     for counts, smoothing in zip(_vocabularies(expected_counts, priors), priors.smoothing, strict=True):
-        _normalise(counts, np.float32(max(smoothing, _LEAST_PROBABILITY)), n_threads)
+        _normalise(counts, np.float32(max(smoothing, LEAST_PROBABILITY)), n_threads)
     return expected_counts
 
 
@@ -108,12 +109,11 @@ def _has_converged(history: list[float], tolerance: float) -> bool:
 
 def _improve(
     parameters: Parameters, bags: Bags, posterior: Posterior, effort: Effort, with_counts: bool
-) -> tuple[float, np.ndarray]:
+) -> tuple[float, SomeRows]:
     """The documents' bound, and their expected counts."""
     topics, (mean, covariance), kappa = parameters
-    counts = np.zeros((len(topics) * with_counts, len(mean)), dtype=np.float32)
-    precision = np.linalg.inv(covariance).astype(np.float32)
-    bounds = infer_documents(bags, posterior, topics, mean.astype(np.float32), precision, kappa, effort, counts)
+    prior = mean.astype(np.float32), np.linalg.inv(covariance).astype(np.float32)
+    bounds, counts = infer_documents(bags, posterior, topics, *prior, kappa, effort, with_counts)
     return bounds.sum() + len(bounds) * (len(mean) - np.linalg.slogdet(covariance)[1]) / 2, counts
 
 
@@ -153,16 +153,9 @@ def _maximise(
 
 
 def _normalise(counts: np.ndarray, smoothing: np.float32, n_threads: int | None) -> None:
-    def smooth(rows: slice) -> np.ndarray:
-        counts[rows] += smoothing
-        return counts[rows].sum(axis=0, dtype=float)
-
-    def divide(rows: slice) -> None:
-        counts[rows] /= sizes
-        np.maximum(counts[rows], _LEAST_PROBABILITY, out=counts[rows])
-
-    sizes = np.sum(map_blocks(smooth, counts.shape, n_threads), axis=0).astype(np.float32)
-    map_blocks(divide, counts.shape, n_threads)
+    sums = map_blocks(lambda rows: smooth_and_sum(counts[rows], smoothing), counts.shape, n_threads)
+    sizes = np.sum(sums, axis=0).astype(np.float32)
+    map_blocks(lambda rows: divide_columns(counts[rows], sizes), counts.shape, n_threads)
 
 
 def _log_prior(parameters: Parameters, priors: Priors, n_threads: int | None) -> float:
@@ -171,13 +164,14 @@ def _log_prior(parameters: Parameters, priors: Priors, n_threads: int | None) ->
     value = -priors.covariance_documents / 2 * (np.log(ratios) + 1 / ratios - 1).sum()
     for topics, smoothing in zip(_vocabularies(parameters.p_term_given_topic, priors), priors.smoothing, strict=True):
         if smoothing:
-            value += smoothing * sum(map_blocks(partial(_log_ratios, topics), topics.shape, n_threads))
+            value += smoothing * _log_ratios(topics, n_threads)
     return float(value)
 
 
-def _log_ratios(topics: np.ndarray, rows: slice) -> float:
-    """Summed, of these terms' probabilities to an even one."""
-    return np.log(topics[rows] * np.float32(len(topics))).sum(dtype=float)
+def _log_ratios(topics: np.ndarray, n_threads: int | None) -> float:
+    """Summed, of the terms' probabilities to an even one."""
+    logs = map_blocks(lambda rows: sum_logs(topics[rows]), topics.shape, n_threads)
+    return float(sum(logs) + topics.size * np.log(len(topics)))
 
 
 def _vocabularies(term_rows: np.ndarray, priors: Priors) -> list[np.ndarray]:

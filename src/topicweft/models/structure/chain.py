@@ -8,6 +8,8 @@ import numpy as np
 from topicweft.kernels.chain import forward_backward
 from topicweft.kernels.free_chain import LOWEST_LOG, free_forward_backward
 from topicweft.kernels.orders import beam_search, score_orders
+from topicweft.kernels.some_rows import SomeRows
+from topicweft.kernels.waves import Waves
 from topicweft.models.fitting import Statistics
 from topicweft.models.structure.encoding import Encoded
 from topicweft.models.structure.ordering import EXACT_SENTENCES, OrderScorer
@@ -30,12 +32,12 @@ def infer_states(
     chain: Chain, log_emissions: np.ndarray, data: Encoded, duties: np.ndarray | None = None
 ) -> tuple[np.ndarray, Statistics]:
     """(S, H) posteriors, and the expected counts of starts, transitions and ends with the log likelihood."""
-    starts = chain.starts(data.n_documents)
-    given = log_emissions, data.document_starts, starts, chain.transitions, chain.end
-    if duties is not None and duties.any():
-        posteriors, pairs, log_likelihoods = forward_backward(*given, duties)
-    else:
-        posteriors, pairs, log_likelihoods = free_forward_backward(*given)
+    if duties is None or not duties.any():
+        every_sentence, statistics = infer_terms(chain, log_emissions, data.sentence_waves)
+        return np.ascontiguousarray(every_sentence.values[:, : len(chain.end)]), statistics
+    posteriors, pairs, log_likelihoods = forward_backward(
+        log_emissions, data.document_starts, chain.starts(data.n_documents), chain.transitions, chain.end, duties
+    )
     filled = data.document_starts[1:] > data.document_starts[:-1]
     return posteriors, {
         "start": posteriors[data.document_starts[:-1][filled]].sum(axis=0),
@@ -43,6 +45,12 @@ def infer_states(
         "end": posteriors[data.document_starts[1:][filled] - 1].sum(axis=0),
         "log_likelihood": log_likelihoods.sum(),
     }
+
+
+def infer_terms(chain: Chain, log_terms: np.ndarray, waves: Waves) -> tuple[SomeRows, Statistics]:
+    """As `infer_states`, from the (V, H) logs that each term adds to a sentence's, to the (V, H) counts of terms."""
+    terms, start, pairs, end, log_likelihoods = free_forward_backward(log_terms, waves, *chain)
+    return terms, {"start": start, "transitions": pairs, "end": end, "log_likelihood": log_likelihoods.sum()}
 
 
 def normalised(weights: np.ndarray, axis: int = -1) -> np.ndarray:

@@ -1,25 +1,36 @@
 """The two ways in which strTM turns rows of expected counts into probabilities."""
 
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Literal
+
 import numpy as np
 from scipy.special import gammaln
 
 from topicweft.kernels.word_tables import expect_logs, smooth
+from topicweft.models.chunks import map_blocks
 
 
-def smoothed(counts: np.ndarray, prior: np.ndarray) -> tuple[np.ndarray, float]:
-    """EM's estimate with the prior as extra counts, and the term that those counts add to its objective."""
-    probabilities = np.empty(counts.shape)
-    return probabilities, smooth(counts, prior, probabilities)
+@dataclass(frozen=True)
+class Dirichlets:
+    """A prior for each row.
 
+    "em" takes it as extra counts. "vb" is Eq. 7 and 8, whose rows sum to less than 1.
+    """
 
-def variational(counts: np.ndarray, prior: np.ndarray) -> tuple[np.ndarray, float]:
-    """Eq. 7 and 8, whose rows sum to less than 1, and minus the KL divergence of the posterior from the prior."""
-    weights = np.empty(counts.shape)
-    return weights, expect_logs(counts, prior, weights) - _log_beta(prior)
+    prior: np.ndarray
+    estimator: Literal["vb", "em"]
+    least: float  # no estimate is smaller
 
+    def estimate(self, counts: np.ndarray, n_threads: int | None = 1) -> tuple[np.ndarray, float]:
+        """Also what the prior adds to the objective: for "vb", minus the posterior's KL divergence from it."""
+        found, is_variational = np.empty(counts.shape), self.estimator == "vb"
+        fill = expect_logs if is_variational else smooth
+        terms = map_blocks(
+            lambda rows: fill(counts[rows], self.prior[rows], self.least, found[rows]), counts.shape, n_threads
+        )
+        return found, sum(terms) - (self._log_beta if is_variational else 0.0)
 
-def _log_beta(prior: np.ndarray) -> float:
-    """A prior is flat unless seed words or labels shape it, and then one logarithm serves."""
-    level = prior.min()
-    parts = prior.size * gammaln(level) if level == prior.max() else gammaln(prior).sum()
-    return float(parts - gammaln(prior.sum(axis=-1)).sum())
+    @cached_property
+    def _log_beta(self) -> float:
+        return float(gammaln(self.prior).sum() - gammaln(self.prior.sum(axis=-1)).sum())

@@ -8,6 +8,7 @@ import numpy as np
 from scipy import sparse
 
 from topicweft.kernels.emissions import sum_rows
+from topicweft.kernels.waves import Waves, lay_out
 from topicweft.models.chunks import chunk_bounds
 from topicweft.ragged import owners
 from topicweft.text.vocabulary import count_matrix
@@ -58,6 +59,15 @@ class Encoded:
         ones, shape = np.ones(len(self.words), dtype=np.int8), (self.n_sentences, self.n_words)
         columns = sparse.csr_array((ones, self.words, self.sentence_starts), shape=shape).tocsc()
         return columns.indices.astype(np.int32), columns.indptr.astype(np.int64)
+
+    @cached_property
+    def word_waves(self) -> Waves:
+        return lay_out(self.words, self.sentence_starts, self.document_starts)
+
+    @cached_property
+    def sentence_waves(self) -> Waves:
+        """For emissions that are no sum over words: each sentence is a term of its own."""
+        return lay_out(np.arange(self.n_sentences), np.arange(self.n_sentences + 1), self.document_starts)
 
     def count_words(self, weights: np.ndarray) -> np.ndarray:
         """(V, K): for each word, the sum of the (S, K) weights of the sentences of its occurrences."""

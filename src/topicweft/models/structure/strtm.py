@@ -11,14 +11,15 @@ from pydantic import Field, PositiveInt
 from topicweft.corpus import Corpus
 from topicweft.kernels.chain import viterbi
 from topicweft.kernels.emissions import sum_rows
+from topicweft.kernels.vectors import aligned_rows
 from topicweft.kernels.word_tables import set_log_mixture, share_out
 from topicweft.models.chunks import map_blocks
 from topicweft.models.fitting import Statistics, Stream, past_the_plateau, run_em
 from topicweft.models.shards.job import Job
 from topicweft.models.structure.base import Labelling
-from topicweft.models.structure.chain import SMALLEST_STEP, Chain, ChainScorer, infer_states, normalised
+from topicweft.models.structure.chain import SMALLEST_STEP, Chain, ChainScorer, infer_states, infer_terms, normalised
 from topicweft.models.structure.chain_model import ChainModel
-from topicweft.models.structure.dirichlet import smoothed, variational
+from topicweft.models.structure.dirichlet import Dirichlets
 from topicweft.models.structure.encoding import Encoded
 
 Concentration = Annotated[float, Field(ge=1e-6, le=1e6)]
@@ -30,7 +31,7 @@ _SEED_MASS = 0.05  # the prior counts of a topic's seed words, as a share of the
 class Parameters(NamedTuple):
     chain: Chain
     words: np.ndarray  # (K + 1, V): the content topics, then the background
-    log_mixture: np.ndarray  # (V, K): the log of the bracket in Eq. 2
+    log_mixture: np.ndarray  # (V, K and padding): the log of the bracket in Eq. 2
     prior_term: float  # what the priors add to the objective
     n_labels: int
 
@@ -73,6 +74,14 @@ class StrTM(ChainModel):
         word_prior = np.full((n_topics + 1, data.n_words), self.gamma)
         word_prior[:-1] += _SEED_MASS * topic_size * seeds / np.maximum(seeds.sum(axis=1, keepdims=True), 1)
         word_prior[: len(self.labels_)] += self.label_prior * topic_size * label_words[: len(self.labels_)]
+        on_words = Dirichlets(word_prior, self.estimator, _SMALLEST_WORD)
+        on_steps = Dirichlets(np.full((n_topics + 1, n_topics), self.eta), self.estimator, SMALLEST_STEP)
+
+        def estimate(step_counts: np.ndarray, word_counts: np.ndarray) -> Parameters:
+            """The last row of `step_counts` is T-START's, and that of `word_counts` the background's."""
+            steps, step_term = on_steps.estimate(step_counts)
+            words, word_term = on_words.estimate(word_counts, self.n_threads)
+            return self._assemble(steps[-1], steps[:-1], words, step_term + word_term)
 
         def m_step(parameters: Parameters, totals: Statistics) -> tuple[Parameters, float]:
             # A word's share in a topic is the same in every sentence, so it is applied once, here.
@@ -83,14 +92,14 @@ class StrTM(ChainModel):
                 self.n_threads,
             )
             steps = np.vstack([totals["transitions"], totals["start"]])
-            return self._estimate(steps, words, word_prior), totals["log_likelihood"] + parameters.prior_term
+            return estimate(steps, words), totals["log_likelihood"] + parameters.prior_term
 
         # Noise tells free topics apart, and labels that the same documents hold.
         noise = np.random.default_rng(self.random_state).gamma(100, 0.01, label_words.shape)
         words = np.vstack([topic_size * label_words * noise, (1 - self.pi) * n_tokens * frequencies])
         steps = np.full((n_topics + 1, n_topics), n_sentences / n_topics**2)
         fit = run_em(
-            self._estimate(steps, np.ascontiguousarray(words), word_prior),
+            estimate(steps, np.ascontiguousarray(words)),
             shards or data.chunks(),
             expect,
             m_step,
@@ -111,26 +120,11 @@ class StrTM(ChainModel):
         data = self._encode(corpus)
         return data, (len(data.words), data.n_sentences)
 
-    def _estimate(self, step_counts: np.ndarray, word_counts: np.ndarray, word_prior: np.ndarray) -> Parameters:
-        """The last row of `step_counts` is T-START's, and that of `word_counts` the background's."""
-        estimate = variational if self.estimator == "vb" else smoothed
-        steps, step_term = estimate(step_counts, np.full(step_counts.shape, self.eta))
-        words = np.empty(word_counts.shape)
-
-        def estimate_words(topics: slice) -> float:
-            probabilities, term = estimate(word_counts[topics], word_prior[topics])
-            np.maximum(probabilities, _SMALLEST_WORD, out=words[topics])
-            return term
-
-        word_term = sum(map_blocks(estimate_words, words.shape, self.n_threads))
-        steps = np.maximum(steps, SMALLEST_STEP)
-        return self._assemble(steps[-1], steps[:-1], words, step_term + word_term)
-
     def _assemble(self, start: np.ndarray, transitions: np.ndarray, words: np.ndarray, prior_term: float) -> Parameters:
         def mix(block: slice) -> None:
             set_log_mixture(log_mixture[block], words, self.pi, block.start, np.empty(len(log_mixture[block])))
 
-        log_mixture = np.empty((words.shape[1], len(start)))
+        log_mixture = aligned_rows(words.shape[1], len(start))
         map_blocks(mix, log_mixture.shape, self.n_threads)
         chain = Chain(start, transitions, np.ones(len(start)))
         return Parameters(chain, words, log_mixture, prior_term, len(self.labels_))
@@ -158,19 +152,26 @@ class StrTM(ChainModel):
         return self.vocabulary_, self.topic_words_
 
     def _word_mixture(self) -> np.ndarray:
-        return np.exp(self._fitted().log_mixture.T)
+        return np.exp(self._fitted().log_mixture.T[: self.n_topics_])
 
 
 def expect(parameters: Parameters, chunk: Encoded, state: None, stream: Stream) -> tuple[Statistics, None]:
-    posteriors, statistics = infer_states(*_evidence(parameters, chunk), chunk)
-    statistics["words"] = chunk.count_words(posteriors)
-    return statistics, None
+    words, statistics = infer_terms(_own_chain(parameters, chunk), parameters.log_mixture, chunk.word_waves)
+    return {**statistics, "words": words}, None
+
+
+def _own_chain(parameters: Parameters, data: Encoded) -> Chain:
+    """With a start for each document, if there are labels to limit it."""
+    if not parameters.n_labels:
+        return parameters.chain
+    return parameters.chain._replace(start=parameters.chain.start * data.allowed_topics(parameters.n_labels))
 
 
 def _evidence(parameters: Parameters, data: Encoded) -> tuple[Chain, np.ndarray]:
     """The chain with each document's own start, and (S, K) log emissions."""
-    start = parameters.chain.start * data.allowed_topics(parameters.n_labels)
-    return parameters.chain._replace(start=start), sum_rows(data.words, data.sentence_starts, parameters.log_mixture)
+    chain = _own_chain(parameters, data)
+    log_emissions = sum_rows(data.words, data.sentence_starts, parameters.log_mixture[:, : len(chain.end)])
+    return chain._replace(start=chain.starts(data.n_documents)), log_emissions
 
 
 def _label_words(data: Encoded, frequencies: np.ndarray) -> np.ndarray:
