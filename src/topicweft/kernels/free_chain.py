@@ -11,11 +11,12 @@ from typing import NamedTuple
 import numpy as np
 
 from topicweft.kernels.compiling import kernel
+from topicweft.kernels.emissions import set_sums
 from topicweft.kernels.lane_products import TOGETHER, add_pairs, load_four, propagate
 from topicweft.kernels.simd import LANES, Lanes, larger, load, nearest_power, spread, store, transpose
 from topicweft.kernels.some_rows import SomeRows
 from topicweft.kernels.vectors import IN_PLACE, aligned_rows, aligned_zeros, log64, u64
-from topicweft.kernels.waves import Waves, count_terms, sum_terms
+from topicweft.kernels.waves import Waves, count_terms
 
 LOWEST_LOG = -500.0  # keeps a path alive when the states that it must visit are far less likely than the rest
 _AS_WRITTEN = {**IN_PLACE, "fastmath": {"contract"}}  # regrouped, `nearest_power` would not round
@@ -176,7 +177,7 @@ def _infer(
             slot = first + t * LANES
             if len(start) > 1 or not slot:
                 _open_documents(waves, slot, start, work.opening)
-            sum_terms(waves, slot, table, work.rows)
+            set_sums(waves.terms, waves.term_starts[slot:], table, work.rows)
             _set_logs(work, t)
             _step_forward(waves, slot, work, t, steps[0], end)
         _add_likelihoods(waves, first, first + length * LANES, work, sums.log_likelihoods)

@@ -9,13 +9,13 @@ from collections.abc import Callable
 from typing import Any
 
 from llvmlite import ir
-from numba import extending, types
+from numba import config, extending, types
 from numba.core import cgutils, codegen
 
 LANES = 8
 Lanes = Any  # exists only in compiled code
 # AVX-512 has the registers for eight running sums of float64 lanes, and needs that many to keep its multipliers busy.
-MANY_REGISTERS = "+avx512f" in codegen.get_host_cpu_features()
+MANY_REGISTERS = "+avx512f" in (getattr(config, "CPU_FEATURES", None) or codegen.get_host_cpu_features())
 
 _INTEGERS = ir.VectorType(cgutils.int32_t, LANES)
 _PLACES = _INTEGERS(list(range(LANES)))

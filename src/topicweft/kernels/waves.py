@@ -9,7 +9,7 @@ from typing import NamedTuple
 import numpy as np
 
 from topicweft.kernels.compiling import kernel
-from topicweft.kernels.simd import LANES, load, load_rest, spread, store
+from topicweft.kernels.simd import LANES, load, load_rest, store
 from topicweft.kernels.some_rows import renumber
 from topicweft.kernels.vectors import IN_PLACE, prefetch_from, u64
 from topicweft.ragged import members, offsets, owners
@@ -67,33 +67,8 @@ def _fill_lanes(lengths: np.ndarray, queue: np.ndarray) -> tuple[np.ndarray, np.
 
 
 @kernel(**IN_PLACE)
-def sum_terms(waves: Waves, slot: int, table: np.ndarray, rows: np.ndarray) -> None:
-    """Set each lane's row to the sum of its terms' rows of the table, in the step that starts at `slot`.
-
-    Three blocks of columns share a loop, since sentences are short and each loop's end is a surprise.
-    """
-    terms, last, width = waves.terms, u64(len(waves.terms) - 1), rows.shape[1]
-    for h in range(0, width, 3 * LANES):
-        for place in range(LANES):
-            left = middle = right = spread(0.0)
-            for i in range(u64(waves.term_starts[slot + place]), u64(waves.term_starts[slot + place + 1])):
-                row, soon = table[u64(terms[i])], table[u64(terms[min(i + u64(_AHEAD), last)])]
-                prefetch_from(soon, h)
-                left = left + load_rest(row, h)
-                if h + LANES < width:
-                    prefetch_from(soon, h + LANES)
-                    middle = middle + load_rest(row, h + LANES)
-                if h + 2 * LANES < width:
-                    prefetch_from(soon, h + 2 * LANES)
-                    right = right + load_rest(row, h + 2 * LANES)
-            for k, sums in enumerate((left, middle, right)):
-                if h + k * LANES < width:
-                    store(rows[place], h + k * LANES, sums)
-
-
-@kernel(**IN_PLACE)
 def count_terms(waves: Waves, slot: int, rows: np.ndarray, counts: np.ndarray) -> None:
-    """Add each lane's row to its terms' counts. It goes backwards, as its caller's steps do."""
+    """Add each lane's row to its terms' counts, in the step that starts at `slot`. It goes backwards, as steps do."""
     places, width = waves.places, rows.shape[1]
     for h in range(0, width, 3 * LANES):
         for place in range(LANES - 1, -1, -1):
