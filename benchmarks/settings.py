@@ -4,6 +4,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 PREPARED = Path("results/paper")
+_PEER_MINUTES: dict[str, float] = {"topica": 30, "topica-random": 8, "topica-svi": 4, "tomotopy": 6}
 
 
 @dataclass(frozen=True)
@@ -15,7 +16,7 @@ class Settings:
     structure_topics: int = 20
     threads: int = 2
     repeats: int = 1
-    peer_minutes: dict[str, float] = field(default_factory=lambda: {"topica": 30, "topica-svi": 1, "tomotopy": 1})
+    peer_minutes: dict[str, float] = field(default_factory=_PEER_MINUTES.copy)
 
     @property
     def text(self) -> Path:
