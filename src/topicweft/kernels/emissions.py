@@ -16,12 +16,12 @@ _FACTORS_A_LOG = 24  # factors stay below 1e12, so this many cannot overflow
 def sum_rows(words: np.ndarray, sentence_starts: np.ndarray, table: np.ndarray) -> np.ndarray:
     """(S, H): the sum of each sentence's rows of `table`."""
     sums = np.empty((len(sentence_starts) - 1, table.shape[1]))
-    set_sums(words, sentence_starts, np.ascontiguousarray(table, dtype=float), sums)
+    _set_sums(words, sentence_starts, np.ascontiguousarray(table, dtype=float), sums)
     return sums
 
 
 @kernel(**IN_PLACE)
-def set_sums(words: np.ndarray, sentence_starts: np.ndarray, table: np.ndarray, sums: np.ndarray) -> None:
+def _set_sums(words: np.ndarray, sentence_starts: np.ndarray, table: np.ndarray, sums: np.ndarray) -> None:
     """Up to three blocks of columns share a loop, since sentences are short and each loop's end is a surprise."""
     last = u64(len(words) - 1)
     for h in range(0, table.shape[1], 3 * LANES):

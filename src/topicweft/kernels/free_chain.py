@@ -11,12 +11,11 @@ from typing import NamedTuple
 import numpy as np
 
 from topicweft.kernels.compiling import kernel
-from topicweft.kernels.emissions import set_sums
 from topicweft.kernels.lane_products import TOGETHER, add_pairs, load_four, propagate
 from topicweft.kernels.simd import LANES, Lanes, larger, load, nearest_power, spread, store, transpose
 from topicweft.kernels.some_rows import SomeRows
 from topicweft.kernels.vectors import IN_PLACE, aligned_rows, aligned_zeros, log64, u64
-from topicweft.kernels.waves import Waves, count_terms
+from topicweft.kernels.waves import Waves, count_terms, sum_terms
 
 LOWEST_LOG = -500.0  # keeps a path alive when the states that it must visit are far less likely than the rest
 _AS_WRITTEN = {**IN_PLACE, "fastmath": {"contract"}}  # regrouped, `nearest_power` would not round
@@ -177,13 +176,13 @@ def _infer(
             slot = first + t * LANES
             if len(start) > 1 or not slot:
                 _open_documents(waves, slot, start, work.opening)
-            set_sums(waves.terms, waves.term_starts[slot:], table, work.rows)
+            sum_terms(waves, slot // LANES, table, work.rows)
             _set_logs(work, t)
             _step_forward(waves, slot, work, t, steps[0], end)
         _add_likelihoods(waves, first, first + length * LANES, work, sums.log_likelihoods)
         for t in range(length - 1, -1, -1):
             slot = first + t * LANES
             _step_back(waves, slot, work, t, steps[1], sums.edges)
-            count_terms(waves, slot, work.rows, sums.terms)
+            count_terms(waves, slot // LANES, work.rows, sums.terms)
             if t % _TILE == 0:
                 add_pairs(sums.pairs, work.forward, work.emissions, max(t, 1), min(t + _TILE, length))

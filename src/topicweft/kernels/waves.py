@@ -9,12 +9,14 @@ from typing import NamedTuple
 import numpy as np
 
 from topicweft.kernels.compiling import kernel
-from topicweft.kernels.simd import LANES, load, load_rest, store
+from topicweft.kernels.simd import LANES, load, load_rest, spread, store
 from topicweft.kernels.some_rows import renumber
 from topicweft.kernels.vectors import IN_PLACE, prefetch_from, u64
 from topicweft.ragged import members, offsets, owners
 
-_AHEAD = 16  # terms
+Rows = tuple[np.ndarray, np.ndarray]  # a table, and the number of its row for each of the N terms
+
+_AHEAD = 48  # terms
 
 
 class Waves(NamedTuple):
@@ -22,8 +24,9 @@ class Waves(NamedTuple):
     documents: np.ndarray  # (T * LANES,), 0 in an idle slot
     follows: np.ndarray  # ((T + 1) * LANES,) 1.0 for a sentence that is not its document's first
     ends: np.ndarray  # (T * LANES,) 1.0 for a sentence that is its document's last
-    term_starts: np.ndarray  # (T * LANES + 1,) into the terms
+    term_starts: np.ndarray  # (T + 1,) into the terms
     terms: np.ndarray  # (N,) int32, in the order of the slots
+    lanes: np.ndarray  # (N,) uint8: with these, one loop takes a step's terms, and no sentence's end is a surprise
     present: np.ndarray  # the distinct terms
     places: np.ndarray  # (N,) of the terms among those
     n_documents: int
@@ -41,7 +44,9 @@ def lay_out(terms: np.ndarray, sentence_starts: np.ndarray, document_starts: np.
     follows[slots], ends[slots] = numbers > 0, numbers == lengths[owner] - 1
     terms = terms[members(sentence_starts, sentences[sentences >= 0])].astype(np.int32)
     present, places = renumber(terms, int(terms.max(initial=0)) + 1)
-    return Waves(starts, documents, follows, ends, offsets(sizes), terms, present, places, len(lengths))
+    lanes = np.tile(np.arange(LANES, dtype=np.uint8), starts[-1]).repeat(sizes)
+    term_starts = offsets(sizes)[::LANES].copy()
+    return Waves(starts, documents, follows, ends, term_starts, terms, lanes, present, places, len(lengths))
 
 
 @kernel()
@@ -67,16 +72,43 @@ def _fill_lanes(lengths: np.ndarray, queue: np.ndarray) -> tuple[np.ndarray, np.
 
 
 @kernel(**IN_PLACE)
-def count_terms(waves: Waves, slot: int, rows: np.ndarray, counts: np.ndarray) -> None:
-    """Add each lane's row to its terms' counts, in the step that starts at `slot`. It goes backwards, as steps do."""
-    places, width = waves.places, rows.shape[1]
+def sum_terms(waves: Waves, step: int, table: np.ndarray, rows: np.ndarray) -> None:
+    """Set each lane's row to the sum of its terms' rows of the table."""
+    for place in range(LANES):
+        for h in range(0, rows.shape[1], LANES):
+            store(rows[place], h, spread(0.0))
+    terms = table, waves.terms
+    _add_rows((rows, waves.lanes), terms, terms, waves.term_starts[step], waves.term_starts[step + 1], 1)
+
+
+@kernel(**IN_PLACE)
+def count_terms(waves: Waves, step: int, rows: np.ndarray, counts: np.ndarray) -> None:
+    """Add each lane's row to its terms' counts. It goes backwards, as steps do."""
+    terms = counts, waves.places
+    _add_rows(terms, (rows, waves.lanes), terms, waves.term_starts[step + 1] - 1, waves.term_starts[step] - 1, -1)
+
+
+@kernel(**IN_PLACE)
+def _add_rows(target: Rows, source: Rows, far: Rows, first: int, stop: int, way: int) -> None:
+    """Add the source's rows to the target's, for range(first, stop, way). `far` is the one that outgrows the cache."""
+    width = target[0].shape[1]
     for h in range(0, width, 3 * LANES):
-        for place in range(LANES - 1, -1, -1):
-            source = rows[place]
-            left, middle, right = load(source, h), load_rest(source, h + LANES), load_rest(source, h + 2 * LANES)
-            for i in range(waves.term_starts[slot + place + 1] - 1, waves.term_starts[slot + place] - 1, -1):
-                row, soon = counts[u64(places[u64(i)])], counts[u64(places[u64(max(i - _AHEAD, 0))])]
-                for k, values in enumerate((left, middle, right)):
-                    if h + k * LANES < width:
-                        prefetch_from(soon, h + k * LANES)
-                        store(row, h + k * LANES, load(row, h + k * LANES) + values)
+        # A constant number of blocks in each branch leaves no test in the loop.
+        if width - h >= 3 * LANES:
+            _add_blocks(target, source, far, first, stop, way, h, 3)
+        elif width - h == 2 * LANES:
+            _add_blocks(target, source, far, first, stop, way, h, 2)
+        else:
+            _add_blocks(target, source, far, first, stop, way, h, 1)
+
+
+@kernel(**IN_PLACE)
+def _add_blocks(target: Rows, source: Rows, far: Rows, first: int, stop: int, way: int, h: int, n_blocks: int) -> None:
+    last = u64(len(far[1]) - 1)
+    for i in range(first, stop, way):
+        sums, row = target[0][u64(target[1][u64(i)])], source[0][u64(source[1][u64(i)])]
+        soon = far[0][u64(far[1][min(u64(i + way * _AHEAD), last)])]  # a place below 0 wraps round
+        for block in range(n_blocks):
+            at = h + block * LANES
+            prefetch_from(soon, at)
+            store(sums, at, load(sums, at) + load_rest(row, at))

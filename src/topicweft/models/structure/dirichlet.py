@@ -33,4 +33,7 @@ class Dirichlets:
 
     @cached_property
     def _log_beta(self) -> float:
-        return float(gammaln(self.prior).sum() - gammaln(self.prior.sum(axis=-1)).sum())
+        usual = self.prior.min()  # nearly every cell has it, and its log gamma is taken once
+        others = self.prior[self.prior > usual]
+        cells = (self.prior.size - others.size) * gammaln(usual) + gammaln(others).sum()
+        return float(cells - gammaln(self.prior.sum(axis=-1)).sum())

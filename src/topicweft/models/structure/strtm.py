@@ -176,5 +176,7 @@ def _evidence(parameters: Parameters, data: Encoded) -> tuple[Chain, np.ndarray]
 
 def _label_words(data: Encoded, frequencies: np.ndarray) -> np.ndarray:
     """(K, V): the word frequencies of each label's documents; the corpus's for a topic that has none."""
+    if not data.labels.any():
+        return np.tile(frequencies, (data.labels.shape[1], 1))
     counts = data.count_words(data.labels[data.sentence_documents] * 1.0).T
     return normalised(counts + frequencies)
