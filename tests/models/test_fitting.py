@@ -6,7 +6,7 @@ import pytest
 
 from topicweft.errors import TopicweftError
 from topicweft.kernels.some_rows import SomeRows, renumber
-from topicweft.models.chunks import chunk_bounds, keeping_threads, map_in_order
+from topicweft.models.chunks import chunk_bounds, fold_in_order, keeping_threads, map_in_order
 from topicweft.models.fitting import levelled_off, relative_change_below, run_em
 
 
@@ -50,6 +50,32 @@ def test_kept_threads_serve_every_map_and_end_with_their_block():
         threads = {thread for _ in range(5) for thread in map_in_order(own_thread, range(6), 2)}
     assert len(threads) <= 2
     assert not any(thread.is_alive() for thread in threads)
+
+
+def test_a_fold_takes_results_in_order_though_they_end_out_of_order():
+    third_began, taken = threading.Event(), []
+
+    def first_ends_late(number):
+        if number == 2:
+            third_began.set()
+        assert number or third_began.wait(60)
+        return number
+
+    fold_in_order(first_ends_late, range(50), taken.append, 2)
+    assert taken == list(range(50))
+
+
+@pytest.mark.parametrize("in_the_caller", [True, False])
+def test_a_fold_raises_the_error_of_any_thread(in_the_caller):
+    caller, both_began = threading.current_thread(), threading.Barrier(2)
+
+    def fail_in_one(number):
+        both_began.wait(60)
+        if (threading.current_thread() is caller) == in_the_caller:
+            raise TopicweftError("this chunk is bad")
+
+    with pytest.raises(TopicweftError, match="this chunk is bad"):
+        fold_in_order(fail_in_one, range(2), print, 2)
 
 
 def test_a_fall_is_reported_and_a_plateau_is_convergence(caplog):

@@ -3,9 +3,9 @@
 import os
 import threading
 from collections import deque
-from collections.abc import Callable, Iterable, Iterator
-from concurrent.futures import Future, ThreadPoolExecutor
-from contextlib import contextmanager, nullcontext
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from concurrent.futures import Future, ThreadPoolExecutor, wait
+from contextlib import AbstractContextManager, contextmanager, nullcontext
 from itertools import pairwise
 from typing import TypeVar
 
@@ -56,14 +56,18 @@ def keeping_threads(n_threads: int | None) -> Iterator[None]:
             _kept.pools = before
 
 
+def _pool(n_threads: int) -> AbstractContextManager[ThreadPoolExecutor]:
+    kept = _kept.pools.get(n_threads)
+    return nullcontext(kept) if kept else ThreadPoolExecutor(n_threads)
+
+
 def map_in_order(function: Callable[[Item], Result], items: Iterable[Item], n_threads: int | None) -> Iterator[Result]:
     """Yield results in the order of `items`, holding only a few at a time. None means every core."""
     n_threads = n_threads or available_cores()
     if n_threads == 1:
         yield from map(function, items)
         return
-    kept = _kept.pools.get(n_threads)
-    with nullcontext(kept) if kept else ThreadPoolExecutor(n_threads) as pool:
+    with _pool(n_threads) as pool:
         running: deque[Future[Result]] = deque()
         for item in items:
             running.append(pool.submit(function, item))
@@ -73,9 +77,52 @@ def map_in_order(function: Callable[[Item], Result], items: Iterable[Item], n_th
             yield running.popleft().result()
 
 
+def fold_in_order(
+    function: Callable[[Item], Result], items: Sequence[Item], take: Callable[[Result], None], n_threads: int | None
+) -> None:
+    """Call `take` on each result, one at a time and in the order of `items`.
+
+    This thread works too, and whichever has the next result takes it. For short items that beats `map_in_order`, whose
+    caller must wake for each result and take a core from a worker.
+    """
+    n_threads = n_threads or available_cores()
+    waiting, turn, taking = deque(enumerate(items)), 0, threading.Lock()
+    ready: dict[int, Result] = {}
+
+    def work() -> None:
+        nonlocal turn
+        try:
+            while claimed := _pop(waiting):
+                ready[claimed[0]] = function(claimed[1])
+                with taking:
+                    while turn in ready:
+                        take(ready.pop(turn))
+                        turn += 1
+        finally:
+            waiting.clear()  # after an error, the others stop too
+
+    with _pool(n_threads) as pool:
+        others = [pool.submit(work) for _ in range(min(n_threads, len(items)) - 1)]
+        try:
+            work()
+        finally:
+            wait(others)
+        for other in others:
+            other.result()
+
+
+def _pop(waiting: deque[Item]) -> Item | None:
+    try:
+        return waiting.popleft()
+    except IndexError:
+        return None
+
+
 def map_blocks(function: Callable[[slice], Result], shape: tuple[int, ...], n_threads: int | None) -> list[Result]:
     """Share out an M-step's work on a table, by runs of rows that depend on its shape alone."""
     n_rows, n_columns = shape
     step = max(1, _BLOCK_CELLS // n_columns)
     blocks = [slice(first, first + step) for first in range(0, n_rows, step)]
-    return list(map_in_order(function, blocks, n_threads if len(blocks) > 1 else 1))
+    results: list[Result] = []
+    fold_in_order(function, blocks, results.append, n_threads)
+    return results

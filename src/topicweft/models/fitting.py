@@ -1,7 +1,7 @@
 """The fitting loop that every model shares: an E-step over chunks, then an M-step on their sums."""
 
 import logging
-from collections.abc import Callable, Generator, Sequence
+from collections.abc import Callable, Sequence
 from contextlib import closing, nullcontext
 from dataclasses import dataclass
 from functools import partial
@@ -11,7 +11,7 @@ import numpy as np
 
 from topicweft.errors import SettingsError, TopicweftError
 from topicweft.kernels.some_rows import SomeRows
-from topicweft.models.chunks import keeping_threads, map_in_order
+from topicweft.models.chunks import fold_in_order, keeping_threads
 from topicweft.models.shards.job import timed
 from topicweft.models.shards.stage import Shards
 from topicweft.progress import progress
@@ -97,27 +97,27 @@ def run_em(
     else:
         fit = Fit(parameters, list(states or [None] * len(chunks)), history=[], converged=False)
 
-    def run_pass() -> Generator[Statistics, None, None]:
+    def run_pass() -> Statistics:
         step = partial(_step, e_step, seed, len(fit.history))
+        totals: Statistics = {}
         if isinstance(chunks, Shards):
-            yield from chunks.run_pass(step, fit.parameters, n_threads)
-            return
-        results = map_in_order(
-            lambda n: step(fit.parameters, chunks[n], fit.states[n], n), range(len(chunks)), n_threads
-        )
-        for number, (statistics, state) in enumerate(results):
-            fit.states[number] = state
-            yield statistics
+            with closing(chunks.run_pass(step, fit.parameters, n_threads)) as results:
+                for statistics in results:
+                    _accumulate(totals, statistics)
+            return totals
+
+        def expect(number: int) -> Statistics:
+            statistics, fit.states[number] = step(fit.parameters, chunks[number], fit.states[number], number)
+            return statistics
+
+        fold_in_order(expect, range(len(chunks)), partial(_accumulate, totals), n_threads)
+        return totals
 
     timing = timed(f"fitting {label}") if shards else nullcontext()
     with progress(label, max_iter) as advance, timing, keeping_threads(n_threads):
         advance(len(fit.history))
         while len(fit.history) < max_iter and not fit.converged:
-            totals: Statistics = {}
-            with closing(run_pass()) as results:
-                for statistics in results:
-                    _accumulate(totals, statistics)
-            fit.parameters, objective = m_step(fit.parameters, totals)
+            fit.parameters, objective = m_step(fit.parameters, run_pass())
             if not np.isfinite(objective):
                 raise TopicweftError(f"{label}: the objective became {objective} in pass {len(fit.history) + 1}")
             if monotone and fit.history and objective < fit.history[-1] - _ROUNDING * (1 + abs(fit.history[-1])):
