@@ -89,15 +89,21 @@ def fold_in_order(
     waiting, turn, taking = deque(enumerate(items)), 0, threading.Lock()
     ready: dict[int, Result] = {}
 
-    def work() -> None:
+    def take_ready(may_wait: bool) -> None:
         nonlocal turn
+        if taking.acquire(blocking=may_wait):
+            try:
+                while turn in ready:
+                    take(ready.pop(turn))
+                    turn += 1
+            finally:
+                taking.release()
+
+    def work() -> None:
         try:
             while claimed := _pop(waiting):
                 ready[claimed[0]] = function(claimed[1])
-                with taking:
-                    while turn in ready:
-                        take(ready.pop(turn))
-                        turn += 1
+                take_ready(may_wait=len(ready) > n_threads)  # waiting keeps results from piling up
         finally:
             waiting.clear()  # after an error, the others stop too
 
@@ -109,6 +115,7 @@ def fold_in_order(
             wait(others)
         for other in others:
             other.result()
+    take_ready(may_wait=True)
 
 
 def _pop(waiting: deque[Item]) -> Item | None:
@@ -118,11 +125,15 @@ def _pop(waiting: deque[Item]) -> Item | None:
         return None
 
 
+def map_together(function: Callable[[Item], Result], items: Sequence[Item], n_threads: int | None) -> list[Result]:
+    results: list[Result] = []
+    fold_in_order(function, items, results.append, n_threads)
+    return results
+
+
 def map_blocks(function: Callable[[slice], Result], shape: tuple[int, ...], n_threads: int | None) -> list[Result]:
     """Share out an M-step's work on a table, by runs of rows that depend on its shape alone."""
     n_rows, n_columns = shape
     step = max(1, _BLOCK_CELLS // n_columns)
     blocks = [slice(first, first + step) for first in range(0, n_rows, step)]
-    results: list[Result] = []
-    fold_in_order(function, blocks, results.append, n_threads)
-    return results
+    return map_together(function, blocks, n_threads)

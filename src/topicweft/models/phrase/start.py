@@ -7,7 +7,7 @@ from scipy import sparse
 
 from topicweft.kernels.simd import LANES
 from topicweft.kernels.weighted_gibbs import Entries, sweep_entries
-from topicweft.models.chunks import keeping_threads, map_in_order
+from topicweft.models.chunks import keeping_threads, map_together
 from topicweft.progress import progress
 
 _DOCUMENT_PRIOR = 5.0  # in all, shared among the topics; less for short documents
@@ -83,7 +83,7 @@ def _sample(
         for prior in term_priors:
             for blocks in rounds:
                 tasks = [(block, prior, np.uint64(rng.integers(1 << 63))) for _, block in blocks]
-                totals += sum(map_in_order(sweep, tasks, n_threads if len(tasks) > 1 else 1))
+                totals += sum(map_together(sweep, tasks, n_threads))
             advance(1)
     for places, block in chain(*rounds):
         topics[places] = block.topics
