@@ -50,7 +50,11 @@ def bags_of_counts(counts: sparse.csr_array) -> Bags:
 
 
 def make_bags(data: PhraseCorpus, counting: Counting) -> Bags:
-    counts = count_terms(data, counting)
+    return set_links_apart(count_terms(data, counting), data, counting)
+
+
+def set_links_apart(counts: sparse.csr_array, data: PhraseCorpus, counting: Counting) -> Bags:
+    """From the `counts` that `count_terms` gives."""
     is_linked = data.link_scores[data.phrases] > counting.link_threshold
     if not is_linked.any():
         return bags_of_counts(counts)

@@ -7,16 +7,19 @@ from typing import Annotated, Any, ClassVar
 
 import numpy as np
 from pydantic import Field, NonNegativeInt, PositiveInt
+from scipy import sparse
 from scipy.special import softmax
 
 from topicweft.corpus import Corpus
 from topicweft.errors import InputError
 from topicweft.kernels.correlated import Bags, Posterior
+from topicweft.models.chunks import map_blocks
 from topicweft.models.fitting import Fit
 from topicweft.models.phrase.bags import (
     Counting,
     count_terms,
     make_bags,
+    set_links_apart,
     split_bags,
     split_like,
     vocabulary_sizes,
@@ -76,8 +79,9 @@ class CorrelatedModel(PhraseModel):
         counting = self._counting()
         data, lengths = with_terms(data, counting)
         self._check_terms(len(lengths), len(data.phrases))
-        counts, logits = self._first_topics(data, n_topics)
-        chunks = split_bags(make_bags(data, counting))
+        in_documents = count_terms(data, counting)
+        counts, logits = self._first_topics(in_documents, n_topics)
+        chunks = split_bags(set_links_apart(in_documents, data, counting))
         posteriors = list(map(first_posterior, chunks, split_like(logits, chunks)))
         fit = self._fit_stage_one(data, counts, logits.mean(axis=0), chunks, posteriors, len(lengths))
         self.topic_shares_ = np.average(shares_of(fit.states), axis=0, weights=lengths)
@@ -97,7 +101,7 @@ class CorrelatedModel(PhraseModel):
             sample, lengths = with_terms(data, counting)
             if not len(lengths):
                 raise InputError(f"{self.method} found nothing to start from in the sample; raise sample_words")
-            counts, logits = self._first_topics(sample, self._count_topics(n_documents))
+            counts, logits = self._first_topics(count_terms(sample, counting), self._count_topics(n_documents))
             return counts, logits.mean(axis=0)
 
         self._fit_stage_one(data, *job.remember("the start", start), shards, None, int(n_documents))
@@ -117,8 +121,7 @@ class CorrelatedModel(PhraseModel):
         if not n_documents or (reads_phrases and not n_phrases):
             raise InputError(f"{self.method} found no {'phrases' if reads_phrases else 'words'} to fit")
 
-    def _first_topics(self, data: PhraseCorpus, n_topics: int) -> tuple[np.ndarray, np.ndarray]:
-        counts = count_terms(data, self._counting())
+    def _first_topics(self, counts: sparse.csr_array, n_topics: int) -> tuple[np.ndarray, np.ndarray]:
         return first_topics(counts, n_topics, self.start_sweeps, self.random_state, self.n_threads)
 
     def _fit_stage_one(
@@ -142,7 +145,7 @@ class CorrelatedModel(PhraseModel):
         )
         prior = Gaussian(mean, priors.variance * np.eye(len(mean)))
         fit = fit_variational(
-            Parameters(normalise_topics(counts, priors), prior, self._link_strength()),
+            Parameters(normalise_topics(counts, priors, self.n_threads), prior, self._link_strength()),
             chunks,
             posteriors,
             priors,
@@ -154,7 +157,9 @@ class CorrelatedModel(PhraseModel):
         self.history_, self.converged_ = fit.history, fit.converged
         self.mean_, self.covariance_ = fit.parameters.prior
         self.correlation_ = centred_correlation(self.covariance_)
-        self.word_topics_, self.phrase_topics_ = map(_as_topics, np.split(fit.parameters.p_term_given_topic, [n_words]))
+        self.word_topics_, self.phrase_topics_ = (
+            _as_topics(rows, self.n_threads) for rows in np.split(fit.parameters.p_term_given_topic, [n_words])
+        )
         return fit
 
     def _parameters(self) -> Parameters:
@@ -195,5 +200,9 @@ class CorrelatedModel(PhraseModel):
         np.linalg.cholesky(self.covariance_)  # raises a ValueError unless it is positive definite
 
 
-def _as_topics(term_rows: np.ndarray) -> np.ndarray | None:
-    return term_rows.T / term_rows.sum(axis=0, dtype=float)[:, None] if len(term_rows) else None
+def _as_topics(term_rows: np.ndarray, n_threads: int | None) -> np.ndarray | None:
+    if not len(term_rows):
+        return None
+    sizes, topics = term_rows.sum(axis=0, dtype=float), np.empty(term_rows.shape)
+    map_blocks(lambda rows: np.divide(term_rows[rows], sizes, out=topics[rows]), topics.shape, n_threads)
+    return topics.T
