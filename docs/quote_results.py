@@ -104,7 +104,7 @@ def _peer_start() -> str:
     return (
         f"topica's default spectral start takes {start:.0f} s, and its last small gains take most of the rest. If its "
         f"start were free, it would be within {NEARLY} of its target after {nearly - start:.0f} s, which is "
-        f"{(nearly - start) / topica['our_seconds']:.0f} times our time. Its random start was not measured.\n"
+        f"{(nearly - start) / topica['our_seconds']:.0f} times our time.\n"
     )
 
 

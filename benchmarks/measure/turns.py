@@ -64,6 +64,6 @@ def strtm_and_numpy(
 
 def _timed(work: Callable[[], Any]) -> dict[str, Any]:
     with timed_steps() as steps:
-        began = time.perf_counter()
+        began, used = time.perf_counter(), time.process_time()
         work()
-        return {"seconds": time.perf_counter() - began, "steps": steps}
+        return {"seconds": time.perf_counter() - began, "cpu_seconds": time.process_time() - used, "steps": steps}

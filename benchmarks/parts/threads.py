@@ -9,7 +9,7 @@ from benchmarks.runner import Runner
 from benchmarks.settings import Settings
 from topicweft.methods import METHODS
 
-_STRUCTURE_PASSES, _ROUNDS = 30, 5
+_STRUCTURE_PASSES, _ROUNDS = 30, 9
 
 
 def run(runner: Runner, settings: Settings) -> Findings:
@@ -18,7 +18,8 @@ def run(runner: Runner, settings: Settings) -> Findings:
         f"Fits from tokens, on one thread and on two in turn, for {_ROUNDS} rounds. Times and ratios are medians over "
         f"the rounds. strTM and strTM+ have K={settings.structure_topics} and at most {_STRUCTURE_PASSES} passes, and "
         f"the others are default fits with K={settings.topics}. A pass is the median E-step and M-step, of stage one "
-        "for PhraseCTM. The bits are those of every fitted array and objective."
+        "for PhraseCTM. 'Cores busy' is processor time over wall time for the fit on two: the fit's ratio, if two "
+        "cores were each as fast as one alone. The bits are those of every fitted array and objective."
     )
     goals = [
         Goal(f"{row['model']}: {work}, two threads beside one", row[column], 1.6, 1.9, void=void)
@@ -50,4 +51,5 @@ def _row(runner: Runner, settings: Settings, method: str) -> dict[str, Any]:
         ratios = sorted(slow / fast for slow, fast in zip(one, two, strict=True))
         row |= {f"{work}_seconds_on_one": median(one), f"{work}_seconds_on_two": median(two)}
         row |= {f"{work}_ratio": median(ratios), f"{work}_range": f"{ratios[0]:.2f} to {ratios[-1]:.2f}"}
-    return {**row, "same_bits": turns["same_bits"]}
+    busy = median(fit["cpu_seconds"] / fit["seconds"] for fit in turns["two"])
+    return {**row, "cores_busy": busy, "same_bits": turns["same_bits"]}
