@@ -88,18 +88,19 @@ def _benchmark(name: str) -> Callable[[], str]:
 
 
 def _speed() -> str:
-    topica, minutes = _topica(), _table("benchmark/wikipedia")["seconds"][0] / 60
+    topica, minutes = _peer("topica"), _table("benchmark/wikipedia")["seconds"][0] / 60
     return (
         "**Speed**, on two cores: on 20 Newsgroups our CTM passes topica's final held-out likelihood in "
         f"{topica['our_seconds']:.0f} s, and topica takes {topica['ratio_to_nearly']:.0f} times as long to come "
-        "within 1% of that perplexity, most of it in its start. "
+        "within 1% of that perplexity, most of it in its start. From a random start it settles at a worse fit, and "
+        f"takes {_peer('topica-random')['ratio_to_nearly']:.0f} times as long to come as near to that. "
         f"PhraseCTM fits the Wikipedia sample from raw text in {minutes:.0f} minutes "
         "([performance](docs/performance.md)).\n"
     )
 
 
 def _peer_start() -> str:
-    topica, curve = _topica(), _table("benchmark/ctm_curves").query("contestant == 'topica'")
+    topica, curve = _peer("topica"), _table("benchmark/ctm_curves").query("contestant == 'topica'")
     start, nearly = curve["seconds"].min(), curve[curve["score"] >= topica["target"] - NEARLY]["seconds"].min()
     return (
         f"topica's default spectral start takes {start:.0f} s, and its last small gains take most of the rest. If its "
@@ -108,8 +109,8 @@ def _peer_start() -> str:
     )
 
 
-def _topica() -> pd.Series:
-    return _table("benchmark/ctm").set_index("peer").loc["topica"]
+def _peer(name: str) -> pd.Series:
+    return _table("benchmark/ctm").set_index("peer").loc[name]
 
 
 def _wikipedia() -> str:
