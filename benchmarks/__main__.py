@@ -28,7 +28,7 @@ def main() -> None:
     if publishing and settings.documents:
         raise TopicweftError("a run with --documents is a trial, and cannot be published")
     if set(chosen) & set(USUAL_PARTS):
-        _prepare(settings)
+        prepare(settings)
     runner, findings, failed = Runner(settings.output / "measurements"), {}, []
     for part in sorted(PARTS, key=lambda part: part not in chosen):
         runner.may_measure = part in chosen
@@ -70,7 +70,7 @@ def _peer(text: str) -> tuple[str, float]:
     return name, float(minutes)
 
 
-def _prepare(settings: Settings) -> None:
+def prepare(settings: Settings) -> None:
     """Have the workflow build 20 Newsgroups and mine its phrases, unless it has already."""
     if settings.text.exists() and settings.encoded.exists():
         return

@@ -9,7 +9,7 @@ import pandas as pd
 from benchmarks.findings import Findings, Table
 from benchmarks.machine import hardware
 from topicweft.files import atomic_path
-from topicweft.report.tables import write_table
+from topicweft.reproduce.tables import write_table
 
 PUBLISHED = Path("results/published/benchmark")
 

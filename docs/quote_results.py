@@ -7,9 +7,9 @@ from pathlib import Path
 import pandas as pd
 
 from benchmarks.race import NEARLY
-from topicweft.evaluate.claims import FAILS, HOLDS, INCONCLUSIVE
 from topicweft.files import read_json, write_text
-from topicweft.report.tables import to_markdown
+from topicweft.reproduce.scores.claims import FAILS, HOLDS, INCONCLUSIVE
+from topicweft.reproduce.tables import to_markdown
 from topicweft.sources import project_root
 
 _ROOT = project_root()

@@ -1,22 +1,30 @@
 import ast
-from graphlib import TopologicalSorter
+from graphlib import CycleError, TopologicalSorter
+
+import pytest
 
 from topicweft.sources import PACKAGE
 
-BASE = {"__init__", "corpus", "errors", "files", "methods", "progress", "ragged", "settings", "sources"}
-LAYERS = [BASE, {"text"}, {"kernels"}, {"phrases", "datasets"}, {"models"}, {"evaluate"}, {"report"}, {"experiments"}]
-RANK = {name: rank for rank, layer in enumerate([*LAYERS, {"cli", "__main__"}]) for name in layer}
+BASE = {"", "corpus", "errors", "files", "methods", "progress", "ragged", "settings", "sources"}
+LAYERS = ["text", "io", "kernels", "phrases", "engine", "models", "analysis", "report", "reproduce", "cli", "__main__"]
+RANK = dict.fromkeys(BASE, 0) | {name: rank for rank, name in enumerate(LAYERS, 1)}
 
 
-def imports():
-    """Each module of ours, with those of ours that it imports."""
-    paths = {".".join(path.relative_to(PACKAGE).with_suffix("").parts): path for path in PACKAGE.rglob("*.py")}
-    graph = {}
-    for module, path in paths.items():
+def sources(package=PACKAGE):
+    """Each module's syntax tree. A package goes by its own name, as it does in an import."""
+    names = {path: ".".join(path.relative_to(package).with_suffix("").parts) for path in package.rglob("*.py")}
+    return {name.removesuffix("__init__").rstrip("."): ast.parse(path.read_bytes()) for path, name in names.items()}
+
+
+def imports(package=PACKAGE):
+    """Each module of ours, with those of ours that it imports. The lazy exports of the top package do not count."""
+    trees, graph = sources(package), {}
+    for module, tree in trees.items():
         names = set()
-        for node in ast.walk(ast.parse(path.read_text(encoding="utf-8"))):
+        for node in ast.walk(tree) if module else ():
             if isinstance(node, ast.ImportFrom):
-                names |= {node.module, *(f"{node.module}.{alias.name}" for alias in node.names)}
+                members = {f"{node.module}.{alias.name}" for alias in node.names}
+                names |= {name if name.removeprefix("topicweft.") in trees else node.module for name in members}
             elif isinstance(node, ast.Import):
                 names |= {alias.name for alias in node.names}
         graph[module] = {name.removeprefix("topicweft.") for name in names if name.startswith("topicweft.")}
@@ -24,11 +32,18 @@ def imports():
 
 
 def test_each_layer_imports_only_from_those_above_it():
-    pairs = [(module, other) for module, others in imports().items() for other in others if other != "__version__"]
+    pairs = [(module, other) for module, others in imports().items() for other in others]
     assert len(pairs) > 100
     assert [(a, b) for a, b in pairs if RANK[a.split(".")[0]] < RANK[b.split(".")[0]]] == []
 
 
 def test_imports_have_no_cycle():
-    graph = imports()
-    assert set(graph) <= set(TopologicalSorter(graph).static_order())
+    TopologicalSorter(imports()).prepare()
+
+
+def test_a_cycle_through_a_package_would_be_seen(tmp_path):
+    (tmp_path / "house").mkdir()
+    (tmp_path / "house/__init__.py").write_text("from topicweft.house.room import door")
+    (tmp_path / "house/room.py").write_text("from topicweft.house import roof")
+    with pytest.raises(CycleError):
+        TopologicalSorter(imports(tmp_path)).prepare()

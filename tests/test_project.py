@@ -8,8 +8,8 @@ import yaml
 
 import topicweft
 from docs.quote_results import refreshed
-from topicweft.settings.reference import generated_files
-from topicweft.settings.run import parse_config
+from topicweft.reproduce.config.reference import generated_files
+from topicweft.reproduce.config.run import parse_config
 from topicweft.sources import project_root
 
 ROOT = project_root()

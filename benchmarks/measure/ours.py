@@ -14,10 +14,10 @@ from numba.core.event import install_recorder
 from benchmarks.snapshots import Snapshots
 from benchmarks.stopwatch import timed_steps
 from benchmarks.tokens import split
-from topicweft.datasets.records import read_records, write_records
 from topicweft.models.loading import make_model
 from topicweft.models.phrase.gibbs import sweeps_in_a_pass
 from topicweft.phrases.encoded import PhraseCorpus
+from topicweft.reproduce.datasets.records import read_records, write_records
 
 _FEW_DOCUMENTS = 150
 _SHORT_REPEATS, _SHORT_SECONDS = 3, 4.0  # short fits are repeated, until they have taken this long in all

@@ -6,10 +6,10 @@ from pathlib import Path
 from typing import Any
 
 from topicweft.corpus import Corpus
+from topicweft.io import read_corpus
 from topicweft.phrases.mining import mine
 from topicweft.phrases.preparing import clean_tokens, prepare_corpus
 from topicweft.settings.phrases import FilterSettings, Miner, MiningSettings, TextSettings
-from topicweft.text.readers import read_corpus
 from topicweft.text.sentences import split_sentences
 
 

@@ -11,7 +11,7 @@ import numpy as np
 from threadpoolctl import threadpool_limits
 
 from benchmarks.tokens import split
-from topicweft.kernels.logistic_normal import WORK_ROWS, bound
+from topicweft.kernels.ctm.logistic_normal import WORK_ROWS, bound
 
 _TRIES = 5
 _MATRIX_SIDE = 1536

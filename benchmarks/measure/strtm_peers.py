@@ -10,10 +10,9 @@ from scipy.special import gammaln
 
 from benchmarks.numpy_strtm import NumpyStrTM, Parameters
 from topicweft.corpus import Corpus
+from topicweft.io import read_corpus
 from topicweft.models.structure.strtm import StrTM
-from topicweft.text.readers import read_corpus
-from topicweft.text.tokens import tokenize
-from topicweft.text.vocabulary import count_matrix, word_ids
+from topicweft.text.tokens import count_matrix, tokenize, word_ids
 
 _AGREEMENT = 1e-4  # relative
 

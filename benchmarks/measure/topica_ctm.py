@@ -22,7 +22,7 @@ def fit_batch(
     folder: Path, encoded: str, documents: int | None, topics: int, threads: int, seconds: float, start: str
 ) -> dict[str, Any]:
     """To its own convergence, or to the end of the first pass after the time limit."""
-    corpus, snapshots = _prepare(folder, encoded, documents)
+    corpus, snapshots = prepare(folder, encoded, documents)
     began = time.perf_counter()
     first = _fit(corpus, topics, threads, start, iters=0).topic_word
     start_seconds, ends = time.perf_counter() - began, []
@@ -49,7 +49,7 @@ def fit_batch(
 
 def replay(folder: Path, encoded: str, documents: int | None, topics: int, threads: int, result: str) -> dict[str, Any]:
     """Snapshots after 1, 2, 4... passes, each with the time at which the long fit of `result` ended that pass."""
-    corpus, snapshots = _prepare(folder, encoded, documents)
+    corpus, snapshots = prepare(folder, encoded, documents)
     original, first = read_json(result), np.load(Path(result).with_name("start.npz"))["topics"]
     times, taken, passes = original["seconds_by_pass"], [], 1
     while 2 * passes - 1 <= _REPLAYED_SHARE * (len(times) - 1):
@@ -65,7 +65,7 @@ def fit_stochastic(
     folder: Path, encoded: str, documents: int | None, topics: int, threads: int, seconds: float
 ) -> dict[str, Any]:
     """It reports no progress, so fit 1, 2, 4... passes afresh, for as long as all of them together fit the limit."""
-    corpus, snapshots = _prepare(folder, encoded, documents)
+    corpus, snapshots = prepare(folder, encoded, documents)
     taken: list[dict[str, Any]] = []
     passes, converged = 1, False
     while not converged and (not taken or sum(each["seconds"] for each in taken) + 2 * taken[-1]["seconds"] < seconds):
@@ -77,7 +77,7 @@ def fit_stochastic(
     return {"converged": converged, "snapshots": taken}
 
 
-def _prepare(folder: Path, encoded: str, documents: int | None) -> tuple[Any, Snapshots]:
+def prepare(folder: Path, encoded: str, documents: int | None) -> tuple[Any, Snapshots]:
     training, held_out = split(encoded, documents)
     corpus = topica.Corpus.from_documents(as_strings(training.words, training.word_starts))
     return corpus, Snapshots(folder, training, held_out)

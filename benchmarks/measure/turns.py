@@ -12,9 +12,9 @@ from benchmarks.measure.strtm_peers import fitted, parameters_of, sentence_count
 from benchmarks.numpy_strtm import NumpyStrTM
 from benchmarks.stopwatch import timed_steps
 from benchmarks.tokens import split
+from topicweft.io import read_corpus
 from topicweft.methods import METHODS
 from topicweft.models.loading import make_model
-from topicweft.text.readers import read_corpus
 from topicweft.text.stop_words import resolve_stop_words
 
 _FEW_DOCUMENTS = 150

@@ -9,9 +9,9 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
 
-from topicweft.datasets.fetch import dataset_files
-from topicweft.datasets.records import record_writer
-from topicweft.datasets.wikipedia import parse_extracts
+from topicweft.reproduce.datasets.fetch import dataset_files
+from topicweft.reproduce.datasets.records import record_writer
+from topicweft.reproduce.datasets.wikipedia import parse_extracts
 
 _PROGRESS_LINE = re.compile(r"[^:]*: [\d,]+( of [\d,]+)?")
 

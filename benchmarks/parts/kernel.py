@@ -11,7 +11,7 @@ def run(runner: Runner, settings: Settings) -> Findings:
         "roofline",
         "roofline.rates",
         {"encoded": settings.encoded, "documents": settings.documents, "topics": settings.topics},
-        ours=["kernels.logistic_normal"],
+        ours=["kernels.ctm.logistic_normal"],
         packages=LIBRARIES,
         kernels=kernels_of(runner, settings, "word-ctm"),
     )

@@ -7,7 +7,7 @@ from benchmarks.settings import Settings
 from topicweft.phrases.autophrase_folder import AutoPhraseError, find_autophrase, program_identity
 from topicweft.settings.phrases import MiningSettings
 
-_MODULES = ("text.readers", "text.sentences", "phrases.mining", "phrases.preparing")
+_MODULES = ("io", "text.sentences", "phrases.mining", "phrases.preparing")
 
 
 def run(runner: Runner, settings: Settings) -> Findings:

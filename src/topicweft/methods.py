@@ -19,7 +19,7 @@ METHODS = {
     "plsa": Method("structure", "models.structure.plsa", "PLSA", "pLSA"),
     "nb-em": Method("structure", "models.structure.nb_em", "NaiveBayesEM", "NB+EM"),
     "phrasectm": Method("phrases", "models.phrase.phrasectm", "PhraseCTM", "PhraseCTM"),
-    "phraselda": Method("phrases", "models.phrase.phraselda", "PhraseLDA", "PhraseLDA"),
+    "phraselda": Method("phrases", "models.phrase.lda", "PhraseLDA", "PhraseLDA"),
     "tng": Method("phrases", "models.phrase.tng", "TNG", "TNG"),
     "ctm": Method("phrases", "models.phrase.ctm", "CTM", "CTM on phrases"),
     "lda": Method("phrases", "models.phrase.lda", "LDA", "LDA on phrases"),

@@ -1,8 +1,8 @@
 import numpy as np
 import pytest
 
-from topicweft.kernels.aspects import share_out_words
-from topicweft.text.vocabulary import count_matrix
+from topicweft.kernels.chain.baselines import share_out_words
+from topicweft.text.tokens import count_matrix
 
 
 def test_it_equals_the_dense_e_step():

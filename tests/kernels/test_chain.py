@@ -3,9 +3,8 @@ from itertools import product
 import numpy as np
 import pytest
 
-from topicweft.kernels.chain import BARRED, FREE, forward_backward, viterbi
-from topicweft.kernels.free_chain import LOWEST_LOG, free_forward_backward
-from topicweft.kernels.waves import lay_out
+from topicweft.kernels.chain.constrained import BARRED, FREE, forward_backward, viterbi
+from topicweft.kernels.chain.free import LOWEST_LOG, free_forward_backward, lay_out
 from topicweft.ragged import offsets, owners
 
 STATES = 4

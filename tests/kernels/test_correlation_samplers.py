@@ -2,10 +2,9 @@ import numpy as np
 from scipy.special import softmax
 from scipy.stats import norm
 
-from topicweft.kernels.elliptical_slice import responsibilities, slice_chains
-from topicweft.kernels.simd import LANES
-from topicweft.kernels.sparse_factors import MOST_SHARED, sweep_loadings
-from topicweft.kernels.weighted_gibbs import Entries, sweep_entries
+from topicweft.kernels.ctm.monte_carlo import MOST_SHARED, responsibilities, slice_chains, sweep_loadings
+from topicweft.kernels.gibbs.lda import Entries, sweep_entries
+from topicweft.kernels.simd.lanes import LANES
 
 ROWS = np.array([[0.7, 0.1, 0.05], [0.2, 0.1, 0.9], [0.1, 0.8, 0.05]], dtype=np.float32)
 

@@ -2,10 +2,10 @@ from itertools import pairwise
 
 import numpy as np
 
-from topicweft.kernels.emissions import mixed_counts, mixed_emissions, shares_elsewhere, sum_rows
+from topicweft.kernels.chain.emissions import mixed_counts, mixed_emissions, shares_elsewhere, sum_rows
 from topicweft.models.structure.encoding import Encoded
 from topicweft.ragged import offsets
-from topicweft.text.vocabulary import count_matrix
+from topicweft.text.tokens import count_matrix
 
 rng = np.random.default_rng(0)
 STARTS = offsets([4, 0, 300, 1, 7])

@@ -3,8 +3,13 @@ from itertools import product
 import numpy as np
 import pytest
 
-from topicweft.kernels.folding import clique_log_likelihood, fold_in_cliques, fold_in_ngrams, ngram_posteriors
-from topicweft.kernels.sentence_topics import add_responsibilities
+from topicweft.kernels.gibbs.folding import (
+    add_responsibilities,
+    clique_log_likelihood,
+    fold_in_cliques,
+    fold_in_ngrams,
+    ngram_posteriors,
+)
 
 RNG = np.random.default_rng(0)
 P_W_GIVEN_Z = np.ascontiguousarray(RNG.dirichlet(np.ones(4), 3).T, dtype=np.float32)

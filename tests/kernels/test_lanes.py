@@ -1,9 +1,9 @@
 import numpy as np
 import pytest
 
-from topicweft.kernels.drawing import redraw
-from topicweft.kernels.row_blocks import mixture_likelihood, set_dots
-from topicweft.kernels.simd import LANES
+from topicweft.kernels.ctm.logistic_normal import mixture_likelihood, set_dots
+from topicweft.kernels.gibbs.lda import redraw
+from topicweft.kernels.simd.lanes import LANES
 
 SIZES = [1, 7, 8, 9, 16, 37]
 

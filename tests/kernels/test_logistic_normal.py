@@ -3,9 +3,9 @@ import pytest
 from scipy.optimize import approx_fprime, minimize
 from scipy.special import logsumexp, softmax
 
-from topicweft.kernels.correlated import Bags, Effort, Posterior, infer_documents
-from topicweft.kernels.logistic_normal import WORK_ROWS, bound, maximise
-from topicweft.kernels.vectors import set_softmax
+from topicweft.kernels.ctm.logistic_normal import WORK_ROWS, bound, maximise
+from topicweft.kernels.ctm.variational import Bags, Effort, Posterior, infer_documents
+from topicweft.kernels.simd.vectors import set_softmax
 
 
 def single(*arrays):

@@ -3,7 +3,7 @@ from itertools import permutations
 import numpy as np
 import pytest
 
-from topicweft.kernels.orders import beam_search, score_orders
+from topicweft.kernels.chain.orders import beam_search, score_orders
 from topicweft.models.structure.chain import Chain, ChainScorer
 from topicweft.models.structure.ordering import FunctionScorer
 

@@ -6,9 +6,8 @@ from itertools import permutations, product
 import numpy as np
 from scipy.special import gammaln
 
-from topicweft.kernels.permutation_gibbs import collapsed_sweep, sample_topics
-from topicweft.kernels.permutation_scores import permutation_order_scores
-from topicweft.models.structure import mallows
+from topicweft.kernels.gibbs.permutations import collapsed_sweep, permutation_order_scores, sample_topics
+from topicweft.models.structure import lperm as mallows
 
 RHO, SHARES = np.array([0.4, 1.1, 0.7]), np.array([0.5, 0.2, 0.3])
 EMISSIONS = np.random.default_rng(0).random((4, 3)) ** 3

@@ -3,7 +3,7 @@ from itertools import permutations, product
 import numpy as np
 import pytest
 
-from topicweft.kernels.switching import switching_forecast, switching_order_scores, switching_posteriors
+from topicweft.kernels.chain.baselines import switching_forecast, switching_order_scores, switching_posteriors
 
 SWITCH = 0.3
 EMISSIONS = np.random.default_rng(0).random((6, 3))

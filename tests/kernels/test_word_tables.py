@@ -2,8 +2,8 @@ import numpy as np
 import pytest
 from scipy.special import digamma, gammaln
 
-from topicweft.kernels.topic_columns import LEAST_PROBABILITY, divide_columns, smooth_and_sum, sum_logs
-from topicweft.kernels.word_tables import expect_logs, set_log_mixture, share_out, smooth
+from topicweft.kernels.chain.emissions import expect_logs, set_log_mixture, share_out, smooth
+from topicweft.kernels.ctm.variational import LEAST_PROBABILITY, divide_columns, smooth_and_sum, sum_logs
 
 rng = np.random.default_rng(0)
 COUNTS, PRIOR = 10 ** rng.uniform(-8, 8, (4, 37)), 10 ** rng.uniform(-6, 1, (4, 37))

@@ -10,9 +10,9 @@ from sklearn.base import clone
 
 from tests.invented import reviews, small_model
 from topicweft import Corpus, Document, load_model
+from topicweft.engine import threads as chunks
 from topicweft.errors import InputError, NotFittedError, SettingsError
 from topicweft.methods import METHODS
-from topicweft.models import chunks
 
 pytestmark = pytest.mark.parametrize("method", METHODS)
 

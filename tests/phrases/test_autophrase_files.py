@@ -10,7 +10,7 @@ from hypothesis import assume, given
 from hypothesis import strategies as st
 
 from tests.phrases.texts import SEEDED, documents, tokens_of
-from topicweft.phrases import autophrase_files as files
+from topicweft.phrases import autophrase as files
 from topicweft.phrases.autophrase_folder import AutoPhraseError
 
 

@@ -1,5 +1,5 @@
 from topicweft import read_corpus
-from topicweft.phrases.mined import Mined
+from topicweft.phrases.matching import Mined
 from topicweft.phrases.preparing import prepare_corpus
 from topicweft.settings.phrases import FilterSettings, TextSettings
 from topicweft.text.tokens import tokenize

@@ -8,9 +8,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from tests.phrases.texts import SEEDED, WORDS, documents, phrase_lists, tokens_of
-from topicweft.phrases.encoded import PhraseCorpus
-from topicweft.phrases.encoding import encode, words_of
-from topicweft.phrases.links import link_scores
+from topicweft.phrases.encoded import PhraseCorpus, encode, words_of
+from topicweft.phrases.preparing import link_scores
 
 
 def encoded(documents, phrase_list):

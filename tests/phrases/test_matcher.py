@@ -2,7 +2,7 @@ import pytest
 from hypothesis import given
 
 from tests.phrases.texts import SEEDED, documents, phrase_lists, tokens_of
-from topicweft.phrases.matcher import match_phrases
+from topicweft.phrases.matching import match_phrases
 
 
 def found(sentences, phrase_list):

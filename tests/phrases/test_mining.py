@@ -12,7 +12,7 @@ from topicweft.errors import SettingsError
 from topicweft.phrases import autophrase_folder, mining
 from topicweft.phrases.autophrase import sample_documents
 from topicweft.phrases.autophrase_folder import AutoPhraseError, find_autophrase, program_identity
-from topicweft.phrases.mined import Mined
+from topicweft.phrases.matching import Mined
 from topicweft.settings.phrases import MiningSettings, TextSettings
 
 pytestmark = pytest.mark.skipif(sys.platform == "win32", reason="the stand-in programs are shell scripts")

@@ -4,12 +4,11 @@ import pytest
 from tests.invented import PHRASES, reviews
 from tests.phrases.texts import corpus_of, tokens_of
 from topicweft.errors import InputError
-from topicweft.phrases.boilerplate import without_boilerplate
-from topicweft.phrases.builtin import mine_builtin
-from topicweft.phrases.mined import Mined
-from topicweft.phrases.mining import mine
+from topicweft.phrases.matching import Mined
+from topicweft.phrases.mining import mine, mine_builtin
 from topicweft.phrases.preparing import clean_tokens, own_phrases, prepare_corpus
 from topicweft.settings.phrases import FilterSettings, MiningSettings, TextSettings
+from topicweft.text.boilerplate import without_boilerplate
 
 TEXT = TextSettings()
 

@@ -17,8 +17,8 @@ def awkward_report(family):
         model = small_model("phrasectm", phrases=PHRASES).fit(reviews())
         model.correlation_ = np.array([[1, 0.6, 0.2], [0.6, 1, -0.4], [0.2, -0.4, 1]])
         terms = model.phrase_list_
-    plain_terms = model._topic_terms()[1]
-    model._topic_terms = lambda: ([f"{term} {MARKUP}" for term in terms], plain_terms)
+    plain_terms = model.topic_terms()[1]
+    model.topic_terms = lambda: ([f"{term} {MARKUP}" for term in terms], plain_terms)
     model.rename({number: f"name {number} {MARKUP}" for number in range(3)})
     model.stability_ = np.array([0.25, 0.75, 0.5])
     model.k_evidence_ = [

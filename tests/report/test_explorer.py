@@ -8,9 +8,9 @@ import pytest
 from tests.invented import PARTS, reviews, small_model
 from tests.report.diagrams import assert_readable
 from tests.report.pages import MARKUP, awkward_report
+from topicweft.analysis.examples import Excerpts
 from topicweft.corpus import Corpus, Document
 from topicweft.errors import NotFittedError
-from topicweft.evaluate.examples import Reading
 from topicweft.methods import METHODS
 from topicweft.report import explorer_documents
 from topicweft.report.explorer import write_report
@@ -109,7 +109,7 @@ def test_an_unfitted_model_is_refused(tmp_path):
 
 def test_a_sentence_spreads_over_the_stretches_that_it_covers(structure_model):
     sentences = tuple(" ".join(PARTS[part]) for part in ("purchase", "trial", "trial", "verdict"))
-    profiles = explorer_documents.position_profiles(Reading(structure_model, Corpus([Document("d", sentences)])))
+    profiles = explorer_documents.position_profiles(Excerpts(structure_model, Corpus([Document("d", sentences)])))
     expected = [[4, 4, 2, 0, 0, 0, 0, 0, 0, 0], [0, 0, 1, 2, 2, 2, 2, 1, 0, 0], [0, 0, 0, 0, 0, 0, 0, 2, 4, 4]]
     np.testing.assert_allclose(10 * profiles, expected, atol=1e-9)
 

@@ -2,8 +2,7 @@ import pytest
 import stopwordsiso
 
 from topicweft.errors import InputError, SettingsError
-from topicweft.text.languages import LANGUAGES
-from topicweft.text.stop_words import resolve_stop_words
+from topicweft.text.stop_words import LANGUAGES, resolve_stop_words
 
 
 def test_english_keeps_content_words():

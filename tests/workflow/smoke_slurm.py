@@ -15,8 +15,8 @@ import time
 from contextlib import chdir
 from pathlib import Path
 
-from topicweft.datasets.fetch import dataset_files
 from topicweft.errors import TopicweftError
+from topicweft.reproduce.datasets.fetch import dataset_files
 from topicweft.sources import project_root
 
 PROGRAMS = "ip", "munged", "sbatch", "sinfo", "slurmctld", "slurmd", "squeue", "srun", "unshare"

@@ -8,9 +8,9 @@ from pathlib import Path
 import pandas as pd
 import pytest
 
-from topicweft.datasets.records import read_records
-from topicweft.experiments.claims.tables import read_claims
 from topicweft.files import read_json
+from topicweft.reproduce.claims.tables import read_claims
+from topicweft.reproduce.datasets.records import read_records
 from topicweft.sources import project_root
 
 pytestmark = pytest.mark.after_smoke

@@ -17,10 +17,10 @@ if (ROOT / "src").is_dir():
     put_first("PYTHONPATH", ROOT / "src")
 
 from topicweft.errors import TopicweftError
-from topicweft.experiments.steps import RUN_STEP, check_model, named_files, step, wildcard
-from topicweft.report.exhibits import EXHIBITS, exhibit_of
-from topicweft.settings.paper import is_paper_run
-from topicweft.settings.run import parse_config
+from topicweft.reproduce.steps import RUN_STEP, check_model, named_files, step, wildcard
+from topicweft.reproduce.exhibits import EXHIBITS, exhibit_of
+from topicweft.reproduce.config.paper import is_paper_run
+from topicweft.reproduce.config.run import parse_config
 
 try:
     SETTINGS = parse_config(config)

@@ -1,7 +1,7 @@
 # Where the data rules put things, and what each corpus needs.
 
-from topicweft.datasets.catalogue import dataset_fingerprint, dataset_names
-from topicweft.datasets.plan import check_local_files, local_files, pubmed_dataset, recipe, wikipedia_dataset
+from topicweft.reproduce.datasets.catalogue import dataset_fingerprint, dataset_names
+from topicweft.reproduce.datasets.plan import check_local_files, local_files, pubmed_dataset, recipe, wikipedia_dataset
 
 try:
     check_local_files(SETTINGS.data)

@@ -1,9 +1,9 @@
 # The paths and settings that the PhraseCTM rules share.
 
-from topicweft.datasets.facts import corpus_facts
-from topicweft.datasets.plan import recipe, wikipedia_dataset
-from topicweft.experiments.phrasectm import plan as phrasectm_plan
-from topicweft.settings.phrasectm import VARIANTS as PHRASE_MODELS
+from topicweft.reproduce.datasets.facts import corpus_facts
+from topicweft.reproduce.datasets.plan import recipe, wikipedia_dataset
+from topicweft.reproduce.phrasectm import plan as phrasectm_plan
+from topicweft.reproduce.config.phrasectm import VARIANTS as PHRASE_MODELS
 
 PHRASECTM = SETTINGS.phrasectm
 PHRASECTM_PAPER = str(ROOT / "config" / "papers" / "phrasectm.yaml")

@@ -1,7 +1,7 @@
 # Where the strTM rules put things, and which corpora each table holds.
 
-from topicweft.datasets.facts import corpus_facts
-from topicweft.experiments.strtm.rows import GRAPH_METHODS, ORDERING_METHODS, SUPERVISION, TRIVIAL
+from topicweft.reproduce.datasets.facts import corpus_facts
+from topicweft.reproduce.strtm.rows import GRAPH_METHODS, ORDERING_METHODS, SUPERVISION, TRIVIAL
 
 STRTM = SETTINGS.strtm
 try:

@@ -7,7 +7,7 @@ from typing import Annotated, Any
 
 from typer import Argument, Option
 
-from topicweft.cli.options import Input, ModelFile, Output, Reading, option_groups
+from topicweft.cli.options import Input, InputFlags, ModelFile, Output, option_groups
 from topicweft.cli.output import check_output, emit, emit_table
 from topicweft.errors import TopicweftError
 
@@ -27,20 +27,20 @@ def _emit_flagged(table: Any, output: Path | None) -> None:
         log.warning("%s of %s rows have the status %s", f"{n_rows:,}", f"{len(table):,}", status)
 
 
-@option_groups(reading=Reading)
-def annotate(model_file: ModelFile, source: Input, output: Output = None, *, reading: Reading) -> None:
+@option_groups(reading=InputFlags)
+def annotate(model_file: ModelFile, source: Input, output: Output = None, *, reading: InputFlags) -> None:
     """Give each sentence a topic, as CSV or .xlsx."""
     _emit_flagged(_open(model_file, source, output).annotate(reading.read(source)), output)
 
 
-@option_groups(reading=Reading)
-def infer(model_file: ModelFile, source: Input, output: Output = None, *, reading: Reading) -> None:
+@option_groups(reading=InputFlags)
+def infer(model_file: ModelFile, source: Input, output: Output = None, *, reading: InputFlags) -> None:
     """Give each document its topic shares, as CSV or .xlsx."""
     _emit_flagged(_open(model_file, source, output).infer(reading.read(source)), output)
 
 
-@option_groups(reading=Reading)
-def order(model_file: ModelFile, source: Input, output: Output = None, *, reading: Reading) -> None:
+@option_groups(reading=InputFlags)
+def order(model_file: ModelFile, source: Input, output: Output = None, *, reading: InputFlags) -> None:
     """Find the likeliest order of sentences, as JSON Lines."""
     model = _open(model_file, source, output)
     if not hasattr(model, "order"):
@@ -49,13 +49,13 @@ def order(model_file: ModelFile, source: Input, output: Output = None, *, readin
     emit("".join(json.dumps(record) + "\n" for record in records), output)
 
 
-@option_groups(reading=Reading)
+@option_groups(reading=InputFlags)
 def report(
     model_file: ModelFile,
     source: Annotated[str | None, Argument(metavar="[INPUT]", help="Documents to show in the report.")] = None,
     *,
     output: Annotated[Path, Option("--output", "-o", metavar="FILE.html", help="The page to write.")],
-    reading: Reading,
+    reading: InputFlags,
 ) -> None:
     """Write one HTML page that works offline."""
     from topicweft.report.explorer import write_report

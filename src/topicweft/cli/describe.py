@@ -5,15 +5,15 @@ from typing import Annotated, Any
 
 from typer import Option
 
-from topicweft.cli.options import AsJson, Input, ModelFile, Reading, option_groups
+from topicweft.cli.options import AsJson, Input, InputFlags, ModelFile, option_groups
 from topicweft.cli.output import check_output, emit_json, emit_lines
 from topicweft.errors import SettingsError
 
 _EXAMPLE_WIDTH = 200
 
 
-@option_groups(reading=Reading)
-def inspect(source: Input, as_json: AsJson = False, *, reading: Reading) -> None:
+@option_groups(reading=InputFlags)
+def inspect(source: Input, as_json: AsJson = False, *, reading: InputFlags) -> None:
     """Show how a file is read, and what is in it."""
     from topicweft.text.summary import summarise_corpus
 
@@ -37,7 +37,7 @@ def _readable(value: Any) -> str:
     return f"{value:,}" if type(value) is int else str(value)
 
 
-@option_groups(reading=Reading)
+@option_groups(reading=InputFlags)
 def topics(
     model_file: ModelFile,
     as_json: AsJson = False,
@@ -50,11 +50,11 @@ def topics(
         Path | None, Option(metavar="FILE.json", help="Write the arguments of pyLDAvis.prepare; needs --examples.")
     ] = None,
     *,
-    reading: Reading,
+    reading: InputFlags,
 ) -> None:
     """List a model's topics, or rename them."""
+    from topicweft.analysis.export import describe_model, write_pyldavis
     from topicweft.models.loading import load_model
-    from topicweft.report.export import describe_model, write_pyldavis
 
     if pyldavis and not examples:
         raise SettingsError("pyLDAvis needs documents: add --examples INPUT")

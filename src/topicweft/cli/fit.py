@@ -8,7 +8,7 @@ from typing import Annotated, Any
 
 from typer import Option, Typer
 
-from topicweft.cli.options import Input, Reading, option_groups
+from topicweft.cli.options import Input, InputFlags, option_groups
 from topicweft.cli.output import check_output
 from topicweft.corpus import Corpus
 from topicweft.errors import SettingsError, suggest
@@ -47,7 +47,7 @@ class Fitting:
 
 
 @app.command()
-@option_groups(fitting=Fitting, reading=Reading)
+@option_groups(fitting=Fitting, reading=InputFlags)
 def structure(
     source: Input,
     *,
@@ -57,10 +57,10 @@ def structure(
         Path | None, Option(metavar="FILE", help="A topic on each line, such as `price: rent, deposit`.")
     ] = None,
     no_labels: Annotated[bool, Option("--no-labels", help="Ignore the documents' labels.")] = False,
-    reading: Reading,
+    reading: InputFlags,
 ) -> None:
     """Learn the parts of the documents, and their order."""
-    from topicweft.text.word_lists import read_seed_words
+    from topicweft.io.word_lists import read_seed_words
 
     check_output(fitting.output, source, seed_words, fitting.stop_words)
     own = {"seed_words": read_seed_words(seed_words)} if seed_words else {}
@@ -69,7 +69,7 @@ def structure(
 
 
 @app.command()
-@option_groups(fitting=Fitting, reading=Reading)
+@option_groups(fitting=Fitting, reading=InputFlags)
 def phrases(
     source: Input,
     *,
@@ -81,10 +81,10 @@ def phrases(
     phrase_file: Annotated[
         Path | None, Option("--phrases", metavar="FILE", help="Your own phrases, one a line.")
     ] = None,
-    reading: Reading,
+    reading: InputFlags,
 ) -> None:
     """Learn what the documents are about, in phrases, and which subjects go together."""
-    from topicweft.text.word_lists import read_entries
+    from topicweft.io.word_lists import read_entries
 
     if miner and phrase_file:
         raise SettingsError("give either --miner or --phrases, not both")
@@ -94,7 +94,7 @@ def phrases(
     _fit_and_save(model, source, reading, fitting, with_labels=False)
 
 
-def _make_model(method: str, family: list[str], own: dict[str, Any], fitting: Fitting, reading: Reading) -> Any:
+def _make_model(method: str, family: list[str], own: dict[str, Any], fitting: Fitting, reading: InputFlags) -> Any:
     from topicweft.models.loading import make_model_for
 
     if method not in family:
@@ -125,7 +125,7 @@ def _parse_setting(text: str) -> tuple[str, Any]:
         return name, value
 
 
-def _fit_and_save(model: Any, source: str, reading: Reading, fitting: Fitting, with_labels: bool) -> None:
+def _fit_and_save(model: Any, source: str, reading: InputFlags, fitting: Fitting, with_labels: bool) -> None:
     if model.work_dir is None:
         corpus = reading.read(source)
         _fit_in_memory(model, corpus if with_labels else corpus.without_labels(), fitting)
@@ -144,8 +144,7 @@ def _compares(fitting: Fitting) -> bool:
 
 
 def _fit_in_memory(model: Any, corpus: Corpus, fitting: Fitting) -> None:
-    from topicweft.evaluate.selection import choose_n_topics
-    from topicweft.evaluate.stability import measure_stability
+    from topicweft.analysis.selection import choose_n_topics, measure_stability
 
     log.info("fitting %s to %s documents", METHODS[model.method].title, f"{len(corpus):,}")
     if fitting.topics and _compares(fitting):

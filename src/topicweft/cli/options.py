@@ -21,7 +21,7 @@ AsJson = Annotated[bool, Option("--json", help="Print JSON.")]
 
 
 @dataclass
-class Reading:
+class InputFlags:
     """How to read INPUT, where the guess would be wrong."""
 
     text_column: Annotated[str | None, Option(metavar="NAME", help="The column that holds the text.")] = None
@@ -35,13 +35,13 @@ class Reading:
     language: Annotated[str, Option(metavar="CODE", help="The language, for sentence ends and stop words.")] = "en"
 
     def read(self, source: str) -> Corpus:
-        from topicweft.text.readers import read_corpus
+        from topicweft.io import read_corpus
 
         return read_corpus(source, **asdict(self))
 
     def stream(self, source: str, with_labels: bool) -> Any:
-        from topicweft.text.readers import checked_options
-        from topicweft.text.readers.streaming import Streamed
+        from topicweft.io import checked_options
+        from topicweft.io.streaming import Streamed
 
         return Streamed(source, checked_options(**asdict(self)), with_labels)
 

@@ -42,7 +42,7 @@ def emit_lines(lines: list[str]) -> None:
 
 
 def emit_table(table: Any, output: Path | None) -> None:
-    from topicweft.report.spreadsheets import to_csv, write_workbook
+    from topicweft.io.spreadsheets import to_csv, write_workbook
 
     if output is not None and output.suffix.lower() == ".xlsx":
         write_workbook(table, output)

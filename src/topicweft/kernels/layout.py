@@ -4,7 +4,7 @@ import math
 
 import numpy as np
 
-from topicweft.kernels.compiling import kernel
+from topicweft.kernels.simd.compiling import kernel
 
 BLOCKED_COST = 2.0  # for an edge whose straight line meets another box, in cells of edge length
 CROSSING_COST = 1.0

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from topicweft.kernels.compiling import kernel
+from topicweft.kernels.simd.compiling import kernel
 
 
 @kernel()

@@ -4,8 +4,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from topicweft.kernels.compiling import kernel
-from topicweft.kernels.vectors import IN_PLACE, u64
+from topicweft.kernels.simd.compiling import kernel
+from topicweft.kernels.simd.vectors import IN_PLACE, u64
 
 
 class SomeRows(NamedTuple):

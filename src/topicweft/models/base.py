@@ -16,13 +16,13 @@ from pydantic_core import to_jsonable_python
 from threadpoolctl import threadpool_limits
 
 from topicweft.corpus import Corpus
+from topicweft.engine.job import Job, open_job
 from topicweft.errors import InputError, SettingsError
+from topicweft.io import read_corpus
 from topicweft.methods import METHODS
 from topicweft.models.estimator import Estimator
 from topicweft.models.naming import make_unique, name_from_terms
-from topicweft.models.shards.job import Job, open_job
 from topicweft.ragged import offsets
-from topicweft.text.readers import read_corpus
 from topicweft.text.stop_words import resolve_stop_words
 
 log = logging.getLogger(__name__)
@@ -77,7 +77,7 @@ class TopicModel(Estimator, ABC):
 
     @abstractmethod
     def _fit(self, corpus: Any) -> None:
-        """Fit what `_prepare` gave. Set `history_`, `converged_`, `topic_shares_` and the model's own state."""
+        """Fit what `prepare` gave. Set `history_`, `converged_`, `topic_shares_` and the model's own state."""
 
     @abstractmethod
     def _infer(self, corpus: Corpus) -> Inference:
@@ -90,11 +90,11 @@ class TopicModel(Estimator, ABC):
     def _sample(self, n_documents: int, rng: np.random.Generator) -> Corpus: ...
 
     @abstractmethod
-    def _topic_terms(self) -> tuple[list[str], np.ndarray]:
+    def topic_terms(self) -> tuple[list[str], np.ndarray]:
         """The terms that users read, and a (K, terms) matrix whose rows sum to 1."""
 
     def _fit_shards(self, job: Job) -> None:
-        """As `_prepare` and `_fit` together, in a model that `_takes_shards`."""
+        """As `prepare` and `_fit` together, in a model that `_takes_shards`."""
         raise NotImplementedError
 
     def _check_settings(self) -> None:
@@ -124,13 +124,13 @@ class TopicModel(Estimator, ABC):
 
     def _term_ranking(self) -> np.ndarray:
         """(K, terms) scores by which a topic's terms are listed. A term at minus infinity is never listed."""
-        return self._topic_terms()[1]
+        return self.topic_terms()[1]
 
     def _given_names(self) -> list[str]:
         """Names for the first topics, where labels or seed words gave them."""
         return []
 
-    def _prepare(self, corpus: Any) -> Any:
+    def prepare(self, corpus: Any) -> Any:
         """The work that several fits can share. The result has `take`, and `fit` accepts it as a corpus."""
         if self.work_dir is not None:
             raise SettingsError("comparing several fits needs the corpus in memory; set work_dir to None, on a sample")
@@ -141,7 +141,7 @@ class TopicModel(Estimator, ABC):
 
     def fit(self, corpus: Any, y: None = None) -> Self:
         self._check_settings()
-        data = None if self.work_dir else self._prepare(corpus)
+        data = None if self.work_dir else self.prepare(corpus)
         self.stop_words_ = sorted(resolve_stop_words(self.stop_words))
         self.stability_: np.ndarray | None = None
         self.k_evidence_: list[dict[str, Any]] | None = None
@@ -196,7 +196,7 @@ class TopicModel(Estimator, ABC):
         self._check_fitted()
         rows = [
             (number, self.topic_names_[number], term, weight)
-            for number, terms in enumerate(self._top_terms(n_terms))
+            for number, terms in enumerate(self.top_terms(n_terms))
             for term, weight in terms
         ]
         return pd.DataFrame(rows, columns=["number", "name", "term", "weight"])
@@ -220,14 +220,14 @@ class TopicModel(Estimator, ABC):
     def infer(self, corpus: Any) -> pd.DataFrame:
         """A row for every document, in input order: `id`, `status`, `topic_0`, `topic_1` and so on."""
         documents = read_corpus(corpus)
-        return self._share_table(documents, self._inference(documents))
+        return self._share_table(documents, self.inference(documents))
 
     def annotate(self, corpus: Any) -> pd.DataFrame:
         """A row for every sentence, and one for each empty document. A document with no known word gets no topic."""
         documents = read_corpus(corpus)
-        return self._sentence_table(documents, self._inference(documents))
+        return self._sentence_table(documents, self.inference(documents))
 
-    def _inference(self, corpus: Corpus) -> Inference:
+    def inference(self, corpus: Corpus) -> Inference:
         self._check_fitted()
         if not any(document.sentences for document in corpus):
             nothing = np.zeros(0, dtype=int)
@@ -256,8 +256,8 @@ class TopicModel(Estimator, ABC):
         columns = ["id", "sentence", "topic", "topic_number", "probability", "status", "text"]
         return pd.DataFrame(rows, columns=columns).astype({"topic_number": "Int64", "probability": float})
 
-    def _top_terms(self, n_terms: int) -> list[list[tuple[str, float]]]:
-        terms, weights = self._topic_terms()
+    def top_terms(self, n_terms: int) -> list[list[tuple[str, float]]]:
+        terms, weights = self.topic_terms()
         return [
             [(terms[i], float(row[i])) for i in np.argsort(-scores, kind="stable")[:n_terms] if scores[i] > -np.inf]
             for row, scores in zip(weights, self._term_ranking(), strict=True)
@@ -265,7 +265,7 @@ class TopicModel(Estimator, ABC):
 
     def _name_topics(self) -> list[str]:
         skipped = {*self.stop_words_, *resolve_stop_words("en")}
-        names = [name_from_terms((term for term, _ in terms), skipped) for terms in self._top_terms(50)]
+        names = [name_from_terms((term for term, _ in terms), skipped) for terms in self.top_terms(50)]
         given = self._given_names()
         return make_unique(given + names[len(given) :])
 

@@ -1,12 +1,15 @@
-"""Choose a miner and run it. A change of miner is never silent."""
+"""Choose a miner, never silently, and run it. The built-in one follows ToPMine (El-Kishky et al. 2014)."""
 
 import logging
+from collections.abc import Collection
 from dataclasses import replace
+
+import numpy as np
 
 from topicweft.phrases.autophrase import mine_autophrase, sample_documents
 from topicweft.phrases.autophrase_folder import AutoPhraseError, find_autophrase
-from topicweft.phrases.builtin import mine_builtin
-from topicweft.phrases.mined import Mined, resolve_support
+from topicweft.phrases.encoded import is_content_word
+from topicweft.phrases.matching import Mined, count_support, resolve_support
 from topicweft.settings.phrases import MiningSettings, TextSettings
 from topicweft.text.stop_words import resolve_stop_words
 from topicweft.text.tokens import Tokens
@@ -36,3 +39,71 @@ def mine(tokens: Tokens, text: TextSettings, mining: MiningSettings) -> Mined:
         log.warning("using the built-in phrase miner, since %s", error)
         mined = mine_builtin(tokens, stop_words, min_support)
         return replace(mined, record={**mined.record, "reason": str(error)})
+
+
+_MAX_WORDS = 6
+_SIGNIFICANCE = 0.7  # standard deviations over chance, as a share of the most that a pair of least support can have
+
+
+def mine_builtin(tokens: Tokens, stop_words: Collection[str], min_support: int) -> Mined:
+    """Frequent runs of content words, ranked by NPMI times the log of their count."""
+    grams, counts, spelled = _frequent_sequences(tokens, stop_words, min_support)
+    firsts, sequences = _merge(grams, counts, min_support)
+    support = count_support(tokens, sequences, firsts, len(counts))
+    scores = {}
+    for sequence, occurrence in zip(*np.unique(sequences, return_index=True), strict=True):
+        if support[sequence] >= min_support:
+            first, length = firsts[occurrence], spelled[sequence]
+            phrase = " ".join(tokens.types[word] for word in tokens.ids[first : first + length])
+            splits = [(counts[grams[n - 1, first]], counts[grams[length - n - 1, first + n]]) for n in range(1, length)]
+            scores[phrase] = _score(counts[sequence], splits, len(tokens.ids))
+    ranked = dict(sorted(scores.items(), key=lambda item: (-item[1], item[0])))
+    return Mined(ranked, {"name": "builtin", "min_support": min_support})
+
+
+def _frequent_sequences(
+    tokens: Tokens, stop_words: Collection[str], min_support: int
+) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """grams[n - 1, i] numbers the n words from token i on, or is -1 if they are rare; then each one's count and n."""
+    n_types = len(tokens.types)
+    counts = [np.bincount(tokens.ids, minlength=n_types)]
+    usable = np.array([is_content_word(word, stop_words) for word in tokens.types], dtype=bool)
+    grams = np.full((_MAX_WORDS, len(tokens.ids)), -1, dtype=np.int32)
+    grams[0] = np.where((usable & (counts[0] >= min_support))[tokens.ids], tokens.ids, -1)
+    for n in range(1, _MAX_WORDS):
+        # A sequence can be frequent only if it is so without its first word, and without its last.
+        firsts = np.flatnonzero((grams[n - 1, :-1] >= 0) & (grams[n - 1, 1:] >= 0) & tokens.joined[1:])
+        keys = grams[n - 1, firsts].astype(np.int64) * n_types + tokens.ids[firsts + n]
+        _, numbers, found = np.unique(keys, return_inverse=True, return_counts=True)
+        grams[n, firsts] = np.where(found[numbers] >= min_support, numbers + sum(map(len, counts)), -1)
+        counts.append(found)
+    return grams, np.concatenate(counts), np.repeat(np.arange(1, _MAX_WORDS + 1), list(map(len, counts)))
+
+
+def _merge(grams: np.ndarray, counts: np.ndarray, min_support: int) -> tuple[np.ndarray, np.ndarray]:
+    """Where each merged sequence starts, and its number. A round merges each pair that beats the pairs beside it."""
+    n_tokens = grams.shape[1]
+    paired = grams[1] >= 0
+    firsts = np.flatnonzero(paired | np.roll(paired, 1))
+    lengths = np.ones(len(firsts), dtype=np.int64)
+    while True:
+        own = counts[grams[lengths - 1, firsts]].astype(float)
+        total = lengths[:-1] + lengths[1:]
+        beside = (firsts[:-1] + lengths[:-1] == firsts[1:]) & (total <= _MAX_WORDS)
+        merged = np.where(beside, grams[np.minimum(total, _MAX_WORDS) - 1, firsts[:-1]], -1)
+        seen = np.where(merged >= 0, counts[merged], 1)
+        significance = (seen - own[:-1] * own[1:] / n_tokens) / np.sqrt(seen)
+        significance[(merged < 0) | (significance < _SIGNIFICANCE * np.sqrt(min_support))] = -np.inf
+        around = np.pad(significance, 1, constant_values=-np.inf)
+        winners = np.flatnonzero((significance > around[:-2]) & (significance >= around[2:]))
+        if not len(winners):
+            phrases = lengths > 1
+            return firsts[phrases], grams[lengths[phrases] - 1, firsts[phrases]]
+        lengths[winners] = total[winners]
+        firsts, lengths = np.delete(firsts, winners + 1), np.delete(lengths, winners + 1)
+
+
+def _score(count: int, splits: list[tuple[int, int]], n_tokens: int) -> float:
+    """NPMI across the phrase's weakest joint, times the log of its count."""
+    chance = max(float(left) * right for left, right in splits) / n_tokens
+    return float(np.log(count / chance) / np.log(n_tokens / count) * np.log(count))

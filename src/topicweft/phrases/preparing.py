@@ -1,23 +1,21 @@
-"""From a corpus and a list of phrases to what the models are fitted on."""
+"""From a corpus and a list of phrases to what the models are fitted on, with the links of Eq. 1."""
 
 import logging
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
+from itertools import combinations
 
 import numpy as np
+from scipy import sparse
 
 from topicweft.corpus import Corpus
 from topicweft.errors import InputError
-from topicweft.phrases.boilerplate import without_boilerplate
-from topicweft.phrases.encoded import PhraseCorpus
-from topicweft.phrases.encoding import encode, words_of
-from topicweft.phrases.filters import supported, well_formed, with_completions
-from topicweft.phrases.links import link_scores
-from topicweft.phrases.mined import Mined, resolve_support
+from topicweft.phrases.encoded import PhraseCorpus, encode, words_of
+from topicweft.phrases.matching import Mined, resolve_support, supported, well_formed, with_completions
 from topicweft.settings.phrases import FilterSettings, TextSettings
+from topicweft.text.boilerplate import without_boilerplate
 from topicweft.text.stop_words import resolve_stop_words
-from topicweft.text.tokens import Tokens, split_words, tokenize
-from topicweft.text.vocabulary import choose_words
+from topicweft.text.tokens import Tokens, choose_words, split_words, tokenize
 
 log = logging.getLogger(__name__)
 
@@ -81,3 +79,26 @@ def _occurring(tokens: Tokens, listed: list[str]) -> list[str]:
     if missing := sorted(set(listed) - set(found)):
         log.warning("%d of the given phrases, such as %r, are not found and are left out", len(missing), missing[0])
     return found
+
+
+_PAIRS_AT_ONCE = 2000
+
+
+def link_scores(word_counts: sparse.csr_array, phrase_words: Sequence[Sequence[int]]) -> np.ndarray:
+    """(P,) the least NPMI, by document frequency, between two of each phrase's words. With one word it is -1."""
+    pairs = [(phrase, *pair) for phrase, words in enumerate(phrase_words) for pair in combinations(words, 2)]
+    scores = np.where([len(words) > 1 for words in phrase_words], 1.0, -1.0)
+    if pairs:
+        phrases, left, right = np.array(pairs).T
+        np.minimum.at(scores, phrases, _npmi(sparse.csr_array(word_counts.T > 0), left, right))
+    return scores
+
+
+def _npmi(present: sparse.csr_array, left: np.ndarray, right: np.ndarray) -> np.ndarray:
+    """`present` is (V, D). A pair that is never together scores -1, and one that is in every document scores 1."""
+    batches = [slice(start, start + _PAIRS_AT_ONCE) for start in range(0, len(left), _PAIRS_AT_ONCE)]
+    together = np.concatenate([np.diff(present[left[b]].multiply(present[right[b]]).indptr) for b in batches])
+    p_word, p_pair = np.diff(present.indptr) / present.shape[1], together / present.shape[1]
+    with np.errstate(divide="ignore", invalid="ignore"):
+        npmi = np.log(p_pair / (p_word[left] * p_word[right])) / -np.log(p_pair)
+    return np.select([p_pair == 0, p_pair == 1], [-1.0, 1.0], npmi)

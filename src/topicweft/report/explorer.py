@@ -8,14 +8,14 @@ from typing import Any
 import jinja2
 import numpy as np
 
-from topicweft.evaluate.examples import Reading
+from topicweft.analysis.examples import Excerpts
 from topicweft.files import StrPath, write_text
+from topicweft.io import read_corpus
 from topicweft.methods import METHODS
 from topicweft.models.base import TopicModel
 from topicweft.report import explorer_documents as documents
 from topicweft.report.diagram.parts import LINE_HEIGHT, PADDING
 from topicweft.report.explorer_graphs import graph_view
-from topicweft.text.readers import read_corpus
 
 _ASSETS = Path(__file__).with_name("explorer_assets")
 _SCRIPTS = ("elements.js", "documents.js", "panel.js", "page.js")
@@ -28,7 +28,7 @@ _MINERS = {"autophrase": "AutoPhrase", "builtin": "the built-in miner", "user": 
 def write_report(model: TopicModel, corpus: Any, path: StrPath) -> None:
     """Write a page for exploring a fitted model. A model holds no text, so with `corpus` None it has no examples."""
     model._check_fitted()
-    reading = None if corpus is None else Reading(model, read_corpus(corpus))
+    reading = None if corpus is None else Excerpts(model, read_corpus(corpus))
     method = METHODS[model.method]
     is_structure = method.family == "structure"
     topics = _topics(model)
@@ -67,7 +67,7 @@ def write_report(model: TopicModel, corpus: Any, path: StrPath) -> None:
 def _topics(model: Any) -> list[dict[str, Any]]:
     ties = getattr(model, "transitions_", getattr(model, "correlation_", None))
     topics = []
-    for number, terms in enumerate(model._top_terms(_N_TERMS)):
+    for number, terms in enumerate(model.top_terms(_N_TERMS)):
         topic = {"number": number, "name": model.topic_names_[number]}
         topic["terms"] = [(term, float(f"{weight:.3g}")) for term, weight in terms]
         for name in ("topic_shares", "stability", "start", "end"):
@@ -82,7 +82,7 @@ def _topics(model: Any) -> list[dict[str, Any]]:
     return topics
 
 
-def _positions(reading: Reading) -> list[dict[str, Any]]:
+def _positions(reading: Excerpts) -> list[dict[str, Any]]:
     """The topics that have sentences, the earliest first."""
     profiles = documents.position_profiles(reading)
     means = profiles @ (np.arange(documents.N_STRETCHES) + 0.5) / documents.N_STRETCHES

@@ -4,7 +4,7 @@ from typing import Any
 
 import numpy as np
 
-from topicweft.evaluate.examples import Reading
+from topicweft.analysis.examples import Excerpts
 
 N_STRETCHES = 10
 ORDER_CANDIDATES = 2000  # scoring shuffles is the dearest step, so a large corpus is screened first
@@ -15,7 +15,7 @@ _DOCUMENT_CHARACTERS, _DOCUMENT_SENTENCES = 12_000, 200
 _SAMPLE_DOCUMENTS, _SAMPLE_CHARACTERS = 2000, 1_500_000
 
 
-def document_examples(reading: Reading) -> list[list[dict[str, Any]]]:
+def document_examples(reading: Excerpts) -> list[list[dict[str, Any]]]:
     """For each topic, the opening of its typical documents."""
     return [
         [
@@ -30,7 +30,7 @@ def document_examples(reading: Reading) -> list[list[dict[str, Any]]]:
     ]
 
 
-def sentence_examples(reading: Reading) -> list[list[dict[str, Any]]]:
+def sentence_examples(reading: Excerpts) -> list[list[dict[str, Any]]]:
     owners = np.repeat(np.arange(len(reading.corpus)), np.diff(reading.starts))
     return [
         [{"id": reading.corpus[owners[at]].id, "text": _excerpt(reading.sentences[at])} for at, _ in examples]
@@ -38,7 +38,7 @@ def sentence_examples(reading: Reading) -> list[list[dict[str, Any]]]:
     ]
 
 
-def position_profiles(reading: Reading) -> np.ndarray:
+def position_profiles(reading: Excerpts) -> np.ndarray:
     """(topics, stretches): how each topic's sentences spread from the start of their documents to the end.
 
     Sentence i of n covers the part from i / n to (i + 1) / n, so short documents leave no false peaks.
@@ -55,7 +55,7 @@ def position_profiles(reading: Reading) -> np.ndarray:
     return np.diff(passed, axis=0).T / np.maximum(passed[-1], 1)[:, None]
 
 
-def sample_documents(reading: Reading) -> list[dict[str, Any]]:
+def sample_documents(reading: Excerpts) -> list[dict[str, Any]]:
     """Every document that has a known word, or a random sample where they are too many, in input order."""
     sample: dict[int, dict[str, Any]] = {}
     size = 0
@@ -67,12 +67,12 @@ def sample_documents(reading: Reading) -> list[dict[str, Any]]:
     return [sample[position] for position in sorted(sample)]
 
 
-def unusual_documents(reading: Reading) -> list[dict[str, Any]]:
+def unusual_documents(reading: Excerpts) -> list[dict[str, Any]]:
     found = reading.unusual_orders(_N_UNUSUAL, ORDER_CANDIDATES)
     return [_labelled(reading, position) | {"score": round(score, 2)} for position, score in found]
 
 
-def _labelled(reading: Reading, position: int) -> dict[str, Any]:
+def _labelled(reading: Excerpts, position: int) -> dict[str, Any]:
     document, first = reading.corpus[position], reading.starts[position]
     sentences = [_excerpt(sentence) for sentence in document.sentences[:_DOCUMENT_SENTENCES]]
     n_shown = int(np.searchsorted(np.cumsum(list(map(len, sentences))), _DOCUMENT_CHARACTERS))

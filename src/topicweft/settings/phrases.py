@@ -4,7 +4,7 @@ from typing import Annotated, Literal
 
 from pydantic import Field, NonNegativeInt, PositiveInt
 
-from topicweft.settings.section import Section
+from topicweft.settings import Section
 
 Miner = Literal["auto", "autophrase", "builtin"]
 TwoOrMore = Annotated[int, Field(ge=2)]

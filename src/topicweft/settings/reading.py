@@ -2,12 +2,12 @@
 
 from typing import Any, Literal
 
-from topicweft.settings.section import Section
+from topicweft.settings import Section
 
 Format = Literal["csv", "tsv", "xlsx", "json", "jsonl", "parquet", "lines", "text"]
 
 
-class Reading(Section):
+class ReadOptions(Section):
     text_column: str | int | None = None
     """The column that holds the text: its name in any case, or its number from 1."""
     id_column: str | int | None = None
@@ -29,4 +29,4 @@ class Reading(Section):
 
     def reading_options(self) -> dict[str, Any]:
         """The arguments for `read_corpus`, without the fields that a subclass adds."""
-        return {name: getattr(self, name) for name in Reading.model_fields}
+        return {name: getattr(self, name) for name in ReadOptions.model_fields}

@@ -1,15 +1,17 @@
-"""Split a corpus into lower-cased tokens, held as flat arrays."""
+"""Split a corpus into lower-cased tokens, held as flat arrays; choose a vocabulary, and count it."""
 
 import re
 import unicodedata
 from array import array
 from collections import defaultdict
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import count
 
 import numpy as np
 import regex
+from scipy import sparse
 
 from topicweft.corpus import Corpus
 from topicweft.ragged import members, offsets
@@ -114,3 +116,30 @@ def tokenize(corpus: Corpus) -> Tokens:
         sentence_starts=np.concatenate(([0], np.cumsum(is_token)[stream == end])),
         document_starts=offsets([len(document.sentences) for document in corpus]),
     )
+
+
+def count_matrix(ids: np.ndarray, starts: np.ndarray, n_terms: int) -> sparse.csr_array:
+    """Counts with a row for each run of `ids`. Negative ids are unknown terms, and are left out."""
+    known = ids >= 0
+    counts = sparse.csr_array(
+        (np.ones(known.sum(), dtype=np.int32), ids[known], offsets(known)[starts]), shape=(len(starts) - 1, n_terms)
+    )
+    counts.sum_duplicates()
+    return counts
+
+
+def choose_words(tokens: Tokens, stop_words: Collection[str], min_documents: int) -> list[str]:
+    """Plain words in enough documents, the most widespread first."""
+    counts = count_matrix(tokens.ids, tokens.document_token_starts, len(tokens.types))
+    spread = np.bincount(counts.indices, minlength=len(tokens.types)).tolist()
+    return [
+        word
+        for negated, word in sorted((-n, word) for n, word in zip(spread, tokens.types, strict=True))
+        if -negated >= min_documents and word not in stop_words and is_plain_word(word)
+    ]
+
+
+def word_ids(tokens: Tokens, words: Sequence[str]) -> np.ndarray:
+    """(N,) int32: each token's place in `words`, or -1."""
+    places = {word: place for place, word in enumerate(words)}
+    return np.array([places.get(word, -1) for word in tokens.types], dtype=np.int32)[tokens.ids]

@@ -6,9 +6,9 @@ from itertools import pairwise, product
 import numpy as np
 import pytest
 
-from topicweft.models.phrase.cliques import CliqueChain, Cliques
-from topicweft.models.phrase.dirichlet import DocumentCounts
-from topicweft.models.phrase.ngram_chain import NgramChain, NgramPriors
+from topicweft.models.phrase.gibbs import DocumentCounts
+from topicweft.models.phrase.lda import CliqueChain, Cliques
+from topicweft.models.phrase.tng import NgramChain, NgramPriors
 from topicweft.phrases.encoded import PhraseCorpus
 from topicweft.ragged import offsets
 

@@ -10,7 +10,7 @@ from tests.phrases.texts import corpus_of
 from topicweft import load_model
 from topicweft.errors import InputError, ModelFileError
 from topicweft.models.loading import make_model
-from topicweft.models.phrase.dirichlet import DocumentCounts
+from topicweft.models.phrase.gibbs import DocumentCounts
 
 N_TOPICS, ALPHA = 4, np.array([0.1, 0.2, 0.3, 0.4])
 # Every phrase starts with a word that all topics have, so only its company tells that word's topic.

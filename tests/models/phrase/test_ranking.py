@@ -1,7 +1,7 @@
 import numpy as np
 from scipy import sparse
 
-from topicweft.models.phrase.ranking import by_cohesion, by_probability
+from topicweft.models.phrase.base import by_cohesion, by_probability
 
 ONE_TOPIC = np.full((1, 4), 0.25)
 

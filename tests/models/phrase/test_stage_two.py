@@ -3,9 +3,9 @@ import pytest
 from scipy import sparse
 
 from topicweft.errors import SettingsError
-from topicweft.evaluate.planted import plant_correlations, recovery
 from topicweft.models.phrase.covariance import centred_correlation
 from topicweft.models.phrase.stage_two import fit_correlation
+from topicweft.reproduce.scores.planted import plant_correlations, recovery
 
 
 def test_centring_ignores_what_the_softmax_ignores():

@@ -6,8 +6,8 @@ from scipy.special import softmax
 
 from tests.invented import reviews, small_model
 from topicweft.corpus import Corpus, Document
-from topicweft.evaluate.annotation import annotation_scores, label_names, label_numbers, relabel, true_labels
 from topicweft.methods import methods_of
+from topicweft.reproduce.scores.annotation import annotation_scores, label_names, label_numbers, relabel, true_labels
 
 BASELINES = ["plsa", "nb-em", "htmm", "lperm"]
 
@@ -118,7 +118,7 @@ def test_an_orders_score_does_not_depend_on_the_input_order(method):
     model, document = small_model(method).fit(reviews()), reviews(1, seed=3)[0]
     shuffle = np.roll(np.arange(len(document.sentences)), 1)
     shuffled = replace(document, sentences=tuple(document.sentences[number] for number in shuffle))
-    as_given, as_shuffled = model._order_scorers(Corpus([document, shuffled]))
+    as_given, as_shuffled = model.order_scorers(Corpus([document, shuffled]))
     orders = np.random.default_rng(0).permuted(np.tile(shuffle, (20, 1)), axis=1)
     assert np.ptp(as_given.score(shuffle[orders]) - as_shuffled.score(orders)) < 1e-6
 

@@ -48,7 +48,7 @@ def test_orders_are_scored_and_chosen_by_equation_12(unsure):
     corpus = Corpus([Document("a", sentences)])
     orders = np.array(list(permutations(range(4))))
     expected = np.log([sum(joint_probabilities(unsure, [sentences[i] for i in order]).values()) for order in orders])
-    scores = next(unsure._order_scorers(corpus)).score(orders)
+    scores = next(unsure.order_scorers(corpus)).score(orders)
     np.testing.assert_allclose(scores - scores[0], expected - expected[0], atol=1e-9)
     assert unsure.order(corpus)["order"][0] == orders[expected.argmax()].tolist()
 

@@ -7,8 +7,8 @@ import pytest
 from tests.models.structure.planted_chain import NAMES, TRANSITIONS, accuracy, planted_corpus, planted_topics
 from topicweft.corpus import Corpus, Document
 from topicweft.errors import SettingsError
-from topicweft.models.structure.ablations import ABLATIONS, LABELS_ONLY, ORDERING_ONLY
 from topicweft.models.structure.strtm_plus import StrTMPlus
+from topicweft.reproduce.strtm.ablations import ABLATIONS, LABELS_ONLY, ORDERING_ONLY
 
 CORPUS = planted_corpus()
 LABELLED = planted_corpus(150, labelled=True)
@@ -45,7 +45,7 @@ def test_the_document_component_keeps_subjects_out_of_topics():
     corpus = Corpus(map(with_subject, CORPUS))
     shares = []
     for weight in (0.0, 0.25):
-        words, topics = StrTMPlus(4, document_weight=weight, clues=False).fit(corpus)._topic_terms()
+        words, topics = StrTMPlus(4, document_weight=weight, clues=False).fit(corpus).topic_terms()
         shares.append(topics[:, np.char.startswith(words, "subject")].sum(axis=1).mean())
     assert shares[1] < 0.8 * shares[0]
 
@@ -90,7 +90,7 @@ def test_scores_follow_the_candidate_order_and_not_the_input_order(model):
     sentences = CORPUS[0].sentences[:4]
     orders = np.array(list(permutations(range(4))))
     rearranged = Corpus(Document("a", tuple(sentences[i] for i in order)) for order in orders)
-    scorers = list(model._order_scorers(rearranged))
+    scorers = list(model.order_scorers(rearranged))
     np.testing.assert_allclose([scorer.score(orders[:1])[0] for scorer in scorers], scorers[0].score(orders))
 
 
@@ -113,7 +113,7 @@ def test_each_ablation_changes_only_the_tasks_that_it_claims_to(title):
     def answers(**settings):
         labelled = StrTMPlus(5, null_topic=True, max_iter=3, **settings).fit(Corpus(worded))
         unlabelled = StrTMPlus(4, max_iter=3, **settings).fit(Corpus(worded).without_labels())
-        scorer = next(unlabelled._order_scorers(CORPUS[:1]))
+        scorer = next(unlabelled.order_scorers(CORPUS[:1]))
         return labelled.transform(Corpus(worded)), scorer.score(np.arange(len(CORPUS[0].sentences))[None])
 
     (setting,) = ABLATIONS[title]

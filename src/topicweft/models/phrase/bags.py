@@ -6,8 +6,8 @@ from typing import NamedTuple
 import numpy as np
 from scipy import sparse
 
-from topicweft.kernels.correlated import Bags
-from topicweft.models.chunks import chunk_bounds
+from topicweft.engine.threads import chunk_bounds
+from topicweft.kernels.ctm.variational import Bags
 from topicweft.phrases.encoded import PhraseCorpus
 from topicweft.ragged import offsets
 

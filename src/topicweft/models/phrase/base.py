@@ -8,13 +8,13 @@ from typing import Any, ClassVar, Literal, TypeVar
 
 import numpy as np
 from pydantic import BaseModel, PositiveInt
+from scipy import sparse
 
 from topicweft.corpus import Corpus, Document
-from topicweft.kernels.sentence_topics import add_responsibilities
+from topicweft.engine.threads import map_in_order
+from topicweft.kernels.gibbs.folding import add_responsibilities
 from topicweft.models.base import Inference, TopicModel
-from topicweft.models.phrase.ranking import by_cohesion, by_probability
-from topicweft.phrases.encoded import PhraseCorpus
-from topicweft.phrases.encoding import encode, words_of
+from topicweft.phrases.encoded import PhraseCorpus, encode, words_of
 from topicweft.phrases.mining import mine
 from topicweft.phrases.preparing import clean_tokens, own_phrases, prepare_corpus
 from topicweft.ragged import owners
@@ -80,12 +80,12 @@ class PhraseModel(TopicModel):
     @abstractmethod
     def _score_encoded(self, data: PhraseCorpus) -> float: ...
 
-    def _prepare(self, corpus: Any, *, is_sample: bool = False) -> PhraseCorpus:
+    def prepare(self, corpus: Any, *, is_sample: bool = False) -> PhraseCorpus:
         """Mine and encode by this model's settings. An encoded corpus, which several fits can share, stays as it is."""
         if isinstance(corpus, PhraseCorpus):
             return corpus
         text = self._section(TextSettings)
-        tokens = clean_tokens(super()._prepare(corpus), text)
+        tokens = clean_tokens(super().prepare(corpus), text)
         if not self._takes_phrases:
             if self.phrases is not None:
                 log.warning("%s reads words alone, so the given phrases play no part", self.method)
@@ -153,22 +153,22 @@ class PhraseModel(TopicModel):
             chosen[batch], probabilities[batch] = totals.argmax(axis=1), totals.max(axis=1) / totals.sum(axis=1)
         return Inference(shares, np.diff(views[0][1]), chosen, probabilities)
 
-    def _topic_terms(self) -> tuple[list[str], np.ndarray]:
+    def topic_terms(self) -> tuple[list[str], np.ndarray]:
         if self.phrase_topics_ is not None:
             return self.phrase_list_, self.phrase_topics_
         assert self.word_topics_ is not None
         return self.vocabulary_, self.word_topics_
 
-    def _top_terms(self, n_terms: int) -> list[list[tuple[str, float]]]:
+    def top_terms(self, n_terms: int) -> list[list[tuple[str, float]]]:
         """With the weights that they are listed by, so that a list's weights never rise."""
-        terms = self._topic_terms()[0]
+        terms = self.topic_terms()[0]
         return [
             [(terms[i], float(row[i])) for i in np.argsort(-row, kind="stable")[:n_terms] if row[i] > 0]
             for row in self.term_weights_
         ]
 
     def _weigh_terms(self, data: PhraseCorpus) -> np.ndarray:
-        terms, topics = self._topic_terms()
+        terms, topics = self.topic_terms()
         if self.ranking == "probability":
             return by_probability(topics)
         if self.phrase_topics_ is None:
@@ -199,7 +199,7 @@ class PhraseModel(TopicModel):
             raise ValueError("a phrase has words that the vocabulary lacks")
         if self.word_topics_ is None and self.phrase_topics_ is None:
             raise ValueError("it has no topics")
-        if self.term_weights_.shape[1] != len(self._topic_terms()[0]):
+        if self.term_weights_.shape[1] != len(self.topic_terms()[0]):
             raise ValueError("term_weights_ has the wrong shape")
 
 
@@ -210,3 +210,48 @@ def write_documents(documents: list[list[str]]) -> Corpus:
         Document(str(number), tuple(", ".join(terms[i : i + size]) + "." for i in range(0, len(terms), size)))
         for number, terms in enumerate(documents)
     )
+
+
+_CANDIDATES = 50  # of each topic, whose company is looked at
+_EXCLUSIVITY = 0.35  # the power of a term's count in the corpus that divides its weight
+_BURSTS = 0.5  # at 1, a document's repeats of a term count for nothing
+_LEAST_COHESION = 0.01  # a mean NPMI of this much doubles a term's weight
+_ROUNDS = 5
+
+
+def by_probability(topics: np.ndarray) -> np.ndarray:
+    """The (K, terms) probabilities, with 0 for a term that a topic has only through smoothing."""
+    floor = np.minimum(1.001 * topics.min(axis=1), 0.02 * topics.max(axis=1))
+    return np.where(topics > floor[:, None], topics, 0)
+
+
+def by_cohesion(topics: np.ndarray, counts: sparse.csr_array, n_threads: int | None = 1) -> np.ndarray:
+    """(K, terms) weights whose rows sum to 1, from the topics and the fitted documents' (D, terms) counts.
+
+    A term's probability is lowered if it is common in the whole corpus (the relevance of Sievert and Shirley 2014), if
+    it comes in bursts, and if it seldom shares a document with the topic's other leading terms.
+    """
+    present = sparse.csc_array(counts > 0, dtype=np.float32)
+    spread, occurrences = present.sum(axis=0), np.maximum(counts.sum(axis=0), 1)
+    discounts = (np.maximum(spread, 1) / occurrences) ** _BURSTS / occurrences**_EXCLUSIVITY
+
+    def weigh(topic: np.ndarray) -> np.ndarray:
+        row = by_probability(np.ascontiguousarray(topic)[None])[0] * discounts
+        leading = np.argsort(-row, kind="stable")[:_CANDIDATES]
+        affinity, cohesion = _affinity(present[:, leading]), np.ones(len(leading))
+        for _ in range(_ROUNDS):
+            votes = row[leading] * cohesion
+            cohesion = 1 + affinity @ votes / votes.sum() / _LEAST_COHESION
+        row[leading] *= cohesion
+        return row / row.sum()
+
+    return np.array(list(map_in_order(weigh, topics, n_threads)))
+
+
+def _affinity(present: sparse.csc_array) -> np.ndarray:
+    """The positive NPMI of each pair of columns, trusted by the documents that they share: one alone proves nothing."""
+    together, n_documents = (present.T @ present).toarray().astype(float), present.shape[0] + 1
+    seen = np.maximum(together, 1) / n_documents
+    npmi = np.log(seen / np.outer(np.diag(seen), np.diag(seen))) / -np.log(seen)
+    np.fill_diagonal(together, 0)
+    return np.maximum(npmi, 0) * np.maximum(together - 1, 0) / (together + 2)

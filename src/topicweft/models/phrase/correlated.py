@@ -11,10 +11,12 @@ from scipy import sparse
 from scipy.special import softmax
 
 from topicweft.corpus import Corpus
+from topicweft.engine.job import Job, timed
+from topicweft.engine.loop import Fit
+from topicweft.engine.stage import Shards
+from topicweft.engine.threads import map_blocks
 from topicweft.errors import InputError
-from topicweft.kernels.correlated import Bags, Posterior
-from topicweft.models.chunks import map_blocks
-from topicweft.models.fitting import Fit
+from topicweft.kernels.ctm.variational import Bags, Posterior
 from topicweft.models.phrase.bags import (
     Counting,
     count_terms,
@@ -39,8 +41,6 @@ from topicweft.models.phrase.variational import (
     normalise_topics,
     shares_of,
 )
-from topicweft.models.shards.job import Job, timed
-from topicweft.models.shards.stage import Shards
 from topicweft.phrases.encoded import PhraseCorpus
 
 Amount = Annotated[float, Field(ge=0, le=1e6)]
@@ -88,7 +88,7 @@ class CorrelatedModel(PhraseModel):
 
     def _fit_shards(self, job: Job) -> None:
         def prepare(sample: Corpus) -> PhraseCorpus:
-            return self._in_memory()._prepare(sample, is_sample=len(sample) < job.spool.n_documents)
+            return self._in_memory().prepare(sample, is_sample=len(sample) < job.spool.n_documents)
 
         data, counting = job.prepare(prepare), self._counting()
         self._adopt(data)

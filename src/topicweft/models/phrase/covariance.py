@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from topicweft.kernels.sparse_factors import sweep_loadings
+from topicweft.kernels.ctm.monte_carlo import sweep_loadings
 
 _MOST_FACTORS = 100
 # A factor's loadings are alike, and usually large. The prior weighs as this many loadings, so weak factors can form.

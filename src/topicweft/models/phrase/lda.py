@@ -1,14 +1,134 @@
-"""Latent Dirichlet allocation on phrases alone."""
+"""LDA over cliques of words that share a topic: LDA on phrases, and PhraseLDA (El-Kishky et al. 2014)."""
 
+from abc import abstractmethod
 from dataclasses import dataclass
-from typing import ClassVar
+from typing import ClassVar, NamedTuple
 
 import numpy as np
 
 from topicweft.corpus import Corpus
-from topicweft.models.phrase.cliques import CliqueModel, Cliques
-from topicweft.models.phrase.gibbs import smoothed_topics
+from topicweft.kernels.gibbs.folding import clique_log_likelihood, fold_in_cliques
+from topicweft.kernels.gibbs.lda import sweep_cliques
+from topicweft.kernels.simd.lanes import LANES
+from topicweft.models.phrase.gibbs import (
+    Chain,
+    GibbsModel,
+    Prior,
+    log_rising,
+    new_seed,
+    per_token,
+    smoothed_topics,
+    sweeps_in_a_pass,
+    tally,
+)
 from topicweft.phrases.encoded import PhraseCorpus
+from topicweft.progress import progress
+from topicweft.ragged import offsets, owners
+
+_AVERAGED_SWEEPS = 10
+_FIRST_BETA = 1.0  # times the mean count of a term in a topic
+
+
+class Cliques(NamedTuple):
+    terms: np.ndarray  # (N,) int32
+    starts: np.ndarray  # (C + 1,) int64 into `terms`
+    document_starts: np.ndarray  # (D + 1,) int64 into the cliques
+
+    @classmethod
+    def of_one(cls, terms: np.ndarray, document_starts: np.ndarray) -> "Cliques":
+        return cls(terms, np.arange(len(terms) + 1), document_starts)
+
+    def alternate(self, parity: int) -> "Cliques":
+        """Every other clique of each document, from its first (0) or its second (1)."""
+        kept = (np.arange(len(self.starts) - 1) - self.document_starts[owners(self.document_starts)]) % 2 == parity
+        lengths = np.diff(self.starts)
+        return Cliques(
+            self.terms[np.repeat(kept, lengths)], offsets(lengths[kept]), offsets(kept)[self.document_starts]
+        )
+
+
+class CliqueChain(Chain):
+    def __init__(self, cliques: Cliques, n_terms: int, n_topics: int, beta: float, rng: np.random.Generator) -> None:
+        self.cliques, self.beta = cliques, beta
+        self.topics = rng.integers(n_topics, size=len(cliques.starts) - 1, dtype=np.int32)
+        topics = np.repeat(self.topics, np.diff(cliques.starts))
+        documents = owners(cliques.starts[cliques.document_starts])
+        self.term_counts = tally(cliques.terms, topics, (n_terms, n_topics))
+        self.document_counts = tally(documents, topics, (len(cliques.document_starts) - 1, n_topics))
+        self.totals = np.bincount(topics, minlength=n_topics).astype(np.int32)
+
+    def sweep(self, alpha: np.ndarray, rng: np.random.Generator) -> None:
+        sweep_cliques(
+            *self.cliques,
+            self.topics,
+            self.term_counts,
+            self.document_counts,
+            self.totals,
+            alpha.astype(np.float32),
+            np.float32(self.beta),
+            new_seed(rng),
+            np.empty((2, len(alpha) + LANES), dtype=np.float32),
+        )
+
+    def anneal(self, alpha_sum: float, n_passes: int, rng: np.random.Generator) -> None:
+        """Lower beta from the weight of the counts to its value. A small beta would hold each term where it began."""
+        final, (n_terms, n_topics), n_words = self.beta, self.term_counts.shape, len(self.cliques.terms)
+        start = max(final, _FIRST_BETA * n_words / (n_terms * n_topics))
+        with progress("annealing", n_passes * sweeps_in_a_pass(n_words)) as advance:
+            for beta in np.geomspace(start, final, n_passes * sweeps_in_a_pass(n_words)):
+                self.beta = beta
+                self.sweep(np.full(n_topics, alpha_sum / n_topics), rng)
+                advance(1)
+        self.beta = final
+
+    def log_probability(self) -> float:
+        return log_rising(self.term_counts, self.beta) - log_rising(self.totals, len(self.term_counts) * self.beta)
+
+
+@dataclass(eq=False, repr=False, kw_only=True)
+class CliqueModel(GibbsModel):
+    """`score` is the log likelihood per token of every other clique of a document, given the rest.
+
+    beta: the Dirichlet prior on a topic's terms. The default is the PhraseCTM paper's.
+    """
+
+    beta: Prior = 0.005
+
+    @abstractmethod
+    def _cliques(self, data: PhraseCorpus) -> Cliques: ...
+
+    def _sample_topics(self, cliques: Cliques, n_terms: int, n_topics: int) -> tuple[np.ndarray, np.ndarray]:
+        """Run the chain, then some more sweeps. Returns their mean (terms, K) counts, and their (sweeps, C) topics."""
+        rng = np.random.default_rng(self.random_state)
+        chain = CliqueChain(cliques, n_terms, n_topics, self.beta, rng)
+        chain.anneal(self.alpha_sum, self.annealing, rng)
+        self._run(chain)
+        counts = np.zeros(chain.term_counts.shape)
+        topics = np.empty((_AVERAGED_SWEEPS, len(chain.topics)), dtype=np.int16)
+        for sample in topics:
+            chain.sweep(self.alpha_, rng)
+            counts += chain.term_counts
+            sample[:] = chain.topics
+        return counts / _AVERAGED_SWEEPS, topics
+
+    def _p_term_given_topic(self) -> np.ndarray:
+        topics = self.phrase_topics_ if self.word_topics_ is None else self.word_topics_
+        assert topics is not None
+        return np.ascontiguousarray(topics.T, dtype=np.float32)
+
+    def _fold_in(self, cliques: Cliques) -> np.ndarray:
+        shares = self._equal_shares(len(cliques.document_starts) - 1)
+        fold_in_cliques(*cliques, self._p_term_given_topic(), self.alpha_, shares, np.zeros((2, self.n_topics_)))
+        return shares
+
+    def _document_shares(self, data: PhraseCorpus) -> np.ndarray:
+        return self._fold_in(self._cliques(data))
+
+    def _score_encoded(self, data: PhraseCorpus) -> float:
+        cliques = self._cliques(data)
+        scored, shares = cliques.alternate(0), self._fold_in(cliques.alternate(1))
+        total = clique_log_likelihood(*scored, self._p_term_given_topic(), shares, np.empty(self.n_topics_))
+        return per_token(total, len(scored.terms))
 
 
 @dataclass(eq=False, repr=False, kw_only=True)
@@ -23,6 +143,28 @@ class LDA(CliqueModel):
     def _fit_encoded(self, data: PhraseCorpus, n_topics: int) -> None:
         counts, _ = self._sample_topics(self._cliques(data), len(data.phrase_list), n_topics)
         self.phrase_topics_ = smoothed_topics(counts, self.beta)
+
+    def _sample(self, n_documents: int, rng: np.random.Generator) -> Corpus:
+        return self._draw_documents(rng.dirichlet(self.alpha_, n_documents), rng)
+
+
+@dataclass(eq=False, repr=False, kw_only=True)
+class PhraseLDA(CliqueModel):
+    """LDA on words, in which the words of a phrase all take one topic. A topic lists the phrases that it took most."""
+
+    method: ClassVar[str] = "phraselda"
+
+    def _cliques(self, data: PhraseCorpus) -> Cliques:
+        starts = data.unit_starts()
+        return Cliques(data.words, starts, np.searchsorted(starts, data.word_starts))
+
+    def _fit_encoded(self, data: PhraseCorpus, n_topics: int) -> None:
+        cliques = self._cliques(data)
+        counts, samples = self._sample_topics(cliques, len(data.vocabulary), n_topics)
+        self.word_topics_ = smoothed_topics(counts, self.beta)
+        taken = samples[:, np.searchsorted(cliques.starts, data.spans[:, 0])]
+        phrase_counts = tally(np.tile(data.phrases, len(taken)), taken.ravel(), (len(data.phrase_list), n_topics))
+        self.phrase_topics_ = smoothed_topics(phrase_counts / len(taken), self.beta)
 
     def _sample(self, n_documents: int, rng: np.random.Generator) -> Corpus:
         return self._draw_documents(rng.dirichlet(self.alpha_, n_documents), rng)

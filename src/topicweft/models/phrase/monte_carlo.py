@@ -10,9 +10,9 @@ from typing import NamedTuple
 import numpy as np
 from scipy import sparse
 
-from topicweft.kernels.elliptical_slice import responsibilities, slice_chains
-from topicweft.models.chunks import chunk_bounds
-from topicweft.models.fitting import Fit, Placing, Statistics, Stream, run_em
+from topicweft.engine.loop import Fit, Placing, Statistics, Stream, run_em
+from topicweft.engine.threads import chunk_bounds
+from topicweft.kernels.ctm.monte_carlo import responsibilities, slice_chains
 from topicweft.models.phrase.covariance import Gaussian, centred_correlation, denoise_correlation, no_loadings
 from topicweft.ragged import offsets
 

@@ -8,13 +8,13 @@ import numpy as np
 from pydantic import Field
 from scipy import sparse
 
-from topicweft.models.fitting import Placing
+from topicweft.engine.job import Job
+from topicweft.engine.loop import Placing
+from topicweft.engine.stage import Shards
 from topicweft.models.phrase.bags import Counting
 from topicweft.models.phrase.correlated import CorrelatedModel
 from topicweft.models.phrase.sharding import drawn_phrase_counts
 from topicweft.models.phrase.stage_two import fit_correlation
-from topicweft.models.shards.job import Job
-from topicweft.models.shards.stage import Shards
 from topicweft.phrases.encoded import PhraseCorpus
 
 # The paper's model. It names no start, smoothing or tolerance, so those keep their defaults.

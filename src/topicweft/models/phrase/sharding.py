@@ -8,11 +8,10 @@ import numpy as np
 from scipy import sparse
 
 from topicweft.corpus import Corpus
-from topicweft.kernels.correlated import Bags
+from topicweft.kernels.ctm.variational import Bags
 from topicweft.models.phrase.bags import Counting, make_bags, with_terms
-from topicweft.phrases.boilerplate import without_boilerplate
-from topicweft.phrases.encoded import PhraseCorpus
-from topicweft.phrases.encoding import encode
+from topicweft.phrases.encoded import PhraseCorpus, encode
+from topicweft.text.boilerplate import without_boilerplate
 from topicweft.text.tokens import tokenize
 
 STAGE_TWO_DOCUMENTS = 20_000

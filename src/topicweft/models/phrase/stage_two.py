@@ -5,8 +5,8 @@ from typing import Any, Literal, NamedTuple
 import numpy as np
 from scipy import sparse
 
+from topicweft.engine.loop import Fit, Placing
 from topicweft.errors import SettingsError, suggest
-from topicweft.models.fitting import Fit, Placing
 from topicweft.models.phrase.bags import bags_of_counts, split_bags
 from topicweft.models.phrase.covariance import Gaussian, centred_correlation
 from topicweft.models.phrase.monte_carlo import fit_by_monte_carlo

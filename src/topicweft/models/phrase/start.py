@@ -5,9 +5,9 @@ from itertools import chain
 import numpy as np
 from scipy import sparse
 
-from topicweft.kernels.simd import LANES
-from topicweft.kernels.weighted_gibbs import Entries, sweep_entries
-from topicweft.models.chunks import keeping_threads, map_together
+from topicweft.engine.threads import keeping_threads, map_together
+from topicweft.kernels.gibbs.lda import Entries, sweep_entries
+from topicweft.kernels.simd.lanes import LANES
 from topicweft.progress import progress
 
 _DOCUMENT_PRIOR = 5.0  # in all, shared among the topics; less for short documents

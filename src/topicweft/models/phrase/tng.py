@@ -4,25 +4,173 @@ import logging
 from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import pairwise
-from typing import Any, ClassVar
+from typing import Any, ClassVar, NamedTuple
 
 import numpy as np
 from pydantic import PositiveInt
+from scipy import sparse
 
 from topicweft.corpus import Corpus
-from topicweft.kernels.folding import fold_in_ngrams, ngram_posteriors
-from topicweft.kernels.ngram_gibbs import ALONE
+from topicweft.kernels.gibbs.folding import fold_in_ngrams, ngram_posteriors
+from topicweft.kernels.gibbs.ngrams import ALONE, FOLLOWERS, NEXT_BOUND, NEXT_FREE, count_pairs, sweep_ngrams
+from topicweft.kernels.simd.lanes import LANES
 from topicweft.models.phrase.base import write_documents
-from topicweft.models.phrase.cliques import CliqueChain, Cliques
-from topicweft.models.phrase.gibbs import GibbsModel, Prior, per_token, smoothed_topics, tally
-from topicweft.models.phrase.ngram_chain import NgramChain, NgramPriors
-from topicweft.models.phrase.ngram_tables import NgramTables
+from topicweft.models.phrase.gibbs import (
+    Chain,
+    GibbsModel,
+    Prior,
+    log_rising,
+    new_seed,
+    per_token,
+    smoothed_topics,
+    tally,
+)
+from topicweft.models.phrase.lda import CliqueChain, Cliques
 from topicweft.phrases.encoded import PhraseCorpus
-from topicweft.phrases.filters import has_phrase_shape
-from topicweft.phrases.links import link_scores
-from topicweft.phrases.mined import count_support, number_spans, resolve_support
+from topicweft.phrases.matching import count_support, has_phrase_shape, number_spans, resolve_support
+from topicweft.phrases.preparing import link_scores
 from topicweft.ragged import offsets, owners
 from topicweft.settings.phrases import FilterSettings
+
+
+class NgramPriors(NamedTuple):
+    beta: float
+    gamma_free: float
+    gamma_bound: float
+    delta: float
+
+
+class NgramChain(Chain):
+    """Starts from these (N,) int32 topics, with each word that may be bound as likely to be so as not."""
+
+    def __init__(
+        self, data: PhraseCorpus, topics: np.ndarray, n_topics: int, priors: NgramPriors, rng: np.random.Generator
+    ) -> None:
+        self.data, self.topics, self.priors = data, topics, priors
+        words, seconds = data.words, np.flatnonzero(data.joined)
+        self.bound = (data.joined & (rng.random(len(words)) < 0.5)).astype(np.int8)
+
+        keys = words[seconds - 1].astype(np.int64) * len(data.vocabulary) + words[seconds]
+        _, numbers, times = np.unique(keys, return_inverse=True, return_counts=True)
+        places = offsets(1 + 2 * np.minimum(times, n_topics))
+        self.pairs = np.full(len(words) + 1, -1, dtype=np.int64)
+        self.pairs[seconds] = places[numbers]
+        self.pair_counts = np.zeros(places[-1], dtype=np.int32)
+
+        bound, free = np.flatnonzero(self.bound), np.flatnonzero(self.bound == 0)
+        count_pairs(self.pairs[bound], self.topics[bound], self.pair_counts)
+        unbound = seconds[self.bound[seconds] == 0]
+        self.word_rows = np.empty((len(data.vocabulary), 4, n_topics), dtype=np.float32)
+        for row, word_at, topic_at in (
+            (NEXT_FREE, unbound - 1, unbound - 1),
+            (NEXT_BOUND, bound - 1, bound - 1),
+            (ALONE, free, free),
+            (FOLLOWERS, bound - 1, bound),
+        ):
+            self.word_rows[:, row] = tally(words[word_at], self.topics[topic_at], (len(data.vocabulary), n_topics))
+        self.document_counts = tally(owners(data.word_starts), self.topics, (data.n_documents, n_topics))
+        self.totals = np.bincount(self.topics[free], minlength=n_topics).astype(np.int32)
+
+    def sweep(self, alpha: np.ndarray, rng: np.random.Generator) -> None:
+        sweep_ngrams(
+            self.data.words,
+            self.pairs,
+            self.data.word_starts,
+            self.topics,
+            self.bound,
+            self.word_rows,
+            self.pair_counts,
+            self.document_counts,
+            self.totals,
+            alpha.astype(np.float32),
+            np.float32(self.priors.beta),
+            np.array([self.priors.gamma_free, self.priors.gamma_bound], dtype=np.float32),
+            np.float32(self.priors.delta),
+            new_seed(rng),
+            np.empty(5 * len(alpha) + LANES, dtype=np.float32),
+        )
+
+    def log_probability(self) -> float:
+        """Of the words and their statuses, given their topics."""
+        beta, gamma_free, gamma_bound, delta = self.priors
+        rows, n_words = self.word_rows, len(self.word_rows)
+        return (
+            log_rising(rows[:, ALONE], beta)
+            - log_rising(self.totals, n_words * beta)
+            + log_rising(rows[:, NEXT_FREE], gamma_free)
+            + log_rising(rows[:, NEXT_BOUND], gamma_bound)
+            - log_rising(rows[:, NEXT_FREE] + rows[:, NEXT_BOUND], gamma_free + gamma_bound)
+            + log_rising(self.bigrams()[:, -1], delta)
+            - log_rising(rows[:, FOLLOWERS], n_words * delta)
+        )
+
+    def bigrams(self) -> np.ndarray:
+        """Sorted int32 rows of a word, a word bound to it, the second one's topic, and how often."""
+        bound, words = np.flatnonzero(self.bound), self.data.words
+        shape = len(self.word_rows), len(self.word_rows), len(self.totals)
+        keys = np.ravel_multi_index((words[bound - 1], words[bound], self.topics[bound]), shape)
+        keys, times = np.unique(keys, return_counts=True)
+        return np.column_stack((*np.unravel_index(keys, shape), times)).astype(np.int32)
+
+    def statuses(self) -> np.ndarray:
+        """int32 rows of a word, its topic, and how often the next word was free and bound."""
+        free, bound = self.word_rows[:, NEXT_FREE], self.word_rows[:, NEXT_BOUND]
+        seen = np.nonzero(free + bound)
+        return np.column_stack((*seen, free[seen], bound[seen])).astype(np.int32)
+
+    def ngrams(self) -> np.ndarray:
+        """(M, 2) the first and the end of each longest run of words that are bound together."""
+        bounds = np.append(np.flatnonzero(self.bound == 0), len(self.bound))
+        return np.column_stack((bounds[:-1], bounds[1:]))[np.diff(bounds) > 1]
+
+
+class NgramTables:
+    """`bigrams` and `statuses` are as the chain gives them, and `word_topics` is (K, V)."""
+
+    def __init__(self, word_topics: np.ndarray, bigrams: np.ndarray, statuses: np.ndarray, priors: NgramPriors) -> None:
+        self._word_topics, self._bigrams, self._delta = word_topics, bigrams, priors.delta
+        n_topics, self._n_words = word_topics.shape
+        self._if_free = np.ascontiguousarray(word_topics.T, dtype=float)
+        words, topics, free, bound = statuses.T
+        all_gamma = priors.gamma_free + priors.gamma_bound
+        self._binds = np.full(self._if_free.shape, priors.gamma_bound / all_gamma)
+        self._binds[words, topics] = (bound + priors.gamma_bound) / (free + bound + all_gamma)
+
+        firsts, seconds, topics, times = bigrams.T
+        self._follower_totals = np.full(self._if_free.shape, self._n_words * priors.delta)
+        np.add.at(self._follower_totals, (firsts, topics), times)
+        keys, rows = np.unique(firsts.astype(np.int64) * self._n_words + seconds, return_inverse=True)
+        self._keys = np.append(keys, self._n_words**2)  # an empty last row, for every pair that was never bound
+        self._pair_counts = sparse.csr_array((times, (rows, topics)), shape=(len(self._keys), n_topics))
+
+    def chances(self, words: np.ndarray, joined: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+        """Three (n, K) arrays: each word's probability if free and if bound, and the chance that it binds the next."""
+        before = np.roll(words, 1)
+        keys = before.astype(np.int64) * self._n_words + words
+        rows = np.searchsorted(self._keys, keys)
+        rows[self._keys[rows] != keys] = len(self._keys) - 1
+        if_bound = (self._pair_counts[rows].toarray() + self._delta) / self._follower_totals[before]
+        return self._if_free[words], if_bound, self._binds[words] * np.roll(joined, -1)[:, None]
+
+    def draw_ngrams(self, topics: np.ndarray, may_bind: np.ndarray, rng: np.random.Generator) -> list[list[int]]:
+        """A word from each of these topics, in runs of words that are bound together."""
+        runs: list[list[int]] = []
+        for place, topic in enumerate(topics):
+            if runs and may_bind[place] and rng.random() < self._binds[runs[-1][-1], topics[place - 1]]:
+                runs[-1].append(_choose(self._followers(runs[-1][-1], topic), rng))
+            else:
+                runs.append([_choose(self._word_topics[topic].astype(float), rng)])
+        return runs
+
+    def _followers(self, word: int, topic: int) -> np.ndarray:
+        first, end = self._pair_counts.indptr[np.searchsorted(self._keys, self._n_words * np.array([word, word + 1]))]
+        _, seconds, topics, times = self._bigrams[first:end].T
+        return np.bincount(seconds, times * (topics == topic), self._n_words) + self._delta
+
+
+def _choose(weights: np.ndarray, rng: np.random.Generator) -> int:
+    return int(rng.choice(len(weights), p=weights / weights.sum()))
+
 
 log = logging.getLogger(__name__)
 

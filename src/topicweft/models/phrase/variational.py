@@ -6,14 +6,22 @@ from typing import NamedTuple
 import numpy as np
 from scipy.special import softmax
 
-from topicweft.kernels.correlated import Bags, Effort, Posterior, infer_documents
+from topicweft.engine.loop import Fit, Statistics, Stream, relative_change_below, run_em
+from topicweft.engine.stage import Shards
+from topicweft.engine.threads import map_blocks, map_in_order
+from topicweft.kernels.ctm.variational import (
+    LEAST_PROBABILITY,
+    Bags,
+    Effort,
+    Posterior,
+    divide_columns,
+    infer_documents,
+    smooth_and_sum,
+    sum_logs,
+)
 from topicweft.kernels.some_rows import SomeRows
-from topicweft.kernels.topic_columns import LEAST_PROBABILITY, divide_columns, smooth_and_sum, sum_logs
-from topicweft.models.chunks import map_blocks, map_in_order
-from topicweft.models.fitting import Fit, Statistics, Stream, relative_change_below, run_em
 from topicweft.models.phrase.bags import split_bags
 from topicweft.models.phrase.covariance import Gaussian
-from topicweft.models.shards.stage import Shards
 
 _FITTING = Effort(tolerance=0.05, max_evaluations=3, link_rounds=1)  # the next pass goes on from where this one stops
 _SETTLING = Effort(tolerance=0.01, max_evaluations=100, link_rounds=1)  # from the prior's mean, or with fixed topics

@@ -11,16 +11,15 @@ import pandas as pd
 from threadpoolctl import threadpool_limits
 
 from topicweft.corpus import Corpus, Document
+from topicweft.engine.threads import map_in_order
 from topicweft.errors import InputError, SettingsError
+from topicweft.io import read_corpus
 from topicweft.models.base import Inference, TopicModel
-from topicweft.models.chunks import map_in_order
 from topicweft.models.structure.encoding import Encoded
 from topicweft.models.structure.ordering import Indifferent, OrderScorer, neutral_order
 from topicweft.progress import progress
 from topicweft.ragged import offsets
-from topicweft.text.readers import read_corpus
-from topicweft.text.tokens import Tokens, split_words, tokenize
-from topicweft.text.vocabulary import choose_words, word_ids
+from topicweft.text.tokens import Tokens, choose_words, split_words, tokenize, word_ids
 
 log = logging.getLogger(__name__)
 
@@ -74,7 +73,7 @@ class StructureModel(TopicModel):
     def predict(self, corpus: Any) -> list[np.ndarray]:
         """For each document, the topic of each sentence; -1 throughout a document that has no known word."""
         documents = read_corpus(corpus)
-        inference = self._inference(documents)
+        inference = self.inference(documents)
         starts = offsets([len(document.sentences) for document in documents])
         return [
             inference.sentence_topics[first:stop] if inference.known_words[first:stop].any() else np.full(n, -1)
@@ -93,13 +92,13 @@ class StructureModel(TopicModel):
 
         rows = []
         with threadpool_limits(1), progress("ordering", len(documents)) as advance:
-            pairs = zip(documents, self._order_scorers(documents), strict=True)
+            pairs = zip(documents, self.order_scorers(documents), strict=True)
             for row in map_in_order(arrange, pairs, self.n_threads):
                 rows.append(row)
                 advance(1)
         return pd.DataFrame(rows, columns=["id", "order", "sentences"])
 
-    def _order_scorers(self, corpus: Corpus) -> Iterator[OrderScorer]:
+    def order_scorers(self, corpus: Corpus) -> Iterator[OrderScorer]:
         """One for each document. Its emissions are computed once, so that scoring many orders is cheap."""
         self._check_fitted()
         if not any(document.sentences for document in corpus):

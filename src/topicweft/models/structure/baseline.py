@@ -11,8 +11,8 @@ import pandas as pd
 from pydantic import Field, NonNegativeFloat, PositiveInt
 
 from topicweft.corpus import Corpus, Document
-from topicweft.kernels.emissions import sum_rows
-from topicweft.models.fitting import Statistics, StoppingRule, past_the_plateau, run_em
+from topicweft.engine.loop import Statistics, StoppingRule, past_the_plateau, run_em
+from topicweft.kernels.chain.emissions import sum_rows
 from topicweft.models.structure.base import StructureModel
 from topicweft.models.structure.chain import normalised
 from topicweft.models.structure.encoding import Encoded
@@ -107,7 +107,7 @@ class Baseline(StructureModel):
         """(S, K) the log probability of each sentence's words under each topic."""
         return sum_rows(data.words, data.sentence_starts, np.log(self.topic_words_.T, order="C"))
 
-    def _topic_terms(self) -> tuple[list[str], np.ndarray]:
+    def topic_terms(self) -> tuple[list[str], np.ndarray]:
         return self.vocabulary_, self.topic_words_
 
     def _sample(self, n_documents: int, rng: np.random.Generator) -> Corpus:

@@ -5,12 +5,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from topicweft.kernels.chain import forward_backward
-from topicweft.kernels.free_chain import LOWEST_LOG, free_forward_backward
-from topicweft.kernels.orders import beam_search, score_orders
+from topicweft.engine.loop import Statistics
+from topicweft.kernels.chain.constrained import forward_backward
+from topicweft.kernels.chain.free import LOWEST_LOG, Waves, free_forward_backward
+from topicweft.kernels.chain.orders import beam_search, score_orders
 from topicweft.kernels.some_rows import SomeRows
-from topicweft.kernels.waves import Waves
-from topicweft.models.fitting import Statistics
 from topicweft.models.structure.encoding import Encoded
 from topicweft.models.structure.ordering import EXACT_SENTENCES, OrderScorer
 

@@ -7,7 +7,7 @@ from typing import Any, ClassVar
 import numpy as np
 
 from topicweft.corpus import Corpus, Document
-from topicweft.models.shards.job import Job
+from topicweft.engine.job import Job
 from topicweft.models.structure.base import StructureModel
 from topicweft.models.structure.chain import Chain, draw
 from topicweft.models.structure.encoding import Encoded
@@ -29,7 +29,7 @@ class ChainModel(StructureModel):
 
     def _fit_shards(self, job: Job) -> None:
         def prepare(sample: Corpus) -> tuple[Encoded, dict[str, Any]]:
-            data = self._choose_terms(self._in_memory()._prepare(sample))
+            data = self._choose_terms(self._in_memory().prepare(sample))
             return data, {name: getattr(self, name) for name in self._chosen}
 
         data, chosen = job.prepare(prepare)

@@ -7,8 +7,8 @@ from typing import Literal
 import numpy as np
 from scipy.special import gammaln
 
-from topicweft.kernels.word_tables import expect_logs, smooth
-from topicweft.models.chunks import map_blocks
+from topicweft.engine.threads import map_blocks
+from topicweft.kernels.chain.emissions import expect_logs, smooth
 
 
 @dataclass(frozen=True)

@@ -7,11 +7,11 @@ from typing import Self
 import numpy as np
 from scipy import sparse
 
-from topicweft.kernels.emissions import sum_rows
-from topicweft.kernels.waves import Waves, lay_out
-from topicweft.models.chunks import chunk_bounds
+from topicweft.engine.threads import chunk_bounds
+from topicweft.kernels.chain.emissions import sum_rows
+from topicweft.kernels.chain.free import Waves, lay_out
 from topicweft.ragged import owners
-from topicweft.text.vocabulary import count_matrix
+from topicweft.text.tokens import count_matrix
 
 
 @dataclass(frozen=True)

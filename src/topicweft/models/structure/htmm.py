@@ -8,9 +8,9 @@ from typing import ClassVar, NamedTuple
 
 import numpy as np
 
-from topicweft.kernels.emissions import sum_rows
-from topicweft.kernels.switching import switching_forecast, switching_order_scores, switching_posteriors
-from topicweft.models.fitting import Statistics, Stream
+from topicweft.engine.loop import Statistics, Stream
+from topicweft.kernels.chain.baselines import switching_forecast, switching_order_scores, switching_posteriors
+from topicweft.kernels.chain.emissions import sum_rows
 from topicweft.models.structure.base import Labelling
 from topicweft.models.structure.baseline import MixtureBaseline, log_prior, scaled_exp
 from topicweft.models.structure.chain import normalised

@@ -3,17 +3,16 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cache, partial
-from itertools import pairwise
+from itertools import pairwise, product
+from math import factorial
 from typing import Annotated, Any, ClassVar, NamedTuple
 
 import numpy as np
 from pydantic import Field, NonNegativeFloat, PositiveInt
 
-from topicweft.kernels.permutation_gibbs import collapsed_sweep, sample_topics
-from topicweft.kernels.permutation_scores import permutation_order_scores
-from topicweft.models.chunks import map_in_order
-from topicweft.models.fitting import Statistics, Stream, levelled_off
-from topicweft.models.structure import mallows
+from topicweft.engine.loop import Statistics, Stream, levelled_off
+from topicweft.engine.threads import map_in_order
+from topicweft.kernels.gibbs.permutations import collapsed_sweep, permutation_order_scores, sample_topics
 from topicweft.models.structure.base import Labelling
 from topicweft.models.structure.baseline import Baseline, scaled_exp
 from topicweft.models.structure.chain import normalised
@@ -68,11 +67,11 @@ class LPerm(Baseline):
         start = _Parameters(np.full(self.n_topics_, 1 / self.n_topics_), np.full(self.n_topics_, _PRIOR_RHO))
         state = self._first_state(data, allowed, start.rho, rng)
         prior_orders = _PRIOR_ORDERS * data.n_documents
-        prior_inversions = prior_orders * mallows.inversion_probabilities(start.rho) @ np.arange(self.n_topics_)
+        prior_inversions = prior_orders * inversion_probabilities(start.rho) @ np.arange(self.n_topics_)
 
         def m_step(old: _Parameters, totals: Statistics) -> tuple[_Parameters, float]:
             shares = np.maximum(rng.dirichlet(totals["bags"] + _SHARE_PRIOR), 1e-12)
-            rho = mallows.sample_rho(totals["inversions"] + prior_inversions, data.n_documents + prior_orders, rng)
+            rho = sample_rho(totals["inversions"] + prior_inversions, data.n_documents + prior_orders, rng)
             return _Parameters(shares, rho), totals["objective"]
 
         self.rho_ = self._run(start, [(data, allowed)], _sweep, m_step, levelled_off(self.tol, _WINDOW), [state]).rho
@@ -99,7 +98,7 @@ class LPerm(Baseline):
             chances = self._guesses(data)[:, self.canonical_order_]
         bags = np.zeros(allowed.shape, dtype=np.int64)
         np.add.at(bags, (data.sentence_documents, (chances / rng.exponential(size=chances.shape)).argmax(axis=1)), 1)
-        orders = mallows.sample_orders(rho, data.n_documents, rng)
+        orders = sample_orders(rho, data.n_documents, rng)
         topics = np.repeat(orders.ravel(), np.take_along_axis(bags, orders, axis=1).ravel())
         counts = data.counts.T @ np.eye(self.n_topics_)[topics] + self._word_prior(data)[:, self.canonical_order_]
         return _State(orders, bags, np.ascontiguousarray(counts))
@@ -122,7 +121,7 @@ class LPerm(Baseline):
     def _scorers(self, data: Encoded, most: int | None = None) -> Iterator[OrderScorer]:
         log_emissions, shares = self._in_canonical_order(data)
         emissions, scales = scaled_exp(log_emissions, shares[data.sentence_documents] > 0)
-        permutations = cache(partial(mallows.weighted_orders, self.rho_, seed=self.random_state))
+        permutations = cache(partial(weighted_orders, self.rho_, seed=self.random_state))
         for row, (first, stop) in zip(shares, pairwise(data.document_starts.tolist()), strict=True):
             affordable = max(1, _MOST_STEPS // (self.n_topics_ * max(stop - first, 1) ** 2))
             summed = permutations(min(most or self.n_permutations, affordable))
@@ -134,7 +133,7 @@ class LPerm(Baseline):
         return sum(scorer.score(np.arange(n)[None])[0] for scorer, n in zip(scorers, lengths, strict=True))
 
     def _sample_topics(self, n_sentences: int, rng: np.random.Generator) -> tuple[np.ndarray, np.ndarray]:
-        order = self.canonical_order_[mallows.sample_orders(self.rho_, 1, rng)[0]]
+        order = self.canonical_order_[sample_orders(self.rho_, 1, rng)[0]]
         topics = np.repeat(order, rng.multinomial(n_sentences, self.bag_shares_)[order])
         return topics, np.eye(self.n_topics_)[topics]
 
@@ -176,5 +175,57 @@ def _sweep(
     text = data.words, data.sentence_starts, data.document_starts
     totals, seed = state.counts.sum(axis=0), int(stream.generator().integers(2**32))
     objective = collapsed_sweep(*text, *state, totals, _log(allowed * parameters.shares), parameters.rho, seed)
-    inversions = mallows.count_inversions(state.orders).sum(axis=0)
+    inversions = count_inversions(state.orders).sum(axis=0)
     return {"bags": state.bags.sum(axis=0), "inversions": inversions, "objective": objective}, state
+
+
+# The generalized Mallows model over orders of K topics, whose canonical order is 0, 1, 2 and so on.
+#
+# An order is its K inversion counts: count j is the number of greater topics that come before topic j. The counts are
+# independent, and count j has probability in proportion to exp(-rho[j] * count). The last is always 0.
+
+_RHO_GRID = np.arange(0.0025, 10, 0.005)
+
+
+def inversion_probabilities(rho: np.ndarray) -> np.ndarray:
+    """(K, K): row j is the distribution of count j."""
+    counts = np.arange(len(rho))
+    return normalised(np.exp(-rho[:, None] * counts) * (counts[:, None] + counts < len(rho)))
+
+
+def count_inversions(orders: np.ndarray) -> np.ndarray:
+    """(P, K) counts of (P, K) orders."""
+    places = orders.argsort(axis=1)
+    return np.stack([(places[:, j + 1 :] < places[:, j, None]).sum(axis=1) for j in range(orders.shape[1])], axis=1)
+
+
+def orders_from_inversions(counts: np.ndarray) -> np.ndarray:
+    places = counts.copy()
+    for j in reversed(range(counts.shape[1])):  # insert the topics from the greatest down
+        places[:, j + 1 :] += places[:, j + 1 :] >= places[:, j, None]
+    return places.argsort(axis=1)
+
+
+def sample_orders(rho: np.ndarray, n_orders: int, rng: np.random.Generator) -> np.ndarray:
+    counts = [rng.choice(len(rho), n_orders, p=row) for row in inversion_probabilities(rho)]
+    return orders_from_inversions(np.stack(counts, axis=1))
+
+
+def weighted_orders(rho: np.ndarray, most: int, seed: int) -> tuple[np.ndarray, np.ndarray]:
+    """Orders and weights that stand for the distribution: exactly if `most` are enough, else by as many draws."""
+    if factorial(len(rho)) <= most:
+        counts = np.array(list(product(*map(range, range(len(rho), 0, -1)))))
+        return orders_from_inversions(counts), inversion_probabilities(rho)[np.arange(len(rho)), counts].prod(axis=1)
+    orders, times = np.unique(sample_orders(rho, most, np.random.default_rng(seed)), axis=0, return_counts=True)
+    return np.ascontiguousarray(orders), times / most
+
+
+def sample_rho(inversions: np.ndarray, n_orders: float, rng: np.random.Generator) -> np.ndarray:
+    """Draw from the posterior on a fine grid, given (K,) counts summed over `n_orders` orders, the prior's too."""
+    log_posterior = -inversions[:, None] * _RHO_GRID - n_orders * _log_normalisers(len(inversions))
+    return _RHO_GRID[(log_posterior + rng.gumbel(size=log_posterior.shape)).argmax(axis=1)]
+
+
+@cache
+def _log_normalisers(n_topics: int) -> np.ndarray:
+    return np.log(np.expm1(-np.arange(n_topics, 0, -1)[:, None] * _RHO_GRID) / np.expm1(-_RHO_GRID))

@@ -4,9 +4,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from topicweft.kernels.emissions import mixed_counts, mixed_emissions
-from topicweft.models.chunks import map_blocks
-from topicweft.models.fitting import Statistics, Stream
+from topicweft.engine.loop import Statistics, Stream
+from topicweft.engine.threads import map_blocks
+from topicweft.kernels.chain.emissions import mixed_counts, mixed_emissions
 from topicweft.models.structure.chain import Chain, infer_states
 from topicweft.models.structure.encoding import Encoded
 

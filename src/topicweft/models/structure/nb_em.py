@@ -7,7 +7,7 @@ import numpy as np
 from pydantic import Field
 from scipy import sparse
 
-from topicweft.models.fitting import Statistics, Stream
+from topicweft.engine.loop import Statistics, Stream
 from topicweft.models.structure.base import Labelling
 from topicweft.models.structure.baseline import Baseline, scaled_exp
 from topicweft.models.structure.chain import normalised

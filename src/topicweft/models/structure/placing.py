@@ -4,8 +4,8 @@ import numpy as np
 from scipy import sparse
 from scipy.optimize import minimize
 
-from topicweft.kernels.emissions import sum_rows
-from topicweft.models.chunks import map_in_order
+from topicweft.engine.threads import map_in_order
+from topicweft.kernels.chain.emissions import sum_rows
 from topicweft.models.structure.encoding import Encoded
 
 ZONES = 8  # the first sentence, six equal stretches, and the last sentence

@@ -6,13 +6,13 @@ from typing import ClassVar
 import numpy as np
 from scipy import sparse
 
-from topicweft.kernels.aspects import share_out_words
-from topicweft.models.fitting import Statistics, Stream
+from topicweft.engine.loop import Statistics, Stream
+from topicweft.kernels.chain.baselines import share_out_words
 from topicweft.models.structure.base import Labelling
 from topicweft.models.structure.baseline import MixtureBaseline, log_prior, scaled_exp
 from topicweft.models.structure.chain import normalised
 from topicweft.models.structure.encoding import Encoded
-from topicweft.text.vocabulary import count_matrix
+from topicweft.text.tokens import count_matrix
 
 _FOLD_IN_PASSES = 30
 

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from topicweft.kernels.chain import BARRED, FREE
+from topicweft.kernels.chain.constrained import BARRED, FREE
 from topicweft.models.structure.encoding import Encoded
 
 _MOST_REQUIRED = 5  # each one doubles a document's cost

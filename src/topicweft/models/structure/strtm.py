@@ -9,13 +9,12 @@ import numpy as np
 from pydantic import Field, PositiveInt
 
 from topicweft.corpus import Corpus
-from topicweft.kernels.chain import viterbi
-from topicweft.kernels.emissions import sum_rows
-from topicweft.kernels.vectors import aligned_rows
-from topicweft.kernels.word_tables import set_log_mixture, share_out
-from topicweft.models.chunks import map_blocks
-from topicweft.models.fitting import Statistics, Stream, past_the_plateau, run_em
-from topicweft.models.shards.job import Job
+from topicweft.engine.job import Job
+from topicweft.engine.loop import Statistics, Stream, past_the_plateau, run_em
+from topicweft.engine.threads import map_blocks
+from topicweft.kernels.chain.constrained import viterbi
+from topicweft.kernels.chain.emissions import set_log_mixture, share_out, sum_rows
+from topicweft.kernels.simd.vectors import aligned_rows
 from topicweft.models.structure.base import Labelling
 from topicweft.models.structure.chain import SMALLEST_STEP, Chain, ChainScorer, infer_states, infer_terms, normalised
 from topicweft.models.structure.chain_model import ChainModel
@@ -148,7 +147,7 @@ class StrTM(ChainModel):
         for start, (first, stop) in zip(chain.start, pairwise(data.document_starts), strict=True):
             yield ChainScorer(chain._replace(start=start), log_emissions[first:stop], self.topic_shares_)
 
-    def _topic_terms(self) -> tuple[list[str], np.ndarray]:
+    def topic_terms(self) -> tuple[list[str], np.ndarray]:
         return self.vocabulary_, self.topic_words_
 
     def _word_mixture(self) -> np.ndarray:

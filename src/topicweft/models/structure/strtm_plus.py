@@ -12,11 +12,11 @@ import numpy as np
 from pydantic import Field, PositiveInt
 
 from topicweft.corpus import Corpus
+from topicweft.engine.job import Job
+from topicweft.engine.loop import Statistics, run_em
 from topicweft.errors import SettingsError
-from topicweft.kernels.chain import BARRED
-from topicweft.kernels.emissions import shares_elsewhere, sum_rows
-from topicweft.models.fitting import Statistics, run_em
-from topicweft.models.shards.job import Job
+from topicweft.kernels.chain.constrained import BARRED
+from topicweft.kernels.chain.emissions import shares_elsewhere, sum_rows
 from topicweft.models.structure.base import Labelling
 from topicweft.models.structure.chain import Chain, ChainScorer, infer_states, normalised
 from topicweft.models.structure.chain_model import ChainModel
@@ -244,10 +244,10 @@ class StrTMPlus(ChainModel):
         """The document's own words are, on average, the background's."""
         return (self.pi * self.topic_terms_ + (1 - self.pi) * self.background_)[:, : len(self.vocabulary_)]
 
-    def _topic_terms(self) -> tuple[list[str], np.ndarray]:
+    def topic_terms(self) -> tuple[list[str], np.ndarray]:
         return self.vocabulary_, normalised(self.topic_terms_[:, : len(self.vocabulary_)])
 
     def _term_ranking(self) -> np.ndarray:
         """Words that are frequent in the topic and far more so than elsewhere; frequency alone would list "the"."""
-        words = self._topic_terms()[1]
+        words = self.topic_terms()[1]
         return np.sqrt(words) * np.log(words / self._word_frequencies())

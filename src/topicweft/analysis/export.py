@@ -1,0 +1,69 @@
+"""A model as plain data, for other programs."""
+
+from typing import Any
+
+import numpy as np
+
+from topicweft.analysis.examples import typical_documents, typical_sentences
+from topicweft.corpus import Corpus
+from topicweft.errors import InputError
+from topicweft.files import StrPath, write_json
+from topicweft.io import read_corpus
+from topicweft.models.base import TopicModel
+
+_EXAMPLES = 3
+
+
+def describe_model(model: TopicModel, n_terms: int, corpus: Corpus | None = None) -> dict[str, Any]:
+    """What `topics --json` prints. Matrices are in the order of the topics' numbers."""
+    topics: list[dict[str, Any]] = [
+        {
+            "number": number,
+            "name": model.topic_names_[number],
+            "share": float(model.topic_shares_[number]),
+            "terms": [{"term": term, "weight": weight} for term, weight in terms],
+        }
+        for number, terms in enumerate(model.top_terms(n_terms))
+    ]
+    if model.stability_ is not None:
+        for topic, stability in zip(topics, model.stability_.tolist(), strict=True):
+            topic["stability"] = stability
+    if corpus is not None:
+        for key, find in ("typical_sentences", typical_sentences), ("typical_documents", typical_documents):
+            found = find(model, corpus, _EXAMPLES)
+            for topic in topics:
+                topic[key] = found.loc[found["topic_number"] == topic["number"], ["id", "text"]].to_dict("records")
+    description = {"method": model.method, "converged": model.converged_, "topics": topics}
+    for name in ("transitions", "start", "end", "correlation", "miner", "k_evidence"):
+        value = getattr(model, f"{name}_", None)
+        if value is not None:
+            description[name] = value.tolist() if isinstance(value, np.ndarray) else value
+    return description
+
+
+def pyldavis_arrays(model: TopicModel, corpus: Any) -> dict[str, Any]:
+    """The arguments of `pyLDAvis.prepare`, over the documents with a known word. Topics keep their numbers."""
+    documents = read_corpus(corpus)
+    inference = model.inference(documents)
+    lengths = inference.known_per_document(documents)
+    if not lengths.any():
+        raise InputError("the model knows no word of these documents")
+    terms, weights = model.topic_terms()
+    weights, shares = _rows_to_one(weights), _rows_to_one(inference.shares[lengths > 0])
+    return {
+        "topic_term_dists": weights,
+        "doc_topic_dists": shares,
+        "doc_lengths": lengths[lengths > 0],
+        "vocab": list(terms),
+        "term_frequency": lengths[lengths > 0] @ shares @ weights,  # expected counts, which keep its bars consistent
+        "sort_topics": False,
+        "start_index": 0,
+    }
+
+
+def write_pyldavis(model: TopicModel, corpus: Any, path: StrPath) -> None:
+    write_json(path, {name: np.asarray(value).tolist() for name, value in pyldavis_arrays(model, corpus).items()})
+
+
+def _rows_to_one(matrix: np.ndarray) -> np.ndarray:
+    return matrix.astype(float) / matrix.sum(axis=1, keepdims=True, dtype=float)

@@ -1,0 +1,111 @@
+"""Compare several fits: to choose the number of topics, and to see which topics recur."""
+
+import logging
+from collections.abc import Iterable
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from scipy.optimize import linear_sum_assignment
+
+from topicweft.analysis.coherence import coherence_of_each, top_terms
+from topicweft.errors import InputError, SettingsError
+from topicweft.io import read_corpus
+from topicweft.methods import METHODS
+from topicweft.models.base import TopicModel
+from topicweft.text.duplicates import near_duplicate_groups
+
+log = logging.getLogger(__name__)
+
+_CANDIDATES = {"structure": (3, 4, 6, 8, 12, 16), "phrases": (3, 5, 10, 20, 35, 50)}
+_FEWEST_DOCUMENTS = 10
+_DOCUMENTS_PER_TOPIC = 5
+
+
+def choose_n_topics(model: TopicModel, corpus: Any, candidates: Iterable[int] | None = None) -> pd.DataFrame:
+    """Fit `model` with the best of several numbers of topics, and return the evidence, which it also keeps.
+
+    Each candidate is fitted to four fifths of the documents and scored on the rest. Held-out fit, and coherence times
+    diversity, are each scaled from 0 (the worst candidate) to 1 (the best), and the largest sum wins.
+    """
+    model._check_settings()
+    documents = read_corpus(corpus)
+    groups = near_duplicate_groups(documents)
+    distinct = np.unique(groups[[bool(document.sentences) for document in documents]])
+    if len(distinct) < _FEWEST_DOCUMENTS:
+        raise InputError(f"comparing numbers of topics takes at least {_FEWEST_DOCUMENTS} different documents; give -k")
+    held_out = np.isin(groups, np.random.default_rng(model.random_state).permutation(distinct)[::5])
+    sizes = _usual_sizes(model, documents.labels, len(distinct)) if candidates is None else sorted(set(candidates))
+    if not sizes:
+        raise SettingsError("there are no numbers of topics to compare")
+
+    prepared = model.prepare(documents)
+    train, test = prepared.take(np.flatnonzero(~held_out)), documents.take(np.flatnonzero(held_out))
+    scores, topics = [], []
+    for n_topics in sizes:
+        log.info("trying %d topics", n_topics)
+        candidate = replace(model, n_topics=n_topics).fit(train)
+        scores.append(candidate.score(test))
+        topics.append(top_terms(candidate.topics(), candidate.n_topics_))
+    coherences = coherence_of_each(topics, (document.text for document in test))
+    evidence = pd.DataFrame(
+        {
+            "n_topics": sizes,
+            "held_out": scores,
+            "coherence": [float(one.npmi_padded) for one in coherences],
+            "diversity": [float(one.diversity) for one in coherences],
+        }
+    )
+    merit = _scaled(evidence["held_out"]) + _scaled(evidence["coherence"].clip(lower=0) * evidence["diversity"])
+    best = evidence["held_out"][merit == merit.max()].idxmax()  # two candidates tie whenever the measures disagree
+    evidence["chosen"] = evidence.index == best
+    model.set_params(n_topics=sizes[best]).fit(prepared)
+    model.k_evidence_ = evidence.to_dict("records")
+    return evidence
+
+
+def _usual_sizes(model: TopicModel, labels: list[str], n_documents: int) -> list[int]:
+    family = METHODS[model.method].family
+    named = len({*labels, *(getattr(model, "seed_words", None) or ())}) if family == "structure" else 0
+    usual = _CANDIDATES[family]
+    most = max(usual[1], n_documents // _DOCUMENTS_PER_TOPIC)
+    return sorted({max(size, named) for size in usual if size <= most})
+
+
+def _scaled(values: pd.Series) -> pd.Series:
+    return (values - values.min()) / (values.max() - values.min() or 1)
+
+
+_TERMS = 20
+_SAMPLED = 0.8  # a start that is not random would make every seed agree, so the documents vary too
+
+
+def measure_stability(model: TopicModel, corpus: Any, n_seeds: int = 3) -> np.ndarray:
+    """Score each topic from 0 to 1, and keep the scores in `model.stability_`.
+
+    The model is fitted again with other seeds, each time on a random four fifths of the documents. Topics are paired
+    one to one, and a topic scores the mean share of its top 20 terms that its partners also have.
+    """
+    model._check_fitted()
+    if n_seeds < 1:
+        raise SettingsError(f"n_seeds must be 1 or more, not {n_seeds}")
+    documents = read_corpus(corpus)
+    prepared = model.prepare(documents)
+    usable = np.flatnonzero([bool(document.sentences) for document in documents])
+    n_topics = model.n_topics_ - getattr(model, "null_topic", False)
+    own = _term_sets(model)
+    total = np.zeros(model.n_topics_)
+    for seed in range(model.random_state + 1, model.random_state + 1 + n_seeds):
+        log.info("fitting again with seed %d", seed)
+        sample = np.random.default_rng(seed).choice(usable, round(_SAMPLED * len(usable)), replace=False)
+        others = _term_sets(replace(model, n_topics=n_topics, random_state=seed).fit(prepared.take(np.sort(sample))))
+        overlap = np.array([[len(terms & other) / max(1, len(terms)) for other in others] for terms in own])
+        rows, columns = linear_sum_assignment(overlap, maximize=True)
+        total[rows] += overlap[rows, columns]
+    model.stability_ = total / n_seeds
+    return model.stability_
+
+
+def _term_sets(model: TopicModel) -> list[set[str]]:
+    return [{term for term, _ in terms} for terms in model.top_terms(_TERMS)]

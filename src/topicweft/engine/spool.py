@@ -1,0 +1,100 @@
+"""Copy the input's text to one file, a document a line, and draw a sample of bounded size on the way."""
+
+import hashlib
+import heapq
+import json
+import random
+from collections import Counter
+from collections.abc import Iterable, Iterator
+from itertools import pairwise
+from pathlib import Path
+from typing import NamedTuple
+
+from topicweft.corpus import Corpus, Document
+from topicweft.engine import store
+from topicweft.engine.threads import count_chunks
+from topicweft.io.records import Draft, sentences_of
+from topicweft.settings.reading import ReadOptions
+
+BYTES_PER_WORD = 6
+_LEAST_WORDS = 100  # a shorter document counts as this many, since memory also grows with the number of documents
+_MOST_DOCUMENTS = 20_000  # in an average shard
+_DOCUMENTS_PER_LABEL, _MOST_LABELS = 3, 1000
+
+
+class Spool(NamedTuple):
+    digest: str
+    n_documents: int
+    n_sampled: int
+    bounds: list[tuple[int, int]]  # each shard's bytes
+
+
+def spool_text(drafts: Iterable[Draft], path: Path, sample_words: int, seed: int) -> tuple[Spool, list[bytes]]:
+    """Also return the sample's lines, in input order. It has the first few documents of every label."""
+    digest, rng = hashlib.sha256(), random.Random(seed)
+    drawn: list[tuple[float, int, bytes]] = []  # a heap, from which the lowest draws leave
+    labelled: dict[int, bytes] = {}
+    seen: Counter[str] = Counter()
+    n_documents, spare, cutoff = 0, -sample_words, 0.0
+    with store.writing(path) as file:
+        for n_documents, draft in enumerate(drafts, 1):
+            line = _line(draft)
+            file.write(line)
+            digest.update(line)
+            if len(seen) < _MOST_LABELS and any(seen[label] < _DOCUMENTS_PER_LABEL for label in draft.labels):
+                seen.update(draft.labels)
+                labelled[n_documents] = line
+            if (draw := rng.random()) >= cutoff:
+                heapq.heappush(drawn, (draw, n_documents, line))
+                spare += _words(line)
+                while spare >= _words(drawn[0][2]):
+                    cutoff, _, dropped = heapq.heappop(drawn)
+                    spare -= _words(dropped)
+    sample = [line for _, line in sorted((labelled | {number: line for _, number, line in drawn}).items())]
+    return Spool(digest.hexdigest(), n_documents, len(sample), _cut(path, n_documents)), sample
+
+
+def digest_of(drafts: Iterable[Draft]) -> str:
+    digest = hashlib.sha256()
+    for draft in drafts:
+        digest.update(_line(draft))
+    return digest.hexdigest()
+
+
+def read_shard(path: Path, bounds: tuple[int, int], options: ReadOptions) -> Corpus:
+    try:
+        with path.open("rb") as file:
+            file.seek(bounds[0])
+            text = file.read(bounds[1] - bounds[0])
+        if len(text) != bounds[1] - bounds[0]:
+            raise ValueError("it is cut off")
+        return as_corpus(text.splitlines(), options)
+    except (OSError, ValueError) as error:
+        raise store.unreadable(path, error) from error
+
+
+def as_corpus(lines: Iterable[bytes], options: ReadOptions) -> Corpus:
+    def documents() -> Iterator[Document]:
+        for number, (text, labels) in enumerate(map(json.loads, lines)):
+            yield Document(str(number), sentences_of(text, options), tuple(labels))
+
+    return Corpus(documents())
+
+
+def _line(draft: Draft) -> bytes:
+    return json.dumps(draft, ensure_ascii=False).encode("utf-8", "surrogatepass") + b"\n"
+
+
+def _words(line: bytes) -> int:
+    return max(len(line) // BYTES_PER_WORD, _LEAST_WORDS)
+
+
+def _cut(path: Path, n_documents: int) -> list[tuple[int, int]]:
+    """Runs of whole lines, of about equal size. They depend on the text alone, never on the workers."""
+    size = path.stat().st_size
+    n_shards = max(count_chunks(size // BYTES_PER_WORD), -(-n_documents // _MOST_DOCUMENTS))
+    cuts = {0, size}
+    with path.open("rb") as file:
+        for number in range(1, n_shards):
+            cuts.add(file.seek(size * number // n_shards) + len(file.readline()))
+    return list(pairwise(sorted(cuts)))

@@ -1,1 +1,0 @@
-"""One plain function for each workflow rule: paths and settings in, files out."""

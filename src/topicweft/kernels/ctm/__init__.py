@@ -1,0 +1,1 @@
+"""Correlated topic models."""

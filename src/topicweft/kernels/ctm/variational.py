@@ -1,0 +1,177 @@
+"""The E-step and M-step of a correlated topic model, with or without links."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from topicweft.kernels.ctm import links, logistic_normal
+from topicweft.kernels.simd.compiling import kernel
+from topicweft.kernels.simd.vectors import IN_PLACE, dot, f32, log64, prefetch, set_scaled, set_softmax
+from topicweft.kernels.some_rows import SomeRows, renumber
+
+
+class Bags(NamedTuple):
+    """D documents as E entries, each a term and its count. Words and phrases share one numbering.
+
+    A document's L links come last among its entries, each as its phrase followed by its words.
+    """
+
+    starts: np.ndarray  # (D + 1,) int64 into the entries
+    terms: np.ndarray  # (E,) int32
+    counts: np.ndarray  # (E,) float32
+    link_starts: np.ndarray  # (D + 1,) int64 into the links
+    link_entries: np.ndarray  # (L,) int64: where each link's phrase stands among its document's entries
+
+
+class Posterior(NamedTuple):
+    points: np.ndarray  # (D, 2 K) float32: the logits' means, then their log variances
+    link_phi: np.ndarray  # (L, K) float32: each linked phrase's responsibilities
+
+
+class Effort(NamedTuple):
+    tolerance: float  # in nats a document
+    max_evaluations: int
+    link_rounds: int  # how often the links and the logits take turns
+
+
+class _Scratch(NamedTuple):
+    rows: np.ndarray
+    fields: np.ndarray
+    link_work: np.ndarray
+    work: np.ndarray
+    shares: np.ndarray
+    previous: np.ndarray
+
+
+def infer_documents(
+    bags: Bags,
+    posterior: Posterior,
+    p_term_given_topic: np.ndarray,
+    mean: np.ndarray,
+    precision: np.ndarray,
+    kappa: float,
+    effort: Effort,
+    with_counts: bool,
+) -> tuple[np.ndarray, SomeRows]:
+    """Improve `posterior` in place, and return each document's bound less (K + log det precision) / 2.
+
+    `p_term_given_topic` is (terms, K) and positive. The expected counts have its shape, and no rows unless they are
+    wanted. All are float32.
+    """
+    n_terms, n_topics = p_term_given_topic.shape
+    present, places = renumber(bags.terms[: None if with_counts else 0], n_terms)
+    counts = np.zeros((len(present), n_topics), dtype=np.float32)
+    shapes = [
+        (np.diff(bags.starts).max(initial=0), n_topics),
+        (np.diff(bags.link_starts).max(initial=0), 2, n_topics),
+        (links.WORK_ROWS, n_topics),
+        (logistic_normal.WORK_ROWS, 2 * n_topics),
+        (n_topics,),
+        (2 * n_topics,),
+    ]
+    scratch = _Scratch(*(np.zeros(shape, dtype=np.float32) for shape in shapes))
+    bounds = np.zeros(len(posterior.points))
+    _infer(bags, posterior, p_term_given_topic, mean, precision, float(kappa), effort, places, counts, bounds, scratch)
+    return bounds, SomeRows((n_terms * with_counts, n_topics), present, counts)
+
+
+@kernel(**IN_PLACE)
+def _visit_links(
+    tilt: np.bool_,
+    point: np.ndarray,
+    entries: np.ndarray,
+    link_phi: np.ndarray,
+    counts: np.ndarray,
+    kappa: float,
+    scratch: _Scratch,
+) -> float:
+    """Set the document's shares, tilt its links if asked to, and return the sum of their corrections."""
+    shares, work, total = scratch.shares, scratch.link_work, 0.0
+    set_softmax(shares, point[: len(shares)])
+    for link in range(len(entries)):
+        first, end = entries[link], entries[link + 1] if link + 1 < len(entries) else len(counts)
+        rows, fields, repeats = scratch.rows[first:end], scratch.fields[link], counts[first + 1]
+        weight = counts[first] / repeats
+        if tilt:
+            links.tilt_link(link_phi[link], rows, shares, kappa, weight, fields, work)
+        total += repeats * links.link_correction(link_phi[link], rows, shares, kappa, weight, fields, work)
+    return total
+
+
+@kernel(**IN_PLACE)
+def _infer(
+    bags: Bags,
+    posterior: Posterior,
+    p_term_given_topic: np.ndarray,
+    mean: np.ndarray,
+    precision: np.ndarray,
+    kappa: float,
+    effort: Effort,
+    places: np.ndarray,
+    expected_counts: np.ndarray,
+    bounds: np.ndarray,
+    scratch: _Scratch,
+) -> None:
+    rows, shares = scratch.rows, scratch.shares
+    tilt, no_tilt = np.bool_(True), np.bool_(False)  # not literals, which would each be compiled apart
+    for d in range(len(bounds)):
+        start, end = bags.starts[d], bags.starts[d + 1]
+        terms, counts, point = bags.terms[start:end], bags.counts[start:end], posterior.points[d]
+        first_link, end_link = bags.link_starts[d], bags.link_starts[d + 1]
+        entries, link_phi = bags.link_entries[first_link:end_link], posterior.link_phi[first_link:end_link]
+        for turn in range(effort.link_rounds if len(entries) else 1):
+            for i in range(entries[0] if turn else 0, len(terms)):
+                prefetch(p_term_given_topic[terms[min(i + 4, len(terms) - 1)]])
+                set_scaled(rows[i], f32(1), p_term_given_topic[terms[i]])
+            set_scaled(scratch.previous, f32(1), point)
+            correction = _visit_links(tilt, point, entries, link_phi, counts, kappa, scratch) if len(entries) else 0.0
+            before, after = logistic_normal.maximise(
+                point, rows, counts, mean, precision, effort.tolerance, effort.max_evaluations, scratch.work
+            )
+            bounds[d] = after + _visit_links(no_tilt, point, entries, link_phi, counts, kappa, scratch)
+            if bounds[d] < before + correction:  # rare: the fields held still while both ends of a link moved apart
+                set_scaled(point, f32(1), scratch.previous)
+                bounds[d] = before + _visit_links(no_tilt, point, entries, link_phi, counts, kappa, scratch)
+        if len(expected_counts):
+            for i in range(len(terms)):
+                prefetch(expected_counts[places[min(start + i + 4, end - 1)]])
+                row, target = rows[i], expected_counts[places[start + i]]
+                scale = counts[i] / dot(row, shares)
+                for k in range(len(shares)):
+                    target[k] += scale * row[k] * shares[k]
+
+
+LEAST_PROBABILITY = 1e-12  # keeps every sum over topics positive in float32
+_FACTORS_A_LOG = 24  # so many probabilities cannot underflow a float64
+
+
+@kernel()
+def smooth_and_sum(counts: np.ndarray, smoothing: np.float32) -> np.ndarray:
+    """Add to every count in place, and return the columns' sums."""
+    sums = np.zeros(counts.shape[1])
+    for i in range(len(counts)):
+        for k in range(len(sums)):
+            counts[i, k] += smoothing
+            sums[k] += counts[i, k]
+    return sums
+
+
+@kernel()
+def divide_columns(counts: np.ndarray, sizes: np.ndarray) -> None:
+    for i in range(len(counts)):
+        for k in range(len(sizes)):
+            counts[i, k] = max(counts[i, k] / sizes[k], np.float32(LEAST_PROBABILITY))
+
+
+@kernel()
+def sum_logs(probabilities: np.ndarray) -> float:
+    products, logs = np.empty(probabilities.shape[1]), np.zeros(probabilities.shape[1])
+    for first in range(0, len(probabilities), _FACTORS_A_LOG):
+        products[:] = 1
+        rows = probabilities[first : first + _FACTORS_A_LOG]
+        for i in range(len(rows)):
+            for k in range(len(logs)):
+                products[k] *= rows[i, k]
+        for k in range(len(logs)):
+            logs[k] += log64(products[k])
+    return float(logs.sum())

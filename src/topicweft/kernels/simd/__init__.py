@@ -1,0 +1,1 @@
+"""All use of numba's internals."""

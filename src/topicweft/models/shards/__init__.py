@@ -1,1 +1,0 @@
-"""Fitting a corpus that lies on disk in shards, on threads or on Dask."""

@@ -1,0 +1,1 @@
+"""All that only the papers need: datasets, experiments, claims and publishing."""

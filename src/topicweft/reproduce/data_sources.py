@@ -1,0 +1,44 @@
+"""Fetch the sources and parse the big ones. Kept apart from data.py, so that a change in cleaning repeats neither."""
+
+import logging
+from pathlib import Path
+
+from topicweft.files import write_json
+from topicweft.progress import show_progress
+from topicweft.reproduce.datasets import pubmed, sparsetp, wikipedia
+from topicweft.reproduce.datasets.fetch import dataset_files, sha256_of
+from topicweft.reproduce.datasets.records import record_writer, write_records
+
+log = logging.getLogger(__name__)
+
+
+def download_dataset(checksums: Path, dataset: str, fingerprint: str) -> None:
+    """The files themselves are no outputs, since Snakemake would delete them before a rerun."""
+    log.info("the catalogue's fingerprint of %s is %s", dataset, fingerprint)
+    with show_progress():
+        record_checksums(dataset_files(dataset), checksums)
+
+
+def record_checksums(local: list[Path], checksums: Path) -> None:
+    write_json(checksums, {path.as_posix(): sha256_of(path) for path in local})
+
+
+def parse_pubmed(checksums: Path, local: list[Path], abstracts: Path) -> None:
+    with show_progress(bool(local)):
+        write_records(abstracts, pubmed.parse(local or dataset_files("pubmed")))
+
+
+def parse_wikipedia(checksums: Path, local: list[Path], articles: Path, categories: Path, threads: int) -> None:
+    if local:
+        from topicweft.reproduce.datasets.wikipedia_dump import parse_dump
+
+        pages = parse_dump(local, threads)
+    else:
+        pages = wikipedia.parse_extracts(dataset_files("wikipedia"))
+    with show_progress(), record_writer(articles) as write_article, record_writer(categories) as write_category:
+        for page in pages:
+            (write_article if "sentences" in page else write_category)(page)
+
+
+def read_sparsetp_topics(checksums: Path, topics: Path) -> None:
+    write_json(topics, sparsetp.load_topics(dataset_files("sparsetp")[0]))

@@ -1,0 +1,67 @@
+"""Fit PhraseCTM at each kappa and link threshold, and score it on held-out documents of the same corpus."""
+
+from dataclasses import replace
+from itertools import compress
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from threadpoolctl import threadpool_limits
+
+from topicweft.analysis.coherence import coherence_of_each, top_terms
+from topicweft.errors import InputError
+from topicweft.files import read_json, write_json
+from topicweft.models.phrase.phrasectm import PhraseCTM
+from topicweft.phrases.encoded import PhraseCorpus, words_of
+from topicweft.phrases.preparing import link_scores
+from topicweft.reproduce.phrasectm.scoring import overall_scores, read_texts
+
+_HELD_OUT_ONE_IN = 5
+
+
+def sweep_links(
+    corpus: Path,
+    encoded: Path,
+    groups: Path,
+    scores: Path,
+    corpus_name: str,
+    points: list[dict[str, Any]],
+    documents: int | None,
+    threads: int,
+) -> None:
+    data = PhraseCorpus.load(encoded)
+    held_out = np.array(read_json(groups)) % _HELD_OUT_ONE_IN == 0
+    if held_out.all():
+        raise InputError(f"{corpus_name} is too small for the sweep: it needs at least two distinct documents")
+    train = _with_own_links(data.take(np.flatnonzero(~held_out)[:documents]))
+    test = data.take(np.flatnonzero(held_out))
+    rows, topics = [], []
+    for settings in points:
+        model = PhraseCTM(**settings, n_threads=threads).fit(train)
+        with threadpool_limits(1):
+            completion = float(model._score_encoded(test))
+        topics.append(top_terms(model.topics(), model.n_topics_))
+        linked = model.links & (train.link_scores[train.phrases] > model.link_threshold)
+        rows.append(
+            {
+                "corpus": corpus_name,
+                "seed": model.random_state,
+                "topics": model.n_topics_,
+                "documents": train.n_documents,
+                "miner": data.miner["name"],
+                "kappa": model.kappa if model.links else None,
+                "threshold": model.link_threshold if model.links else None,
+                "linked": float(linked.mean()),
+                "completion": completion,
+                "converged": bool(model.converged_),
+            }
+        )
+    results = coherence_of_each(topics, compress(read_texts(corpus), held_out))
+    write_json(scores, [{**row, **overall_scores(result)} for row, result in zip(rows, results, strict=True)])
+
+
+def _with_own_links(train: PhraseCorpus) -> PhraseCorpus:
+    """Link scores from the whole corpus would tell the linked models something about the held-out documents."""
+    places, skipped = {word: place for place, word in enumerate(train.vocabulary)}, frozenset(train.stop_words)
+    phrase_words = [[places[word] for word in words_of(phrase, skipped)] for phrase in train.phrase_list]
+    return replace(train, link_scores=link_scores(train.word_counts(), phrase_words))

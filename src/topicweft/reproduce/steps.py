@@ -1,0 +1,48 @@
+"""Describe a job to Snakemake, so that it reruns when its settings or its source change and not otherwise."""
+
+import json
+from collections.abc import Callable
+from typing import Any
+
+from pydantic_core import to_jsonable_python
+
+from topicweft.methods import METHODS
+from topicweft.sources import source_hash
+
+RUN_STEP = "python -m topicweft.reproduce {params.step:q} {params.files:q} {threads} {log:q}"
+
+
+def step(function: str, **settings: Any) -> Callable[[Any], str]:
+    """A rule's `step` param. `function` is "module.name" in this package; a setting may be a function of wildcards.
+
+    The result is one string, because Snakemake compares params as sorted values without their names. A setting
+    called `method` adds that model's source to the hash.
+    """
+
+    def describe(wildcards: Any) -> str:
+        values = {name: value(wildcards) if callable(value) else value for name, value in settings.items()}
+        modules = [f"reproduce.{function.rsplit('.', 1)[0]}"]
+        if values.get("method") in METHODS:
+            modules.append(METHODS[values["method"]].module)
+        return json.dumps(
+            {"function": function, "settings": to_jsonable_python(values), "source": source_hash(*modules)}
+        )
+
+    return describe
+
+
+def named_files(wildcards: Any, input: Any, output: Any) -> str:
+    """A rule's `files` param: its named inputs and outputs, which become the function's path arguments."""
+    return json.dumps(dict([*input.items(), *output.items()]))
+
+
+def wildcard(name: str) -> Callable[[Any], str]:
+    return lambda wildcards: wildcards[name]
+
+
+def check_model(method: str, settings: dict[str, Any]) -> None:
+    """Refuse a model's bad settings as the config is parsed. Without any, spare the import."""
+    if settings:
+        from topicweft.models.loading import make_model
+
+        make_model(method, **settings)

@@ -1,0 +1,120 @@
+"""Make the strTM paper's models, choose their settings by held-out likelihood, and fit Figure 2."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import pandas as pd
+
+from topicweft.corpus import Corpus
+from topicweft.files import read_json, write_json, write_text
+from topicweft.models.loading import make_model
+from topicweft.reproduce.scores.splits import development_split
+from topicweft.reproduce.strtm.corpus import read_prepared
+
+_WORTH_A_MOVE = 1e-4  # in log likelihood per word
+_GRAPH_TERMS = 10
+
+
+@dataclass(frozen=True)
+class Recipe:
+    """A method with all its settings but the seed."""
+
+    method: str
+    n_topics: int
+    settings: dict[str, Any]
+    threads: int
+
+    def fit(self, corpus: Corpus, seed: int, **more: Any) -> Any:
+        shared = {"n_topics": self.n_topics, "random_state": seed, "n_threads": self.threads}
+        return make_model(self.method, **{**self.settings, **more, **shared}).fit(corpus)
+
+
+def with_tuned(fixed: dict[str, Any], tuned: list[Path]) -> dict[str, Any]:
+    """`tuned` holds one file, or none for a method that is not tuned."""
+    return {**(read_json(tuned[0])["best"] if tuned else {}), **fixed}
+
+
+def fit_record(model: Any) -> dict[str, Any]:
+    return {"converged": bool(model.converged_), "passes": model.n_iter_}
+
+
+def write_scores(fits: Path, documents: Path, records: list[dict[str, Any]], tables: list[pd.DataFrame]) -> None:
+    """A record for each fit, and a row for each document under each fit."""
+    write_json(fits, records)
+    write_text(documents, pd.concat(tables).to_json(orient="records", lines=True))
+
+
+def climb(grid: dict[str, list[float]], score: Callable[[dict[str, float]], float]) -> dict[str, float]:
+    """From the middle of the grid, change one setting by one step for as long as that raises the score."""
+    scores: dict[tuple[float, ...], float] = {}
+
+    def score_once(settings: dict[str, float]) -> float:
+        if (key := tuple(settings.values())) not in scores:
+            scores[key] = score(settings)
+        return scores[key]
+
+    best, before = {name: values[len(values) // 2] for name, values in grid.items()}, None
+    score_once(best)
+    while best != before:
+        before = best
+        for name, values in grid.items():
+            place = values.index(best[name])
+            for onwards in (values[:place][::-1], values[place + 1 :]):
+                for value in onwards:
+                    if score_once({**best, name: value}) <= score_once(best) + _WORTH_A_MOVE:
+                        break
+                    best = {**best, name: value}
+                if best[name] != values[place]:
+                    break
+    return best
+
+
+def tune(
+    corpus: Path,
+    plan: Path,
+    tuned: Path,
+    method: str,
+    fixed: dict[str, Any],
+    grid: dict[str, list[float]],
+    seed: int,
+    threads: int,
+) -> None:
+    prepared = read_prepared(corpus, plan)
+    # Ordering must owe nothing to labels. NB+EM alone is never used without them.
+    documents = prepared.corpus if method == "nb-em" else prepared.corpus.without_labels()
+    train, held_out = development_split(documents, prepared.fifth)
+    recipe = Recipe(method, prepared.n_topics, fixed, threads)
+    trials: list[dict[str, Any]] = []
+
+    def score(settings: dict[str, float]) -> float:
+        model = recipe.fit(train, seed, **settings)
+        trials.append({"settings": settings, "score": model.score(held_out), **fit_record(model)})
+        return trials[-1]["score"]
+
+    write_json(tuned, {"best": climb(grid, score), "grid": grid, "trials": trials})
+
+
+def fit_graph(
+    corpus: Path,
+    plan: Path,
+    tuned: list[Path],
+    model: Path,
+    graph: Path,
+    method: str,
+    fixed: dict[str, Any],
+    seed: int,
+    threads: int,
+) -> None:
+    prepared = read_prepared(corpus, plan)
+    fitted = Recipe(method, prepared.n_topics, with_tuned(fixed, tuned), threads).fit(prepared.corpus, seed)
+    fitted.save(model)
+    top = fitted.topics(_GRAPH_TERMS)
+    chain = {name: getattr(fitted, f"{name}_") for name in ("transitions", "start", "end")}
+    content = {
+        "names": fitted.topic_names_ if fitted.labels_ else None,
+        "terms": [top["term"][top["number"] == number].tolist() for number in range(fitted.n_topics_)],
+        **{name: None if values is None else values.tolist() for name, values in chain.items()},
+    }
+    write_json(graph, {**content, **fit_record(fitted)})

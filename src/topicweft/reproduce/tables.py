@@ -1,0 +1,99 @@
+"""Write a table as CSV, Markdown or LaTeX, with users' text staying text in each."""
+
+import re
+from collections.abc import Iterable
+from pathlib import Path
+from typing import Any
+
+import pandas as pd
+
+from topicweft.files import write_text
+from topicweft.io.spreadsheets import to_csv
+
+_MARKDOWN_SPECIAL = re.compile(r"([\\`*_\[\]<>|$&~])")
+_LATEX = str.maketrans(
+    {
+        **{mark: f"\\{mark}" for mark in "&%$#_{}"},
+        "\\": r"\textbackslash{}",
+        "~": r"\textasciitilde{}",
+        "^": r"\textasciicircum{}",
+        "<": r"\textless{}",
+        ">": r"\textgreater{}",
+        "|": r"\textbar{}",
+        "[": "{[}",
+        "*": "{*}",
+        "±": r"$\pm$",
+    }
+)
+_WIDE_COLUMN = 40  # characters, past which LaTeX must wrap a column
+
+
+def to_markdown(table: pd.DataFrame, caption: str = "", notes: Iterable[str] = ()) -> str:
+    def escape(text: str) -> str:
+        return _MARKDOWN_SPECIAL.sub(r"\\\1", text)
+
+    header, *body = [list(map(escape, row)) for row in _cells(table)]
+    grid = "\n".join(f"| {' | '.join(row)} |" for row in [header, ["---"] * len(header), *body])
+    return "\n\n".join(filter(None, [caption and f"**{escape(caption)}**", grid, *map(escape, notes)])) + "\n"
+
+
+def to_latex(table: pd.DataFrame, caption: str = "", notes: Iterable[str] = ()) -> str:
+    """A `table` environment that needs the booktabs package."""
+    cells = _cells(table)
+    wide = [max(map(len, column)) > _WIDE_COLUMN for column in zip(*cells, strict=True)]
+    columns = "".join(rf"p{{{0.6 / sum(wide):.2f}\linewidth}}" if is_wide else "l" for is_wide in wide)
+    header, *body = [" & ".join(cell.translate(_LATEX) for cell in row) + r" \\" for row in cells]
+    lines = [
+        r"\begin{table}",
+        r"\centering\small",
+        rf"\caption{{{caption.translate(_LATEX)}}}",
+        rf"\begin{{tabular}}{{{columns}}}",
+        *(r"\toprule", header, r"\midrule", *body, r"\bottomrule"),
+        r"\end{tabular}",
+        *(rf"\par\footnotesize {note.translate(_LATEX)}" for note in notes),
+        r"\end{table}",
+    ]
+    return "\n".join(lines) + "\n"
+
+
+def write_table(table: pd.DataFrame, paths: Iterable[Path], caption: str, notes: Iterable[str] = ()) -> None:
+    """Write the table to each path, in the form that its suffix names.
+
+    Columns `x` and `x_sd` stay numbers in the CSV, and become one "mean ± sd" column in the other forms.
+    """
+    notes = list(notes)
+    for path in paths:
+        if path.suffix == ".csv":
+            write_text(path, to_csv(table))
+        else:
+            write_text(path, {".md": to_markdown, ".tex": to_latex}[path.suffix](table, caption, notes))
+
+
+def _cells(table: pd.DataFrame) -> list[list[str]]:
+    """The header and the rows, as people read them."""
+    columns = []
+    for name in table:
+        if name.endswith("_sd") and name.removesuffix("_sd") in table:
+            continue
+        values = table[name].astype(object)
+        floats = [value for value in values if isinstance(value, float) and pd.notna(value)]
+        large = any(abs(value) >= 10 for value in floats)
+        decimals = 3 if not large else 0 if all(value.is_integer() for value in floats) else 1
+        cells = [_format(value, decimals) for value in values]
+        if f"{name}_sd" in table:
+            spreads = ["" if pd.isna(spread) else f" ± {spread:.3f}" for spread in table[f"{name}_sd"]]
+            cells = [cell + spread for cell, spread in zip(cells, spreads, strict=True)]
+        columns.append([name.replace("_", " "), *cells])
+    return [list(row) for row in zip(*columns, strict=True)]
+
+
+def _format(value: Any, decimals: int) -> str:
+    if pd.isna(value):
+        return ""
+    if isinstance(value, bool):
+        return "yes" if value else "no"
+    if isinstance(value, int):
+        return f"{value:,}"
+    if isinstance(value, float):
+        return f"{value:.0e}" if 0 < abs(value) < 10**-decimals else f"{value:,.{decimals}f}"
+    return " ".join(str(value).split())

@@ -1,0 +1,78 @@
+import bz2
+import gzip
+import io
+
+import pyarrow as pa
+import pyarrow.parquet as pq
+import pytest
+
+from tests.io.forms import as_tar, as_xlsx, as_zip
+from topicweft.errors import InputError
+from topicweft.io import limits
+
+HUGE = b"a" * 2_000_000
+
+
+def as_parquet(column):
+    file = io.BytesIO()
+    pq.write_table(pa.table({"text": column}), file)
+    return file.getvalue()
+
+
+EXPANDING = {
+    "a.txt.gz": lambda: gzip.compress(HUGE),
+    "a.txt.bz2": lambda: bz2.compress(HUGE),
+    "tiny-lines.gz": lambda: gzip.compress(b"a\n" * 100_000),
+    "a.zip": lambda: as_zip({"a.txt": HUGE}),
+    "a.tar.gz": lambda: as_tar({"a.txt": HUGE}),
+    "each-small.zip": lambda: as_zip({f"{number}.txt.gz": gzip.compress(HUGE[:400_000]) for number in range(5)}),
+    "a.xlsx": lambda: as_xlsx(Data=[["a" * 30_000]] * 100),
+    "far-cells.xlsx": lambda: as_xlsx(Data=[{"XFD": "a"}] * 100),
+    "repeats.parquet": lambda: as_parquet(["a" * 10_000] * 500),
+    "nested-repeats.parquet": lambda: as_parquet([["a" * 10_000]] * 500),
+}
+
+
+@pytest.mark.parametrize("name", EXPANDING)
+def test_huge_expansion_is_refused(read, monkeypatch, name):
+    monkeypatch.setattr(limits, "FREE_EXPANSION_BYTES", 10**6)
+    with pytest.raises(InputError, match="expands past its limit"):
+        read(name, EXPANDING[name]())
+
+
+def test_packing_depth(read):
+    content = b"Hello."
+    for _ in range(limits.MAX_PACKING_DEPTH):
+        content = gzip.compress(content)
+    assert read("a.gz", content)[0].text == "Hello."
+    with pytest.raises(InputError, match="in one another"):
+        read("a.gz", gzip.compress(content))
+
+
+def test_json_depth(read):
+    def nested(depth):
+        return '{"text": "Hello.", "more": ' + "[" * (depth - 1) + "]" * (depth - 1) + "}"
+
+    assert read("a.json", nested(limits.MAX_JSON_DEPTH))[0].text == "Hello."
+    for depth in (limits.MAX_JSON_DEPTH + 1, 100_000):
+        with pytest.raises(InputError, match="levels of nesting"):
+            read("a.json", nested(depth))
+
+
+@pytest.mark.parametrize(
+    ("limit", "name", "content"),
+    [
+        ("MAX_BYTES", "a.txt", "a" * 21),
+        ("MAX_DOCUMENT_CHARACTERS", "a.txt", "a" * 21),
+        ("MAX_DOCUMENT_CHARACTERS", "a.csv", 'text\n"' + "a\n" * 21 + '"'),
+        ("MAX_DOCUMENTS", "a.jsonl", '{"text": ""}\n' * 1000),
+        ("MAX_COLUMNS", "a.csv", "text" + ",a" * 20 + "\nHello." + ",1" * 20),
+        ("MAX_FILES", "a.zip", as_zip({f"{number}.txt": "" for number in range(21)})),
+    ],
+    ids=range(6),
+)
+def test_sizes(read, monkeypatch, limit, name, content):
+    assert len(read(name, content)) > 0
+    monkeypatch.setattr(limits, limit, 20)
+    with pytest.raises(InputError, match="limit of 20 "):
+        read(name, content)

@@ -1,0 +1,60 @@
+import io
+import json
+
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from tests.io.forms import as_csv
+from topicweft.corpus import Corpus, Document
+from topicweft.errors import InputError
+from topicweft.io import read_corpus
+
+seeded = settings(derandomize=True, database=None, deadline=None, max_examples=150)
+cells = st.text(st.sampled_from(list("ab A1.,;|\t\"'\n\\é€")), max_size=30)
+names = st.sampled_from(["id", "text", "sentences", "labels", "sentence_labels", "data", "columns", "x"])
+json_values = st.recursive(
+    st.none() | st.booleans() | st.floats() | cells,
+    lambda inner: st.lists(inner, max_size=3) | st.dictionaries(names, inner, max_size=3),
+    max_leaves=8,
+)
+
+
+@st.composite
+def documents(draw):
+    sentences = draw(st.lists(st.text(), max_size=3))
+    marks = st.none() | st.tuples(*(st.none() | st.text() for _ in sentences))
+    return Document(draw(st.text()), tuple(sentences), tuple(draw(st.lists(st.text(), max_size=2))), draw(marks))
+
+
+@seeded
+@given(saved=st.lists(documents(), max_size=4))
+def test_a_saved_corpus_reads_back_unchanged(tmp_path_factory, saved):
+    path = tmp_path_factory.getbasetemp() / "saved.jsonl"
+    Corpus(saved).save(path)
+    assert list(read_corpus(path)) == saved
+
+
+@seeded
+@given(
+    st.lists(cells, min_size=1, max_size=6),
+    st.sampled_from(",;\t|"),
+    st.sampled_from(["utf-8", "utf-8-sig", "utf-16"]),
+    st.sampled_from(["\n", "\r\n"]),
+)
+def test_a_table_reads_as_its_cells_do(texts, separator, encoding, line_end):
+    content = as_csv([("id", "text"), *enumerate(texts)], delimiter=separator, lineterminator=line_end)
+    assert list(read_corpus(io.BytesIO(content.encode(encoding)))) == list(read_corpus(texts))
+
+
+@settings(seeded, max_examples=400)
+@given(
+    st.binary() | st.lists(cells | names).map("\n".join).map(str.encode) | json_values.map(json.dumps).map(str.encode),
+    st.sampled_from([None, "csv", "json"]),
+)
+def test_any_bytes_give_documents_or_a_clear_error(content, form):
+    try:
+        corpus = read_corpus(io.BytesIO(content), format=form)
+    except InputError as error:
+        assert str(error).startswith("cannot read the open file: ")
+    else:
+        assert all(isinstance(sentence, str) for document in corpus for sentence in (document.id, *document.sentences))
