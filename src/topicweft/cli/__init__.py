@@ -11,6 +11,7 @@ import typer
 from topicweft import __version__
 from topicweft.cli import apply, describe, fit, reproduce
 from topicweft.errors import TopicweftError
+from topicweft.kernels.simd.interrupts import relay_interrupts
 from topicweft.progress import show_progress
 
 app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None)
@@ -50,8 +51,10 @@ def main() -> None:
     # Unwind as on Ctrl-C, so that no temporary file is left behind.
     signal.signal(signal.SIGTERM, lambda number, frame: sys.exit(128 + number))
     try:
-        with show_progress():
+        with relay_interrupts(), show_progress():
             app(prog_name="topicweft")
+    except KeyboardInterrupt:
+        sys.exit(128 + signal.SIGINT)
     except TopicweftError as error:
         sys.exit(f"error: {error}")
     except MemoryError:

@@ -4,8 +4,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from topicweft.kernels.simd.compiling import kernel
-from topicweft.kernels.simd.vectors import IN_PLACE, u64
+from topicweft.kernels.simd.compiling import in_place, kernel
+from topicweft.kernels.simd.vectors import u64
 
 
 class SomeRows(NamedTuple):
@@ -23,7 +23,7 @@ class SomeRows(NamedTuple):
         return table
 
 
-@kernel(**IN_PLACE)
+@in_place()
 def _add_rows(table: np.ndarray, numbers: np.ndarray, values: np.ndarray) -> None:
     for i in range(len(numbers)):
         target, source = table[u64(numbers[i])], values[i]

@@ -1,4 +1,9 @@
-"""The E-steps of pLSA and HTMM."""
+"""The E-steps of pLSA and HTMM.
+
+In HTMM's chain a sentence keeps the last topic, or with probability `switch` draws one from its document's mix. That
+takes O(K) a sentence, where a general chain takes O(K^2). Its `emissions` are (S, K) probabilities, which may be scaled
+by sentence; log likelihoods leave those scales out.
+"""
 
 import numpy as np
 
@@ -15,7 +20,7 @@ def share_out_words(
     document_counts: np.ndarray,
     word_counts: np.ndarray,
 ) -> float:
-    """Add each word's expected topics to the (D, K) and (V, K) counts, and return the log likelihood.
+    """pLSA: add n(d, w) p(w | z) p(z | d) / p(w | d) to the (D, K) and (V, K) counts, and return the log likelihood.
 
     `starts`, `words` and `counts` are a (D, V) CSR matrix, and `p_w_given_z` is (V, K). With an empty `word_counts`,
     only the documents' counts are gathered and the likelihood is 0, which is all that folding in needs.
@@ -38,15 +43,9 @@ def share_out_words(
     return log_likelihood
 
 
-# HTMM's chain: a sentence keeps the last topic, or with probability `switch` draws one from its document's mix.
-#
-# That takes O(K) a sentence, where a general chain takes O(K^2). `emissions` are (S, K) probabilities, which may be
-# scaled by sentence; log likelihoods leave those scales out.
-
-
 @kernel(inline="always")
 def _advance(belief: np.ndarray, emission: np.ndarray, mix: np.ndarray, switch: float) -> float:
-    """Move the belief about the topic on by one sentence, and return that sentence's probability."""
+    """belief = (switch * mix + (1 - switch) * belief) * emission, normalised. Returns the sentence's probability."""
     total = 0.0
     for k in range(len(mix)):
         belief[k] = (switch * mix[k] + (1 - switch) * belief[k]) * emission[k]

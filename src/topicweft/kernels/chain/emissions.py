@@ -1,17 +1,19 @@
-"""From terms to the log emissions of sentences, and from posteriors back to the probabilities of terms."""
+"""From terms to the log emissions of sentences, and from posteriors back to the probabilities of terms.
+
+`words` is (N,) and `sentence_starts` (S + 1,). A `table` is (V, H), so that a term's row lies together. Counts and
+probabilities in the M-step have a row for each topic. Equations are the strTM paper's.
+"""
 
 import numpy as np
 
-from topicweft.kernels.simd.compiling import VECTOR_MATH, kernel
+from topicweft.kernels.simd.compiling import FUSED, in_place, kernel
 from topicweft.kernels.simd.lanes import LANES, load_rest, spread
-from topicweft.kernels.simd.vectors import IN_PLACE, exp64, log64, prefetch_from, store_some, u64
+from topicweft.kernels.simd.vectors import exp64, log64, prefetch_from, store_some, u64
 
-# From the N terms of S sentences to scores for H states, and from posteriors back to counts of V terms.
-#
-# `words` is (N,) and `sentence_starts` (S + 1,). Tables are (V, H), so that a term's row lies together.
-
-_AHEAD = 16  # tokens
+_AHEAD = 16  # how many tokens ahead a row is prefetched
 _FACTORS_A_LOG = 24  # factors stay below 1e12, so this many cannot overflow
+_TILE = 128  # words whose rows stay in the nearest cache while their columns are read or written
+_SHIFT = 10  # from here up, Stirling's series are good to 14 digits
 
 
 def sum_rows(words: np.ndarray, sentence_starts: np.ndarray, table: np.ndarray) -> np.ndarray:
@@ -21,9 +23,9 @@ def sum_rows(words: np.ndarray, sentence_starts: np.ndarray, table: np.ndarray) 
     return sums
 
 
-@kernel(**IN_PLACE)
+@in_place()
 def _set_sums(words: np.ndarray, sentence_starts: np.ndarray, table: np.ndarray, sums: np.ndarray) -> None:
-    """Up to three blocks of columns share a loop, since sentences are short and each loop's end is a surprise."""
+    """Up to three blocks of columns share a loop, since the end of each short loop is a mispredicted branch."""
     last = u64(len(words) - 1)
     for h in range(0, table.shape[1], 3 * LANES):
         is_wide = table.shape[1] - h > LANES
@@ -68,7 +70,6 @@ def shares_elsewhere(
     return shares
 
 
-@kernel(fastmath=VECTOR_MATH)
 def mixed_emissions(
     words: np.ndarray, sentence_starts: np.ndarray, odds: np.ndarray, table: np.ndarray, own: np.ndarray
 ) -> np.ndarray:
@@ -77,9 +78,22 @@ def mixed_emissions(
     A token's share in a state is r / (1 + r), with r = odds * table[word]. The (S, H) `own` times that share is first
     taken out of the table, so that a sentence can be judged without what it added itself.
     """
+    logs = np.zeros((len(sentence_starts) - 1, table.shape[1]))
+    _add_mixed_logs(words, sentence_starts, odds, table, own, logs, np.empty(table.shape[1]))
+    return logs
+
+
+@in_place()
+def _add_mixed_logs(
+    words: np.ndarray,
+    sentence_starts: np.ndarray,
+    odds: np.ndarray,
+    table: np.ndarray,
+    own: np.ndarray,
+    logs: np.ndarray,
+    products: np.ndarray,
+) -> None:
     n_states = table.shape[1]
-    logs = np.zeros((len(sentence_starts) - 1, n_states))
-    products = np.empty(n_states)
     for s in range(len(logs)):
         for first in range(sentence_starts[s], sentence_starts[s + 1], _FACTORS_A_LOG):
             for h in range(n_states):
@@ -91,34 +105,40 @@ def mixed_emissions(
                     products[h] *= 1 + ratio * max(1 - odd * own[s, h] / (1 + ratio), 0.0)
             for h in range(n_states):
                 logs[s, h] += np.log(products[h])
-    return logs
 
 
-@kernel(fastmath=VECTOR_MATH)
 def mixed_counts(
     words: np.ndarray, sentence_starts: np.ndarray, odds: np.ndarray, table: np.ndarray, posteriors: np.ndarray
 ) -> np.ndarray:
     """(V, H): how often each state itself gave each term, under the mixture of `mixed_emissions`."""
     counts = np.zeros(table.shape)
+    _add_mixed_counts(words, sentence_starts, odds, table, posteriors, counts)
+    return counts
+
+
+@in_place()
+def _add_mixed_counts(
+    words: np.ndarray,
+    sentence_starts: np.ndarray,
+    odds: np.ndarray,
+    table: np.ndarray,
+    posteriors: np.ndarray,
+    counts: np.ndarray,
+) -> None:
     for s in range(len(posteriors)):
         for token in range(sentence_starts[s], sentence_starts[s + 1]):
             word, odd = words[token], odds[token]
             for h in range(table.shape[1]):
                 ratio = odd * table[word, h]
                 counts[word, h] += posteriors[s, h] * ratio / (1 + ratio)
-    return counts
 
 
-_AS_WRITTEN = {**IN_PLACE, "fastmath": {"contract"}}  # regrouped, a mixture would lose its smaller part
-_TILE = 128  # words whose rows stay in the nearest cache while their columns are read or written
-_SHIFT = 10  # from here up, the series below are good to 14 digits
-
-
-@kernel(**_AS_WRITTEN)
+@in_place(FUSED)  # regrouped, a mixture would lose its smaller part
 def share_out(in_sentences: np.ndarray, words: np.ndarray, pi: float, first: int, counts: np.ndarray) -> None:
     """Eq. 4 for the words from `first`: divide their (n, K) counts between their topics and the background.
 
-    `words` and `counts` are (K + 1, V), with the background last.
+    Topic k's share of word w is pi * words[k, w] / (pi * words[k, w] + (1 - pi) * words[K, w]). `words` and `counts`
+    are (K + 1, V), with the background last.
     """
     n_topics = in_sentences.shape[1]
     for skipped in range(0, len(in_sentences), _TILE):
@@ -136,9 +156,9 @@ def share_out(in_sentences: np.ndarray, words: np.ndarray, pi: float, first: int
                 rest[w] += scale * (1 - pi) * background[w]
 
 
-@kernel(**_AS_WRITTEN)
+@in_place(FUSED)
 def set_log_mixture(target: np.ndarray, words: np.ndarray, pi: float, first: int, work: np.ndarray) -> None:
-    """The (n, K) logs of the bracket in Eq. 2, for the words from `first`. `work` is (n,) scratch space."""
+    """Eq. 2's log(pi * topic + (1 - pi) * background), (n, K) for the words from `first`. `work` is (n,) scratch."""
     n_topics = len(words) - 1
     for skipped in range(0, len(target), _TILE):
         rows, begin = target[skipped : skipped + _TILE], first + skipped
@@ -151,9 +171,9 @@ def set_log_mixture(target: np.ndarray, words: np.ndarray, pi: float, first: int
                 rows[w, k] = work[w]
 
 
-@kernel(**IN_PLACE)
+@in_place()
 def smooth(counts: np.ndarray, prior: np.ndarray, least: float, probabilities: np.ndarray) -> float:
-    """EM's estimate of each row with the prior as extra counts. Returns what those add to its objective."""
+    """probabilities = counts + prior, normalised by row. Returns sum(prior * log probabilities), for the objective."""
     term = 0.0
     for k in range(len(counts)):
         row, extra, target, total = counts[k], prior[k], probabilities[k], 0.0
@@ -165,7 +185,7 @@ def smooth(counts: np.ndarray, prior: np.ndarray, least: float, probabilities: n
     return term
 
 
-@kernel(**IN_PLACE)
+@in_place()
 def _digamma_and_log_gamma(x: float) -> tuple[float, float]:
     """By Stirling's series at a larger argument, with no branch, so that a loop of them vectorises."""
     product, slope = 1.0, 0.0
@@ -179,9 +199,12 @@ def _digamma_and_log_gamma(x: float) -> tuple[float, float]:
     return log - r / 2 - first - slope / product, stirling - log64(product)
 
 
-@kernel(**IN_PLACE)
+@in_place()
 def expect_logs(counts: np.ndarray, prior: np.ndarray, least: float, weights: np.ndarray) -> float:
-    """Eq. 7 and 8 for each row. Returns the posterior's part of minus its divergence from the prior."""
+    """Eq. 7 and 8: weights = exp(digamma(a) - digamma(a's row sum)), where a = counts + prior.
+
+    Returns -KL(Dirichlet(a) || Dirichlet(prior)) over all rows, without the prior's own normaliser.
+    """
     term = 0.0
     for k in range(len(counts)):
         row, extra, target, total = counts[k], prior[k], weights[k], 0.0

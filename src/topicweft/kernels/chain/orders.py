@@ -7,12 +7,13 @@ of neighbours. `joined` is (n, n), or empty for no such term.
 
 import numpy as np
 
-from topicweft.kernels.simd.compiling import VECTOR_MATH, kernel
+from topicweft.kernels.simd.compiling import in_place, kernel
+from topicweft.kernels.simd.vectors import dot, f32, set_product
 
 
-@kernel(fastmath=VECTOR_MATH, inline="always")
+@in_place()
 def _advance(reach: np.ndarray, emission: np.ndarray, transitions: np.ndarray, after: np.ndarray) -> float:
-    """Emit from the states in `reach` and step on, into `after`. Returns the log of the scale taken out."""
+    """after[j] = sum_i reach[i] * emission[i] * transitions[i, j] / total. Returns the log of that total."""
     total = 0.0
     for j in range(len(after)):
         total += reach[j] * emission[j]
@@ -24,7 +25,7 @@ def _advance(reach: np.ndarray, emission: np.ndarray, transitions: np.ndarray, a
     return np.log(total)
 
 
-@kernel(fastmath=VECTOR_MATH)
+@kernel()
 def score_orders(
     emissions: np.ndarray,
     start: np.ndarray,
@@ -51,10 +52,8 @@ def score_orders(
             if t < n - 1:
                 log_scale = _advance(reach[t], emissions[sentence], transitions, reach[t + 1])
             else:
-                total = 0.0
-                for j in range(n_states):
-                    total += reach[t, j] * emissions[sentence, j] * end[j]
-                log_scale = np.log(total)
+                set_product(reach[n], f32(1), emissions[sentence], end)
+                log_scale = np.log(dot(reach[t], reach[n]))
             so_far[t + 1] = so_far[t] + log_scale + placed[sentence, zones[t]]
             if t > 0 and len(joined):
                 so_far[t + 1] += joined[orders[m, t - 1], sentence]
@@ -62,7 +61,7 @@ def score_orders(
     return scores
 
 
-@kernel(fastmath=VECTOR_MATH)
+@kernel()
 def beam_search(
     emissions: np.ndarray,
     start: np.ndarray,
@@ -91,13 +90,11 @@ def beam_search(
         for beam in range(n_beams):
             for place in range(t, min(n, t + window)):
                 sentence = orders[beam, place]
-                total = 0.0
-                for j in range(n_states):
-                    total += reach[beam, j] * emissions[sentence, j]
+                total = dot(reach[beam], emissions[sentence])
                 score = scores[beam] + np.log(total) + placed[sentence, zones[t]]
                 if t > 0 and len(joined):
                     score += joined[orders[beam, t - 1], sentence]
-                if n_kept < width or score > kept_scores[width - 1]:
+                if n_kept < width or score > kept_scores[width - 1]:  # insert it among the best so far
                     rank = min(n_kept, width - 1)
                     n_kept = rank + 1
                     while rank > 0 and kept_scores[rank - 1] < score:

@@ -9,9 +9,8 @@ import math
 
 import numpy as np
 
-from topicweft.kernels.simd.compiling import kernel
+from topicweft.kernels.simd.compiling import in_place
 from topicweft.kernels.simd.vectors import (
-    IN_PLACE,
     add_scaled,
     dot,
     exp32,
@@ -26,7 +25,7 @@ WORK_ROWS = 5  # scratch space is (WORK_ROWS, K)
 _SEVERAL_MODES = 1.0  # below this kappa the updates are a contraction, so every start leads to the same place
 
 
-@kernel(**IN_PLACE)
+@in_place()
 def _respond(phi: np.ndarray, row: np.ndarray, shares: np.ndarray, tilt: np.ndarray) -> float:
     """Set phi in proportion to the product of the three, and return their sum."""
     total = f32(0)
@@ -38,7 +37,7 @@ def _respond(phi: np.ndarray, row: np.ndarray, shares: np.ndarray, tilt: np.ndar
     return total
 
 
-@kernel(**IN_PLACE)
+@in_place()
 def _set_field(field: np.ndarray, tilt: np.ndarray, strength: np.float32, phi: np.ndarray) -> None:
     """The field is shifted to peak at 0, which changes no responsibility and lets kappa be large."""
     top = largest(phi) if strength > 1 else f32(0)
@@ -47,7 +46,7 @@ def _set_field(field: np.ndarray, tilt: np.ndarray, strength: np.float32, phi: n
         tilt[k] = exp32(field[k])
 
 
-@kernel(**IN_PLACE)
+@in_place()
 def _update_words(
     phrase_phi: np.ndarray,
     rows: np.ndarray,
@@ -67,7 +66,7 @@ def _update_words(
     return value
 
 
-@kernel(**IN_PLACE)
+@in_place()
 def _sweep(
     phrase_phi: np.ndarray,
     rows: np.ndarray,
@@ -84,7 +83,7 @@ def _sweep(
     return weight * value + _update_words(phrase_phi, rows, shares, strength, fields, work)
 
 
-@kernel(**IN_PLACE)
+@in_place()
 def tilt_link(
     phrase_phi: np.ndarray,
     rows: np.ndarray,
@@ -117,7 +116,7 @@ def tilt_link(
             row[k] *= tilt[k]
 
 
-@kernel(**IN_PLACE)
+@in_place()
 def link_correction(
     phrase_phi: np.ndarray,
     rows: np.ndarray,

@@ -1,10 +1,15 @@
-"""One document's variational bound under a logistic-normal prior, and its maximum by L-BFGS."""
+"""One document's variational bound under a logistic-normal prior, and its maximum by L-BFGS.
+
+The K logits' posterior is Gaussian, with a diagonal covariance. A `point` holds its K means (the paper's lambda) and
+then its K log variances. The responsibilities phi and the Taylor parameter zeta are collapsed. A document is `rows`
+(n, K), each distinct term's probability under each topic, and `counts` (n,). All arrays are float32.
+"""
 
 import math
 
 import numpy as np
 
-from topicweft.kernels.simd.compiling import kernel
+from topicweft.kernels.simd.compiling import in_place, kernel
 from topicweft.kernels.simd.lanes import (
     LANES,
     Lanes,
@@ -18,7 +23,6 @@ from topicweft.kernels.simd.lanes import (
     sum_each,
 )
 from topicweft.kernels.simd.vectors import (
-    IN_PLACE,
     add_scaled,
     dot,
     exp32,
@@ -29,6 +33,10 @@ from topicweft.kernels.simd.vectors import (
     store_some,
     u64,
 )
+
+MEMORY = 4  # pairs that L-BFGS remembers
+WORK_ROWS = 10 + 3 * MEMORY  # scratch space is (WORK_ROWS, 2 K)
+_LONGEST_STEP = f32(3)
 
 
 @kernel(inline="always")  # without reference counts, only the caller can hold the rows
@@ -47,8 +55,9 @@ def _block(matrix: np.ndarray, first: int) -> tuple[np.ndarray, ...]:
     )
 
 
-@kernel(**IN_PLACE)
+@in_place()
 def _dots(rows: tuple[np.ndarray, ...], vector: np.ndarray) -> Lanes:
+    """Lane i is rows[i] @ vector."""
     a, b, c, d, e, f, g, h = rows
     end = len(vector) & -LANES
     x = load_rest(vector, end)
@@ -61,7 +70,7 @@ def _dots(rows: tuple[np.ndarray, ...], vector: np.ndarray) -> Lanes:
     return sum_each((s0, s1, s2, s3, s4, s5, s6, s7))
 
 
-@kernel(**IN_PLACE)
+@in_place()
 def _add_rows(target: np.ndarray, rest: Lanes, weights: Lanes, rows: tuple[np.ndarray, ...]) -> Lanes:
     """Add the weighted rows to the target's whole blocks. What follows those is added to `rest`, and returned."""
     a, b, c, d, e, f, g, h = rows
@@ -78,7 +87,7 @@ def _add_rows(target: np.ndarray, rest: Lanes, weights: Lanes, rows: tuple[np.nd
     )
 
 
-@kernel(**IN_PLACE)
+@in_place()
 def _log(values: Lanes) -> Lanes:
     mantissa, exponent = split_exponent(values)
     s = (mantissa - spread(f32(1))) / (mantissa + spread(f32(1)))
@@ -88,14 +97,14 @@ def _log(values: Lanes) -> Lanes:
     return exponent * spread(f32(0.6931471806)) + s * series
 
 
-@kernel(**IN_PLACE)
+@in_place()
 def set_dots(target: np.ndarray, matrix: np.ndarray, vector: np.ndarray) -> None:
     """target = matrix @ vector."""
     for first in range(0, len(target), LANES):
         store_some(target, first, _dots(_block(matrix, first), vector))
 
 
-@kernel(**IN_PLACE)
+@in_place()
 def mixture_likelihood(rows: np.ndarray, counts: np.ndarray, shares: np.ndarray, gradient: np.ndarray) -> float:
     """counts @ log(rows @ shares), and its gradient in the shares. Rows past the counts are not read."""
     fill(gradient, f32(0))
@@ -109,18 +118,7 @@ def mixture_likelihood(rows: np.ndarray, counts: np.ndarray, shares: np.ndarray,
     return value
 
 
-# One document's variational bound under a logistic-normal prior, and its maximum by L-BFGS.
-#
-# The K logits' posterior is Gaussian, with a diagonal covariance. A `point` holds its K means (the paper's lambda)
-# and then its K log variances. The responsibilities phi and the Taylor parameter zeta are collapsed. A document is
-# `rows` (n, K), each distinct term's probability under each topic, and `counts` (n,). All arrays are float32.
-
-MEMORY = 4  # pairs that L-BFGS remembers
-WORK_ROWS = 10 + 3 * MEMORY  # scratch space is (WORK_ROWS, 2 K)
-_LONGEST_STEP = f32(3)
-
-
-@kernel(**IN_PLACE)
+@in_place()
 def bound(
     point: np.ndarray,
     rows: np.ndarray,
@@ -131,12 +129,19 @@ def bound(
     curvature: np.ndarray,
     work: np.ndarray,
 ) -> float:
-    """The bound less its constant, (K + log det precision) / 2. Sets its gradient and a diagonal preconditioner."""
+    """The bound less its constant, (K + log det precision) / 2. Sets its gradient and a diagonal preconditioner.
+
+    With shares = softmax(logits), offset = logits - mean and zeta = shares @ exp(variances / 2), it is
+
+        counts @ log(rows @ shares) - sum(counts) * log(zeta)
+        + (sum(log_variances) - diag(precision) @ variances - offset @ precision @ offset) / 2
+    """
     n = len(mean)
     logits, log_variances = point[:n], point[n:]
-    shares, pull, variances, inflated, offset = work[0, :n], work[1, :n], work[2, :n], work[3, :n], work[4, :n]
+    shares, share_gradient, variances = work[0, :n], work[1, :n], work[2, :n]
+    inflated, offset = work[3, :n], work[4, :n]
     set_softmax(shares, logits)
-    value, length = mixture_likelihood(rows, counts, shares, pull), f32(0)
+    value, length = mixture_likelihood(rows, counts, shares, share_gradient), f32(0)
     for i in range(len(counts)):
         length += counts[i]
 
@@ -148,26 +153,26 @@ def bound(
     for k in range(n):
         zeta += inflated[k]
     scale, twice_prior = f32(length / zeta), 0.0
-    restoring, stiffness = gradient[:n], curvature[:n]
-    set_dots(restoring, precision, offset)
+    logit_gradient, logit_curvature = gradient[:n], curvature[:n]
+    set_dots(logit_gradient, precision, offset)
     for k in range(n):
-        stiffness[k] = precision[k, k]
+        logit_curvature[k] = precision[k, k]
     for k in range(n):
-        twice_prior += log_variances[k] - stiffness[k] * variances[k] - restoring[k] * offset[k]
+        twice_prior += log_variances[k] - logit_curvature[k] * variances[k] - logit_gradient[k] * offset[k]
     for k in range(n):  # short loops, since the compiler gives up on one that may write to many arrays
-        restoring[k] = shares[k] * pull[k] - scale * inflated[k] - restoring[k]
-    add_scaled(stiffness, scale, inflated)
+        logit_gradient[k] = shares[k] * share_gradient[k] - scale * inflated[k] - logit_gradient[k]
+    add_scaled(logit_curvature, scale, inflated)
     variance_gradient, variance_curvature = gradient[n:], curvature[n:]
     for k in range(n):
-        variance_gradient[k] = f32(0.5) * (f32(1) - stiffness[k] * variances[k])
+        variance_gradient[k] = f32(0.5) * (f32(1) - logit_curvature[k] * variances[k])
     for k in range(n):
         variance_curvature[k] = f32(0.25) * (
-            f32(1) + variances[k] * (stiffness[k] + scale * inflated[k] * variances[k])
+            f32(1) + variances[k] * (logit_curvature[k] + scale * inflated[k] * variances[k])
         )
     return value - length * math.log(zeta) + 0.5 * twice_prior
 
 
-@kernel(**IN_PLACE)
+@in_place()
 def _ascent_direction(
     direction: np.ndarray,
     gradient: np.ndarray,
@@ -191,7 +196,7 @@ def _ascent_direction(
         add_scaled(direction, scalars[slot, 0] - dot(changes[slot], direction), moves[slot])
 
 
-@kernel(**IN_PLACE)
+@in_place()
 def maximise(
     point: np.ndarray,
     rows: np.ndarray,
@@ -222,11 +227,11 @@ def maximise(
         add_scaled(trial, step, direction)
         trial_value = bound(trial, rows, counts, mean, precision, trial_gradient, curvature, work)
         if not trial_value >= value + 1e-4 * step * slope:
-            step *= f32(0.3)
+            step *= f32(0.3)  # Armijo's condition failed
             continue
-        bend = step * (slope - dot(direction, trial_gradient))
-        if bend > 1e-3 * step * slope and bend > 1e-12:  # the bound is not concave everywhere
-            slot, scale = n_pairs % MEMORY, f32(1) / math.sqrt(bend)
+        secant = step * (slope - dot(direction, trial_gradient))  # the move times the fall in the gradient
+        if secant > 1e-3 * step * slope and secant > 1e-12:  # the bound is not concave everywhere
+            slot, scale = n_pairs % MEMORY, f32(1) / math.sqrt(secant)
             set_scaled(moves[slot], f32(scale * step), direction)
             set_scaled(changes[slot], f32(scale), gradient)
             add_scaled(changes[slot], f32(-scale), trial_gradient)

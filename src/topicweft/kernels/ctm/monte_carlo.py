@@ -1,16 +1,21 @@
-"""Stage two's samplers: of each document's logits, and of the loadings that explain their correlations."""
+"""Stage two's samplers: of each document's logits, and of the loadings that explain their correlations.
+
+The logits move by elliptical slice sampling (Murray et al. 2010). The loadings have a spike-and-slab prior, and are
+drawn by Gibbs sampling.
+"""
 
 import math
 
 import numpy as np
 
-from topicweft.kernels.simd.compiling import VECTOR_MATH, kernel
-from topicweft.kernels.simd.vectors import IN_PLACE, add_scaled, dot, exp32, f32, fill
+from topicweft.kernels.simd.compiling import in_place
+from topicweft.kernels.simd.vectors import add_scaled, dot, exp32, f32, fill
 
+MOST_SHARED = 0.95  # of a topic's variance; the rest is its own, which keeps the matrix invertible
 _MOST_SHRINKS = 50  # by then the bracket is narrower than rounding
 
 
-@kernel(**IN_PLACE)
+@in_place()
 def _log_likelihood(
     offset: np.ndarray,
     direction: np.ndarray,
@@ -20,7 +25,7 @@ def _log_likelihood(
     p_term_given_topic: np.ndarray,
     shares: np.ndarray,
 ) -> float:
-    """At the given angle on the ellipse. Leaves the topic shares there in `shares`."""
+    """sum(log(p_term_given_topic[terms] @ shares)), where shares = softmax(mean + cos * offset + sin * direction)."""
     along, across, total = f32(math.cos(angle)), f32(math.sin(angle)), f32(0)
     for k in range(len(mean)):
         shares[k] = exp32(mean[k] + along * offset[k] + across * direction[k])
@@ -35,7 +40,7 @@ def _log_likelihood(
     return value + math.log(product)
 
 
-@kernel(fastmath=VECTOR_MATH)
+@in_place()
 def slice_chains(
     offsets: np.ndarray,
     starts: np.ndarray,
@@ -74,7 +79,7 @@ def slice_chains(
                 offset[k] = along * offset[k] + across * direction[k]
 
 
-@kernel(**IN_PLACE)
+@in_place()
 def responsibilities(
     shares: np.ndarray,
     starts: np.ndarray,
@@ -98,24 +103,21 @@ def responsibilities(
                 phi[k] *= scale[k]
 
 
-MOST_SHARED = 0.95  # of a topic's variance; the rest is its own, which keeps the matrix invertible
-
-
-@kernel(**IN_PLACE)
+@in_place()
 def sweep_loadings(
     loadings: np.ndarray,
     residual: np.ndarray,
     weights: np.ndarray,
     log_odds: np.ndarray,
-    centres: np.ndarray,
-    spreads: np.ndarray,
+    means: np.ndarray,
+    variances: np.ndarray,
     thresholds: np.ndarray,
     normals: np.ndarray,
 ) -> None:
     """Draw each of the (R, K) `loadings` in turn, and keep `residual` equal to the data less loadings.T @ loadings.
 
     The data are (K, K) and symmetric, with Gaussian noise of precision `weights`, whose diagonal is 0. A loading of
-    factor r is not zero with `log_odds[r]`, and is then Gaussian around `centres[r]` with variance `spreads[r]`. A
+    factor r is not zero with `log_odds[r]`, and is then Gaussian around `means[r]` with variance `variances[r]`. A
     draw that would take a topic over MOST_SHARED is refused.
     `thresholds` are logistic and `normals` Gaussian noise, both (R, K).
     """
@@ -124,14 +126,17 @@ def sweep_loadings(
         factor = loadings[r]
         for i in range(n_topics):
             old, weight, left = factor[i], weights[i], residual[i]
-            information, pull = f32(0), f32(0)
+            information, score = f32(0), f32(0)
             for j in range(n_topics):
                 information += weight[j] * factor[j] * factor[j]
-                pull += weight[j] * factor[j] * left[j]
-            precision = information + 1 / spreads[r]
-            centre = (pull + information * old + centres[r] / spreads[r]) / precision
-            evidence = 0.5 * (centre**2 * precision - centres[r] ** 2 / spreads[r] - math.log(precision * spreads[r]))
-            new = f32(centre + normals[r, i] / math.sqrt(precision) if log_odds[r] + evidence > thresholds[r, i] else 0)
+                score += weight[j] * factor[j] * left[j]
+            precision = information + 1 / variances[r]
+            posterior_mean = (score + information * old + means[r] / variances[r]) / precision
+            log_bayes_factor = 0.5 * (
+                posterior_mean**2 * precision - means[r] ** 2 / variances[r] - math.log(precision * variances[r])
+            )
+            is_in_slab = log_odds[r] + log_bayes_factor > thresholds[r, i]
+            new = f32(posterior_mean + normals[r, i] / math.sqrt(precision) if is_in_slab else 0)
             if new == old:
                 continue
             shared = new * new - old * old

@@ -1,13 +1,20 @@
-"""The E-step and M-step of a correlated topic model, with or without links."""
+"""The E-step and M-step of a correlated topic model, with or without links.
+
+The E-step takes each document in turn: `links` tilts its linked terms' rows, `logistic_normal` maximises its bound,
+and its terms' responsibilities are added to the expected counts. The M-step normalises those (terms, K) counts.
+"""
 
 from typing import NamedTuple
 
 import numpy as np
 
 from topicweft.kernels.ctm import links, logistic_normal
-from topicweft.kernels.simd.compiling import kernel
-from topicweft.kernels.simd.vectors import IN_PLACE, dot, f32, log64, prefetch, set_scaled, set_softmax
+from topicweft.kernels.simd.compiling import in_place, kernel
+from topicweft.kernels.simd.vectors import dot, f32, log64, prefetch, set_scaled, set_softmax
 from topicweft.kernels.some_rows import SomeRows, renumber
+
+LEAST_PROBABILITY = 1e-12  # keeps every sum over topics positive in float32
+_FACTORS_A_LOG = 24  # so many probabilities cannot underflow a float64
 
 
 class Bags(NamedTuple):
@@ -35,12 +42,12 @@ class Effort(NamedTuple):
 
 
 class _Scratch(NamedTuple):
-    rows: np.ndarray
-    fields: np.ndarray
+    rows: np.ndarray  # (entries, K): one document's rows of the topics
+    fields: np.ndarray  # (links, 2, K)
     link_work: np.ndarray
     work: np.ndarray
-    shares: np.ndarray
-    previous: np.ndarray
+    shares: np.ndarray  # (K,)
+    previous: np.ndarray  # (2 K,): the point before a round
 
 
 def infer_documents(
@@ -75,7 +82,7 @@ def infer_documents(
     return bounds, SomeRows((n_terms * with_counts, n_topics), present, counts)
 
 
-@kernel(**IN_PLACE)
+@in_place()
 def _visit_links(
     tilt: np.bool_,
     point: np.ndarray,
@@ -98,7 +105,7 @@ def _visit_links(
     return total
 
 
-@kernel(**IN_PLACE)
+@in_place()
 def _infer(
     bags: Bags,
     posterior: Posterior,
@@ -132,17 +139,13 @@ def _infer(
             if bounds[d] < before + correction:  # rare: the fields held still while both ends of a link moved apart
                 set_scaled(point, f32(1), scratch.previous)
                 bounds[d] = before + _visit_links(no_tilt, point, entries, link_phi, counts, kappa, scratch)
-        if len(expected_counts):
+        if len(expected_counts):  # a term adds count * row * shares / (row @ shares)
             for i in range(len(terms)):
                 prefetch(expected_counts[places[min(start + i + 4, end - 1)]])
                 row, target = rows[i], expected_counts[places[start + i]]
                 scale = counts[i] / dot(row, shares)
                 for k in range(len(shares)):
                     target[k] += scale * row[k] * shares[k]
-
-
-LEAST_PROBABILITY = 1e-12  # keeps every sum over topics positive in float32
-_FACTORS_A_LOG = 24  # so many probabilities cannot underflow a float64
 
 
 @kernel()
@@ -165,6 +168,7 @@ def divide_columns(counts: np.ndarray, sizes: np.ndarray) -> None:
 
 @kernel()
 def sum_logs(probabilities: np.ndarray) -> float:
+    """sum(log(probabilities)), with one logarithm for each product of several."""
     products, logs = np.empty(probabilities.shape[1]), np.zeros(probabilities.shape[1])
     for first in range(0, len(probabilities), _FACTORS_A_LOG):
         products[:] = 1

@@ -1,15 +1,17 @@
-"""New text under fixed topics: the shares of documents and sentences, and their likelihood."""
+"""New text under fixed topics: the shares of documents and sentences, and their likelihood.
+
+Folding in repeats shares = normalise(alpha + the sum of the words' posteriors over topics) until the shares settle.
+"""
 
 import numpy as np
 
-from topicweft.kernels.simd.compiling import VECTOR_MATH, kernel
-from topicweft.kernels.simd.vectors import IN_PLACE
+from topicweft.kernels.simd.compiling import in_place
 
 _MOST_PASSES = 200
 _SETTLED = 1e-4  # the largest change in a share
 
 
-@kernel(**IN_PLACE)
+@in_place()
 def _update_shares(shares: np.ndarray, counts: np.ndarray, alpha: np.ndarray) -> bool:
     """Set the shares from the counts, which are then cleared. Returns whether they have settled."""
     total, change = 0.0, 0.0
@@ -22,9 +24,9 @@ def _update_shares(shares: np.ndarray, counts: np.ndarray, alpha: np.ndarray) ->
     return change < _SETTLED
 
 
-@kernel(**IN_PLACE)
+@in_place()
 def _clique_posterior(words: np.ndarray, p_w_given_z: np.ndarray, shares: np.ndarray, posterior: np.ndarray) -> float:
-    """Returns the likelihood's log, leaving out the chance that so many draws from `shares` agree."""
+    """posterior[k] = the product of shares[k] * p_w_given_z[w, k] over the words, normalised. Returns the sum's log."""
     log_likelihood = 0.0
     for k in range(len(shares)):
         posterior[k] = 1
@@ -39,7 +41,7 @@ def _clique_posterior(words: np.ndarray, p_w_given_z: np.ndarray, shares: np.nda
     return log_likelihood
 
 
-@kernel(**IN_PLACE)
+@in_place()
 def fold_in_cliques(
     words: np.ndarray,
     clique_starts: np.ndarray,
@@ -62,7 +64,7 @@ def fold_in_cliques(
                 break
 
 
-@kernel(**IN_PLACE)
+@in_place()
 def clique_log_likelihood(
     words: np.ndarray,
     clique_starts: np.ndarray,
@@ -87,7 +89,7 @@ def clique_log_likelihood(
     return log_likelihood
 
 
-@kernel(**IN_PLACE)
+@in_place()
 def ngram_posteriors(
     if_free: np.ndarray, if_bound: np.ndarray, binds: np.ndarray, shares: np.ndarray, posteriors: np.ndarray
 ) -> float:
@@ -120,7 +122,7 @@ def ngram_posteriors(
     return log_likelihood
 
 
-@kernel(**IN_PLACE)
+@in_place()
 def fold_in_ngrams(
     if_free: np.ndarray,
     if_bound: np.ndarray,
@@ -140,7 +142,7 @@ def fold_in_ngrams(
             break
 
 
-@kernel(fastmath=VECTOR_MATH)
+@in_place()
 def add_responsibilities(
     terms: np.ndarray, starts: np.ndarray, p_w_given_z: np.ndarray, shares: np.ndarray, totals: np.ndarray
 ) -> None:

@@ -1,10 +1,17 @@
-"""Gibbs sweeps of LDA, over cliques of words or over weighted counts."""
+"""Gibbs sweeps of LDA, over cliques of words or over weighted counts.
+
+Without a word's own counts, its topic is k with a chance in proportion to
+
+    (word_counts[w, k] + beta) * (document_counts[d, k] + alpha[k]) / (totals[k] + V * beta)
+
+The part that does not depend on the word is kept for each document in `factors`.
+"""
 
 from typing import NamedTuple
 
 import numpy as np
 
-from topicweft.kernels.simd.compiling import kernel
+from topicweft.kernels.simd.compiling import in_place
 from topicweft.kernels.simd.lanes import (
     LANES,
     Lanes,
@@ -17,12 +24,14 @@ from topicweft.kernels.simd.lanes import (
     store,
     without_lane,
 )
-from topicweft.kernels.simd.vectors import IN_PLACE, f32, prefetch, set_product, u64
+from topicweft.kernels.simd.vectors import f32, prefetch, set_product, u64
 
 Index = int | np.int64
 
+AHEAD = 3  # how many words ahead a row of counts is prefetched
 
-@kernel(**IN_PLACE)
+
+@in_place()
 def uniform(seed: np.uint64, place: int) -> np.float32:
     """Number `place` of a SplitMix64 stream, in [0, 1). It needs no state."""
     bits = seed + u64(place) * u64(0x9E3779B97F4A7C15)
@@ -31,9 +40,9 @@ def uniform(seed: np.uint64, place: int) -> np.float32:
     return f32(np.int32(bits >> u64(40))) * f32(2.0**-24)
 
 
-@kernel(**IN_PLACE)
+@in_place()
 def draw(chances: np.ndarray, target: np.float32, likely: Index) -> Index:
-    """The place on which `target`, uniform up to the sum of `chances`, falls. `likely` is tried first, and zeroed."""
+    """Draw an index of `chances`, given a `target` uniform up to their sum. `likely` is tried first, and zeroed."""
     left = target - chances[likely]
     if left < 0:
         return likely
@@ -52,12 +61,12 @@ def draw(chances: np.ndarray, target: np.float32, likely: Index) -> Index:
     return place
 
 
-@kernel(**IN_PLACE)
+@in_place()
 def _chances(counts: np.ndarray, priors: Lanes, factors: np.ndarray, first: int) -> Lanes:
     return (load(counts, first) + priors) * load(factors, first)
 
 
-@kernel(**IN_PLACE)
+@in_place()
 def redraw(
     counts: np.ndarray,
     prior: np.float32,
@@ -89,10 +98,7 @@ def redraw(
     return min(new, len(factors) - 1)
 
 
-_AHEAD = 3
-
-
-@kernel(**IN_PLACE)
+@in_place()
 def _weigh_clique(
     words: np.ndarray,
     word_counts: np.ndarray,
@@ -119,7 +125,7 @@ def _weigh_clique(
     return total
 
 
-@kernel(**IN_PLACE)
+@in_place()
 def sweep_cliques(
     words: np.ndarray,
     clique_starts: np.ndarray,
@@ -147,7 +153,7 @@ def sweep_cliques(
         for clique in range(u64(document_starts[d]), u64(document_starts[d + 1])):
             first, end, old = clique_starts[clique], clique_starts[clique + u64(1)], u64(topics[clique])
             size, fraction = end - first, uniform(seed, clique)
-            prefetch(word_counts[u64(words[u64(min(end + _AHEAD, len(words) - 1))])])
+            prefetch(word_counts[u64(words[u64(min(end + AHEAD, len(words) - 1))])])
             if size == 1:
                 row = word_counts[u64(words[u64(first)])]
                 without = (own[old] - f32(1) + alpha[old]) / (f32(totals[old] - 1) + prior_total)
@@ -185,7 +191,7 @@ class Entries(NamedTuple):
     topics: np.ndarray  # (E,) int32
 
 
-@kernel(**IN_PLACE)
+@in_place()
 def sweep_entries(
     entries: Entries,
     term_counts: np.ndarray,
@@ -208,7 +214,7 @@ def sweep_entries(
         prefetch(document_counts[u64(documents[min(run + 1, len(documents) - 1)])])
         set_product(factors, f32(1), own, inverses)
         for i in range(u64(starts[run]), u64(starts[run + 1])):
-            prefetch(term_counts[u64(terms[min(i + u64(_AHEAD), u64(len(terms) - 1))])])
+            prefetch(term_counts[u64(terms[min(i + u64(AHEAD), u64(len(terms) - 1))])])
             row, weight, old = term_counts[u64(terms[i])], weights[i], u64(topics[i])
             stay = (row[old] - weight + term_prior) * (own[old] - weight) / f32(totals[old] - weight)
             new = u64(redraw(row, term_prior, factors, np.int64(old), stay, uniform(seed, i), sums))

@@ -1,20 +1,27 @@
-"""Collapsed Gibbs sampling for topical n-grams: each word has a topic, and may be bound to the word before it."""
+"""Collapsed Gibbs sampling for topical n-grams: each word has a topic, and may be bound to the word before it.
+
+Without the counts of word w, which follows v, the chance of topic k and each status is in proportion to
+
+    free:  prior[k] * (alone[w, k] + beta) / (totals[k] + V * beta)
+    bound: prior[k] * odds * (pair_counts[v, w, k] + delta) / (followers[v, k] + V * delta)
+
+where prior[k] is (document_counts[d, k] + alpha[k]) times the chance of the next word's status after w in topic k, and
+`odds` are those of a bound word after v in its topic.
+"""
 
 import numpy as np
 
-from topicweft.kernels.gibbs.lda import Index, draw, redraw, uniform
-from topicweft.kernels.simd.compiling import kernel
-from topicweft.kernels.simd.vectors import IN_PLACE, f32, prefetch
+from topicweft.kernels.gibbs.lda import AHEAD, Index, draw, redraw, uniform
+from topicweft.kernels.simd.compiling import in_place
+from topicweft.kernels.simd.vectors import f32, prefetch
 
 # The rows of counts that each word has, by topic. The first two are numbered by the next word's status.
 NEXT_FREE, NEXT_BOUND = 0, 1  # by the word's own topic
 ALONE = 2  # the word was not bound
 FOLLOWERS = 3  # words bound to it, by their topic
 
-_AHEAD = 3
 
-
-@kernel(**IN_PLACE)
+@in_place()
 def count_pair(pair_counts: np.ndarray, pair: int, topic: Index, change: int) -> None:
     """A pair's counts are a short list: its length at `pair`, then a topic and a count for each topic that it has."""
     end = pair + 1 + 2 * pair_counts[pair]
@@ -30,17 +37,17 @@ def count_pair(pair_counts: np.ndarray, pair: int, topic: Index, change: int) ->
         pair_counts[place], pair_counts[place + 1] = pair_counts[end - 2], pair_counts[end - 1]
 
 
-@kernel(**IN_PLACE)
+@in_place()
 def count_pairs(pairs: np.ndarray, topics: np.ndarray, pair_counts: np.ndarray) -> None:
     for i in range(len(pairs)):
         count_pair(pair_counts, pairs[i], topics[i], 1)
 
 
-@kernel(**IN_PLACE)
+@in_place()
 def _weigh_topics(
     own: np.ndarray, alpha: np.ndarray, rows: np.ndarray, next_status: Index, gamma: np.ndarray, priors: np.ndarray
 ) -> None:
-    """What a word's topic owes to its document, and to the status of the next word if that has one."""
+    """Set the module's prior[k]. A `next_status` below 0 means that no word follows directly."""
     if next_status < 0:
         for k in range(len(priors)):
             priors[k] = own[k] + alpha[k]
@@ -51,7 +58,7 @@ def _weigh_topics(
         priors[k] = (own[k] + alpha[k]) * (same[k] + prior) / (free[k] + taken[k] + prior_total)
 
 
-@kernel(**IN_PLACE)
+@in_place()
 def _add_seen_pairs(pair_counts: np.ndarray, pair: int, delta: np.float32, if_bound: np.ndarray) -> np.float32:
     """Raise the chances, which so far count only the prior, where the pair has counts. Returns the sum added."""
     added = f32(0)
@@ -62,11 +69,11 @@ def _add_seen_pairs(pair_counts: np.ndarray, pair: int, delta: np.float32, if_bo
     return added
 
 
-@kernel(**IN_PLACE)
+@in_place()
 def _share_statuses(
     rows: np.ndarray, topic: Index, next_status: Index, gamma: np.ndarray, chances: np.ndarray
 ) -> np.float32:
-    """A word that repeats the one before, in its topic, shares its counts of statuses. Returns the sum added."""
+    """Correct for a repeated word, whose two statuses fall in one row of counts. Returns the sum added."""
     seen = rows[NEXT_FREE, topic] + rows[NEXT_BOUND, topic] + gamma[0] + gamma[1]
     same, added = rows[next_status, topic] + gamma[next_status], f32(0)
     for status in range(2):
@@ -77,7 +84,7 @@ def _share_statuses(
     return added
 
 
-@kernel(**IN_PLACE)
+@in_place()
 def sweep_ngrams(
     words: np.ndarray,
     pairs: np.ndarray,
@@ -112,7 +119,7 @@ def sweep_ngrams(
             inverses[k] = f32(1) / (f32(totals[k]) + all_beta)
             factors[k] = (own[k] + alpha[k]) * inverses[k]
         for i in range(document_starts[d], document_starts[d + 1]):
-            soon = min(i + _AHEAD, last)
+            soon = min(i + AHEAD, last)
             if pairs[soon + 1] >= 0:
                 for row in range(4):
                     prefetch(word_rows[words[soon], row])

@@ -1,21 +1,21 @@
-"""The latent permutation model of Chen et al. (2009): its sampler, and the probability of a document."""
+"""The latent permutation model of Chen et al. (2009): its sampler, and the probability of a document.
+
+Topics are numbered here in their canonical order. A document's state is an `order` of all K topics and a `bag` that
+counts the sentences of each: the first bag[order[0]] sentences have topic order[0], and so on. `prefix[i, k]` is the
+log probability of the document's first i sentences under topic k. An order has the Mallows prior
+exp(-sum_k rho[k] * inversions[k]), where inversions[k] counts the later topics that stand before k.
+"""
 
 import numpy as np
 
-from topicweft.kernels.simd.compiling import VECTOR_MATH, kernel
-
-# Gibbs sampling for the latent permutation model of Chen et al. (2009).
-#
-# Topics are numbered here in their canonical order. A document's state is an `order` of all K topics and a `bag` that
-# counts the sentences of each: the first bag[order[0]] sentences have topic order[0], and so on. `prefix[i, k]` is the
-# log probability of the document's first i sentences under topic k. The helpers allocate nothing, so they go without
-# reference counts (`_nrt=False`), which would cost more than their work.
+from topicweft.kernels.simd.compiling import EXACT, in_place, kernel
 
 _TINY = 1e-200  # a running product is moved into its logarithm before it can underflow
+_SMALLEST_EMISSION, _NEGLIGIBLE = 1e-100, 1e-150  # keep products away from the subnormal numbers, which are very slow
 
 
-@kernel(_nrt=False)
-def _fit(order: np.ndarray, bag: np.ndarray, prefix: np.ndarray) -> float:
+@in_place(EXACT)
+def _log_likelihood(order: np.ndarray, bag: np.ndarray, prefix: np.ndarray) -> float:
     total, first = 0.0, 0
     for place in range(len(order)):
         k = order[place]
@@ -24,7 +24,7 @@ def _fit(order: np.ndarray, bag: np.ndarray, prefix: np.ndarray) -> float:
     return total
 
 
-@kernel(_nrt=False)
+@in_place(EXACT)
 def _choose(weights: np.ndarray, n: int) -> int:
     """Draw from the first n log weights, which are overwritten."""
     best, total = -np.inf, 0.0
@@ -40,7 +40,7 @@ def _choose(weights: np.ndarray, n: int) -> int:
     return chosen
 
 
-@kernel(_nrt=False)
+@in_place(EXACT)
 def _log_mallows(order: np.ndarray, rho: np.ndarray) -> float:
     total = 0.0
     for place in range(len(order)):
@@ -51,7 +51,7 @@ def _log_mallows(order: np.ndarray, rho: np.ndarray) -> float:
     return total
 
 
-@kernel(_nrt=False)
+@in_place(EXACT)
 def _move(
     order: np.ndarray,
     bag: np.ndarray,
@@ -90,7 +90,7 @@ def _move(
             _shift(order, places, last, 0)
             for inversions in range(n_places):
                 _shift(order, places, max(inversions - 1, 0), inversions)
-                weights[inversions] = temper * _fit(order, bag, prefix) - rho[j] * inversions
+                weights[inversions] = temper * _log_likelihood(order, bag, prefix) - rho[j] * inversions
             _shift(order, places, n_places - 1, _choose(weights, n_places))
         else:  # let two topics trade their stretches, which the other updates reach only through unlikely states
             first, second = variable - n_sentences - n_topics, int(np.random.random() * n_topics)
@@ -98,14 +98,14 @@ def _move(
             if bag[a] + bag[b] == 0:
                 continue
             gain = 0.0 if bag[a] == bag[b] else (bag[a] - bag[b]) * (log_shares[b] - log_shares[a])
-            gain -= temper * _fit(order, bag, prefix) + _log_mallows(order, rho)
+            gain -= temper * _log_likelihood(order, bag, prefix) + _log_mallows(order, rho)
             order[first], order[second], bag[a], bag[b] = b, a, bag[b], bag[a]
-            gain += temper * _fit(order, bag, prefix) + _log_mallows(order, rho)
+            gain += temper * _log_likelihood(order, bag, prefix) + _log_mallows(order, rho)
             if not (gain >= 0 or np.random.random() < np.exp(gain)):
                 order[first], order[second], bag[a], bag[b] = a, b, bag[b], bag[a]
 
 
-@kernel(_nrt=False)
+@in_place(EXACT)
 def _shift(order: np.ndarray, places: np.ndarray, source: int, target: int) -> None:
     """Carry the topic at places[source] to places[target], past those between."""
     step = 1 if target > source else -1
@@ -113,7 +113,7 @@ def _shift(order: np.ndarray, places: np.ndarray, source: int, target: int) -> N
         order[places[i]], order[places[i + step]] = order[places[i + step]], order[places[i]]
 
 
-@kernel(_nrt=False)
+@in_place(EXACT)
 def _count(
     order: np.ndarray,
     bag: np.ndarray,
@@ -179,7 +179,7 @@ def collapsed_sweep(
         order, bag = orders[d].copy(), bags[d].copy()
         _move(order, bag, prefix, log_shares[d], rho, 1.0, weights, places)
         after = _count(order, bag, words, starts, counts, totals, 1.0)
-        gain = (after - _fit(order, bag, prefix)) - (before - _fit(orders[d], bags[d], prefix))
+        gain = (after - _log_likelihood(order, bag, prefix)) - (before - _log_likelihood(orders[d], bags[d], prefix))
         if np.random.random() < np.exp(gain):
             for k in range(n_topics):
                 orders[d, k], bags[d, k] = order[k], bag[k]
@@ -228,11 +228,6 @@ def sample_topics(
     return frequencies
 
 
-# Both keep products away from the subnormal numbers, which are very slow.
-_SMALLEST_EMISSION, _NEGLIGIBLE = 1e-100, 1e-150
-
-
-@kernel(fastmath=VECTOR_MATH)
 def permutation_order_scores(
     emissions: np.ndarray, shares: np.ndarray, permutations: np.ndarray, weights: np.ndarray, orders: np.ndarray
 ) -> np.ndarray:
@@ -242,16 +237,25 @@ def permutation_order_scores(
     multinomial probability holds 1 / length! for each stretch, so the forward pass keeps `mass[place, first, p]`: the
     current stretch has the topic at that place of permutation p, and began at sentence `first`.
     """
-    n_sentences, n_topics = emissions.shape
-    n_permutations = len(weights)
-    factors = np.empty((n_sentences, n_topics, n_permutations))
-    for s in range(n_sentences):
-        for place in range(n_topics):
-            for p in range(n_permutations):
-                k = permutations[p, place]
-                factors[s, place, p] = shares[k] * max(emissions[s, k], _SMALLEST_EMISSION)
+    factors = np.take(shares * np.maximum(emissions, _SMALLEST_EMISSION), permutations.T, axis=1)  # (n, K, P)
+    n_sentences, n_topics, n_permutations = factors.shape
     mass, by_place = np.empty((n_topics, n_sentences, n_permutations)), np.empty((n_topics, n_permutations))
-    earlier, scores = np.empty(n_permutations), np.zeros(len(orders))
+    scores = np.zeros(len(orders))
+    _add_order_scores(factors, weights, orders, scores, mass, by_place, np.empty(n_permutations))
+    return scores
+
+
+@in_place()
+def _add_order_scores(
+    factors: np.ndarray,
+    weights: np.ndarray,
+    orders: np.ndarray,
+    scores: np.ndarray,
+    mass: np.ndarray,
+    by_place: np.ndarray,
+    earlier: np.ndarray,
+) -> None:
+    n_sentences, n_topics, n_permutations = factors.shape
     for m in range(len(orders)):
         by_place[:] = 0.0
         total = 1.0
@@ -274,4 +278,3 @@ def permutation_order_scores(
                 for p in range(n_permutations):
                     total += by_place[place, p]
             scores[m] += np.log(total)
-    return scores

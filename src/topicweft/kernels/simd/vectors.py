@@ -8,11 +8,8 @@ from numba import types
 from numba.core import cgutils
 from numba.extending import intrinsic
 
-from topicweft.kernels.simd.compiling import VECTOR_MATH, kernel
+from topicweft.kernels.simd.compiling import in_place
 from topicweft.kernels.simd.lanes import LANES, Lanes, lane, store
-
-# For kernels that allocate nothing. Without reference counts, taking a row of a matrix is free.
-IN_PLACE: dict[str, Any] = {"fastmath": VECTOR_MATH, "_nrt": False}
 
 _intrinsic: Any = intrinsic  # its annotations miss that callers give no context
 f32: Any = np.float32  # numba, not mypy, types the arithmetic in a kernel
@@ -21,7 +18,7 @@ EXP_LIMIT = f32(40)  # products of two such exponentials stay within float32
 
 
 def aligned_zeros(n_rows: int, n_columns: int) -> np.ndarray:
-    """Float64 that start on a cache line. Lanes that straddle two lines load and store at half the speed."""
+    """Float64 zeros that start on a cache line. Lanes that straddle two lines load and store at half the speed."""
     space = np.zeros(n_rows * n_columns + LANES)
     first = -space.ctypes.data % 64 // space.itemsize
     return space[first : first + n_rows * n_columns].reshape(n_rows, n_columns)
@@ -60,20 +57,20 @@ def _prefetch_address(context: Any, address: Any) -> Any:
     return types.void(types.uintp), generate
 
 
-@kernel(**IN_PLACE)
+@in_place()
 def prefetch_from(row: np.ndarray, place: int) -> None:
     """Ask for the cache line at this place, which need not be within the row."""
     _prefetch_address(row.ctypes.data + np.uintp(row.itemsize * place))
 
 
-@kernel(**IN_PLACE)
+@in_place()
 def prefetch(row: np.ndarray) -> None:
     """Ask for a row ahead of its use. A large table of topics does not fit in the cache."""
     for place in range(0, len(row), 64 // row.itemsize):
         prefetch_from(row, place)
 
 
-@kernel(**IN_PLACE)
+@in_place()
 def exp32(x: np.float32) -> np.float32:
     """The exponential of x clipped to EXP_LIMIT. Unlike the C library's, it vectorises."""
     x = min(max(x, -EXP_LIMIT), EXP_LIMIT)
@@ -85,7 +82,7 @@ def exp32(x: np.float32) -> np.float32:
     )
 
 
-@kernel(**IN_PLACE)
+@in_place()
 def exp64(x: float) -> float:
     """As `exp32`, to 13 digits, for a float64 between -700 and 700."""
     twos = np.floor(x * 1.4426950408889634 + 0.5)
@@ -95,7 +92,7 @@ def exp64(x: float) -> float:
     return series * _float_from_bits((np.int64(np.int32(twos)) + 1023) << 52)
 
 
-@kernel(**IN_PLACE)
+@in_place()
 def log64(x: float) -> float:
     """The logarithm of a positive, normal float64, to 15 digits. It vectorises."""
     bits = _bits_of(x)
@@ -108,7 +105,7 @@ def log64(x: float) -> float:
     return (float(np.int32(biased)) - 1023) * 0.6931471805599453 + s * series
 
 
-@kernel(**IN_PLACE)
+@in_place()
 def store_some(row: np.ndarray, start: int, values: Lanes) -> None:
     """Store as many lanes as the row has room for, in either precision."""
     if start + LANES <= len(row):
@@ -119,7 +116,7 @@ def store_some(row: np.ndarray, start: int, values: Lanes) -> None:
                 row[np.uint64(start + k)] = lane(values, k)
 
 
-@kernel(**IN_PLACE)
+@in_place()
 def dot(a: np.ndarray, b: np.ndarray) -> Any:
     total = f32(0)
     for k in range(len(a)):
@@ -127,31 +124,31 @@ def dot(a: np.ndarray, b: np.ndarray) -> Any:
     return total
 
 
-@kernel(**IN_PLACE)
+@in_place()
 def add_scaled(target: np.ndarray, scale: np.float32, source: np.ndarray) -> None:
     for k in range(len(source)):
         target[k] += scale * source[k]
 
 
-@kernel(**IN_PLACE)
+@in_place()
 def set_scaled(target: np.ndarray, scale: np.float32, source: np.ndarray) -> None:
     for k in range(len(source)):
         target[k] = scale * source[k]
 
 
-@kernel(**IN_PLACE)
+@in_place()
 def set_product(target: np.ndarray, scale: np.float32, a: np.ndarray, b: np.ndarray) -> None:
     for k in range(len(a)):
         target[k] = scale * a[k] * b[k]
 
 
-@kernel(**IN_PLACE)
+@in_place()
 def fill(target: np.ndarray, value: np.float32) -> None:
     for k in range(len(target)):
         target[k] = value
 
 
-@kernel(**IN_PLACE)
+@in_place()
 def largest(a: np.ndarray) -> np.float32:
     top = a[0]
     for k in range(len(a)):
@@ -160,7 +157,7 @@ def largest(a: np.ndarray) -> np.float32:
     return top
 
 
-@kernel(**IN_PLACE)
+@in_place()
 def set_softmax(target: np.ndarray, logits: np.ndarray) -> None:
     top, total = largest(logits), f32(0)
     for k in range(len(logits)):

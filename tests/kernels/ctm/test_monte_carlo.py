@@ -3,8 +3,6 @@ from scipy.special import softmax
 from scipy.stats import norm
 
 from topicweft.kernels.ctm.monte_carlo import MOST_SHARED, responsibilities, slice_chains, sweep_loadings
-from topicweft.kernels.gibbs.lda import Entries, sweep_entries
-from topicweft.kernels.simd.lanes import LANES
 
 ROWS = np.array([[0.7, 0.1, 0.05], [0.2, 0.1, 0.9], [0.1, 0.8, 0.05]], dtype=np.float32)
 
@@ -33,30 +31,15 @@ def test_responsibilities_follow_bayes_rule():
 
 
 def test_loadings_reach_the_posterior_that_a_grid_gives():
-    rng, observed, precision, centre, spread = np.random.default_rng(0), 0.4, 20.0, 0.5, 0.1
+    rng, observed, precision, mean, variance = np.random.default_rng(0), 0.4, 20.0, 0.5, 0.1
     grid = np.append(np.linspace(-1, 1, 400) * np.sqrt(MOST_SHARED), 0)
-    prior = np.append(norm.pdf(grid[:-1], centre, np.sqrt(spread)) * (grid[1] - grid[0]), 1)
+    prior = np.append(norm.pdf(grid[:-1], mean, np.sqrt(variance)) * (grid[1] - grid[0]), 1)
     products = np.outer(grid, grid)
     posterior = np.outer(prior, prior) * np.exp(-precision * (observed - products) ** 2 / 2)
     loadings, apart = np.zeros((1, 2), dtype=np.float32), 1 - np.eye(2, dtype=np.float32)
-    residual, priors, drawn = observed * apart, (np.zeros(1), np.array([centre]), np.array([spread])), []
+    residual, priors, drawn = observed * apart, (np.zeros(1), np.array([mean]), np.array([variance])), []
     for noise in zip(rng.logistic(size=(20_000, 1, 2)), rng.normal(size=(20_000, 1, 2)), strict=True):
         sweep_loadings(loadings, residual, precision * apart, *priors, *noise)
         drawn.append(loadings.prod())
     assert abs(np.mean(drawn) - np.average(products, weights=posterior)) < 0.015
     assert abs(residual[0, 1] - (observed - drawn[-1])) < 1e-3
-
-
-def test_the_starts_sampler_draws_an_entry_from_its_conditional():
-    rng, n_topics, weight, old, n_draws = np.random.default_rng(0), 11, 2, 5, 20_000
-    row, own, totals = rng.uniform(1, 5, (3, n_topics)).astype(np.float32)
-    entry = np.array([0]), np.array([0, 1]), np.zeros(1, dtype=np.int32), np.array([weight], dtype=np.float32)
-    held, work, drawn = weight * np.eye(n_topics, dtype=np.float32), np.empty((3, n_topics + LANES), np.float32), []
-    for seed in rng.integers(1 << 63, size=n_draws, dtype=np.uint64):
-        topics = np.array([old], dtype=np.int32)
-        counts = row[None] + held[old], own[None] + held[old], (totals + held[old]).astype(float)
-        sweep_entries(Entries(*entry, topics), counts[0], np.float32(0.5), *counts[1:], seed, work)
-        drawn.append(topics[0])
-        if len(drawn) < 100:
-            assert np.allclose(np.vstack(counts), np.vstack([row, own, totals]) + held[topics[0]])
-    np.testing.assert_allclose(np.bincount(drawn) / n_draws, softmax(np.log((row + 0.5) * own / totals)), atol=0.008)

@@ -3,8 +3,18 @@ import pytest
 from scipy.optimize import approx_fprime, minimize
 from scipy.special import logsumexp, softmax
 
-from topicweft.kernels.ctm.logistic_normal import WORK_ROWS, bound, maximise
-from topicweft.kernels.ctm.variational import Bags, Effort, Posterior, infer_documents
+from tests.kernels.memory import SIZES, fence_stands, fenced
+from topicweft.kernels.ctm.logistic_normal import WORK_ROWS, bound, maximise, mixture_likelihood, set_dots
+from topicweft.kernels.ctm.variational import (
+    LEAST_PROBABILITY,
+    Bags,
+    Effort,
+    Posterior,
+    divide_columns,
+    infer_documents,
+    smooth_and_sum,
+    sum_logs,
+)
 from topicweft.kernels.simd.vectors import set_softmax
 
 
@@ -83,3 +93,29 @@ def test_the_reported_bound_includes_the_link_potential_even_before_convergence(
     value, point, phi, arrays = infer_linked(kappa, 0, Effort(0.01, 3, 1))
     potential = sum(COUNTS[i] * kappa * np.mean([phi[i] @ phi[j] - 1 for j in words]) for i, words in LINKS)
     assert value == pytest.approx(plain_bound(point, *arrays, phi) + potential, abs=2e-3)
+
+
+@pytest.mark.parametrize("n_columns", SIZES)
+def test_products_by_blocks_match_numpy(n_columns):
+    rng = np.random.default_rng(n_columns)
+    for n_rows in [0, *SIZES]:
+        rows = fenced(rng.random((n_rows, n_columns)) * 10 ** rng.uniform(-12, 2, (n_rows, 1)))
+        counts, shares = fenced(rng.uniform(1, 3, n_rows)), fenced(rng.dirichlet(np.ones(n_columns)))
+        dots, gradient, expected = fenced(np.zeros(n_rows)), fenced(np.ones(n_columns)), rows.astype(float) @ shares
+        set_dots(dots, rows, shares)
+        value = mixture_likelihood(rows, counts, shares, gradient)
+        np.testing.assert_allclose(dots, expected, rtol=1e-5)
+        np.testing.assert_allclose(gradient, (counts / expected) @ rows, rtol=1e-5)
+        assert value == pytest.approx(counts @ np.log(expected), rel=1e-6, abs=1e-6)
+        assert fence_stands(dots) and fence_stands(gradient)
+
+
+def test_the_correlated_models_columns_match_numpy():
+    counts = (10 ** np.random.default_rng(1).uniform(-20, 3, (101, 13))).astype(np.float32)
+    counts[:60, 0] = 0
+    smoothed = counts + np.float32(1e-11)
+    sizes = smooth_and_sum(counts, np.float32(1e-11))
+    np.testing.assert_allclose(sizes, smoothed.sum(axis=0, dtype=float), rtol=1e-13)
+    divide_columns(counts, sizes.astype(np.float32))
+    np.testing.assert_allclose(counts, np.maximum(smoothed / sizes, LEAST_PROBABILITY), rtol=1e-6)
+    assert sum_logs(counts) == pytest.approx(np.log(counts, dtype=float).sum(), rel=1e-13)

@@ -24,13 +24,13 @@ def path_weights(log_emissions, start, transitions, end):
 
 
 @pytest.mark.parametrize(
-    "duties",
+    "constraints",
     [[FREE] * 4, [FREE, BARRED, FREE, BARRED], [1, 1, 2, FREE], [1, BARRED, 2, 4], [BARRED, BARRED, 1, BARRED]],
 )
-def test_forward_backward_equals_a_sum_over_every_path(duties):
-    lengths = [3, 0, 5, 4] if max(duties) > 1 else [3, 0, 5, 1]
+def test_forward_backward_equals_a_sum_over_every_path(constraints):
+    lengths = [3, 0, 5, 4] if max(constraints) > 1 else [3, 0, 5, 1]
     log_emissions, starts, start, transitions, end = random_chain(0, lengths)
-    found = forward_backward(log_emissions, starts, start, transitions, end, np.tile(duties, (4, 1)))
+    found = forward_backward(log_emissions, starts, start, transitions, end, np.tile(constraints, (4, 1)))
 
     posteriors, pairs, likelihoods = np.zeros(log_emissions.shape), np.zeros((STATES, STATES)), np.ones(4)
     for d in (0, 2, 3):
@@ -38,7 +38,7 @@ def test_forward_backward_equals_a_sum_over_every_path(duties):
         kept = {
             path: weight
             for path, weight in path_weights(log_emissions[rows], start[d], transitions, end)
-            if {duties[state] for state in path} | {FREE} == set(duties) - {BARRED} | {FREE}
+            if {constraints[state] for state in path} | {FREE} == set(constraints) - {BARRED} | {FREE}
         }
         likelihoods[d] = sum(kept.values())
         for path, weight in kept.items():
@@ -51,7 +51,7 @@ def test_forward_backward_equals_a_sum_over_every_path(duties):
 
 @pytest.mark.parametrize("n_states", [1, 4, 8, 9, 21, 30, 50])
 @pytest.mark.parametrize("shares_a_start", [False, True])
-def test_the_chain_without_duties_equals_the_general_one(n_states, shares_a_start):
+def test_the_chain_without_constraints_equals_the_general_one(n_states, shares_a_start):
     rng = np.random.default_rng(n_states)
     lengths = np.r_[3, 0, 1, 900, rng.poisson(2, 40) * rng.choice([1, 200], 40)]
     starts, sentence_starts = offsets(lengths), offsets(rng.poisson(2, lengths.sum()))
@@ -71,7 +71,7 @@ def test_the_chain_without_duties_equals_the_general_one(n_states, shares_a_star
         np.testing.assert_allclose(ours, general, rtol=1e-9, atol=1e-12)
 
 
-def test_the_chain_without_duties_survives_the_least_likely_path():
+def test_the_chain_without_constraints_survives_the_least_likely_path():
     """The words rule out the only start, and every change of state is as unlikely as it may be."""
     table, words = np.array([[-9000.0, 0], [0, -9000]]), np.array([0, 1, 0, 0, 1])
     start, transitions, end = np.array([1e-30, 0]), np.array([[1, 1e-30], [1e-30, 1]]), np.full(2, 1e-30)

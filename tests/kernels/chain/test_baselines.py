@@ -3,7 +3,13 @@ from itertools import permutations, product
 import numpy as np
 import pytest
 
-from topicweft.kernels.chain.baselines import switching_forecast, switching_order_scores, switching_posteriors
+from topicweft.kernels.chain.baselines import (
+    share_out_words,
+    switching_forecast,
+    switching_order_scores,
+    switching_posteriors,
+)
+from topicweft.text.tokens import count_matrix
 
 SWITCH = 0.3
 EMISSIONS = np.random.default_rng(0).random((6, 3))
@@ -52,3 +58,17 @@ def test_the_forecast_for_two_sentences_is_the_dirichlet_average():
     average = np.mean(SWITCH * (mixes @ first) * (mixes @ second) + (1 - SWITCH) * mixes @ (first * second))
     forecast = switching_forecast(EMISSIONS[:2], np.array([0, 2]), MIXES[:1], SWITCH)
     assert np.exp(forecast) == pytest.approx(average, rel=0.005)
+
+
+def test_it_equals_the_dense_e_step():
+    rng = np.random.default_rng(0)
+    counts = count_matrix(rng.integers(7, size=30, dtype=np.int32), np.array([0, 12, 12, 30]), 7)
+    words, mixes = rng.dirichlet(np.ones(7), 2).T.copy(), rng.dirichlet(np.ones(2), 3)
+    by_document, by_word = np.zeros((3, 2)), np.zeros((7, 2))
+    log_likelihood = share_out_words(counts.indptr, counts.indices, counts.data, words, mixes, by_document, by_word)
+
+    joint = mixes[:, None, :] * words
+    expected = counts.toarray()[..., None] * joint / joint.sum(axis=2, keepdims=True)
+    np.testing.assert_allclose(by_document, expected.sum(axis=1))
+    np.testing.assert_allclose(by_word, expected.sum(axis=0))
+    assert log_likelihood == pytest.approx((counts.toarray() * np.log(joint.sum(axis=2))).sum())
