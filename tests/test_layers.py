@@ -47,3 +47,18 @@ def test_a_cycle_through_a_package_would_be_seen(tmp_path):
     (tmp_path / "house/room.py").write_text("from topicweft.house import roof")
     with pytest.raises(CycleError):
         TopologicalSorter(imports(tmp_path)).prepare()
+
+
+def test_nothing_above_the_models_reaches_into_a_private_member():
+    reached = [
+        f"{module}: {ast.unparse(node)}"
+        for module, tree in sources().items()
+        if RANK[module.split(".")[0]] > RANK["models"]
+        for node in ast.walk(tree)
+        if isinstance(node, ast.Attribute)
+        and node.attr.startswith("_")
+        and not node.attr.endswith("__")
+        and node.attr not in ("_replace", "_asdict", "_fields")  # a named tuple's are public
+        and ast.unparse(node.value) not in ("self", "cls")
+    ]
+    assert reached == []

@@ -7,15 +7,16 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
+from threadpoolctl import threadpool_limits
 
 from benchmarks.measure.strtm_peers import fitted, parameters_of, sentence_counts
 from benchmarks.numpy_strtm import NumpyStrTM
 from benchmarks.stopwatch import timed_steps
 from benchmarks.tokens import split
+from topicweft.engine.loop import Source
 from topicweft.io import read_corpus
 from topicweft.methods import METHODS
 from topicweft.models.loading import make_model
-from topicweft.text.stop_words import resolve_stop_words
 
 _FEW_DOCUMENTS = 150
 
@@ -26,9 +27,9 @@ def one_thread_and_two(
     """Fits from tokens. `source` holds sentences for a structure model, and is encoded for the others."""
     model = make_model(method, **settings)
     if METHODS[method].family == "structure":
-        model.stop_words_ = sorted(resolve_stop_words(model.stop_words))
-        data = model._choose_terms(read_corpus(source)[:documents].without_labels())
-        fit, few = model._fit_encoded, data.documents(0, min(_FEW_DOCUMENTS, data.n_documents))
+        corpus = read_corpus(source)[:documents].without_labels()
+        data = model.fit(corpus)._encode(corpus)
+        fit, few = partial(_fit_tokens, model), data.documents(0, min(_FEW_DOCUMENTS, data.n_documents))
     else:
         data = split(source, documents)[0]
         fit, few = model.fit, data.take(range(min(_FEW_DOCUMENTS, data.n_documents)))
@@ -53,13 +54,19 @@ def strtm_and_numpy(
     model.set_params(max_iter=passes, n_threads=1)
     turns: dict[str, list[list[float]]] = {"ours": [], "peer": []}
     for _ in range(rounds):
-        turns["ours"].append(_timed(partial(model._fit_encoded, data))["steps"]["strTM"])
+        turns["ours"].append(_timed(partial(_fit_tokens, model, data))["steps"]["strtm"])
         parameters, moments = first, [time.perf_counter()]
         for _ in range(passes):
             parameters = peer.run_pass(parameters)[0]
             moments.append(time.perf_counter())
         turns["peer"].append(np.diff(moments).tolist())
     return turns
+
+
+def _fit_tokens(model: Any, data: Any) -> None:
+    """Fit a structure model again, without tokenising."""
+    with threadpool_limits(1):
+        model._fit_topics(data, Source(None, model.n_threads))
 
 
 def _timed(work: Callable[[], Any]) -> dict[str, Any]:

@@ -11,9 +11,6 @@ from topicweft.methods import METHODS
 
 LIBRARIES = ("numba", "numpy", "scipy")
 STAGE_TWO = "correlations"
-_PASS_LABELS = {"strtm": "strTM", "strtm-plus": "strTM+"} | {
-    name: f"sampling {name}" for name in ("lda", "phraselda", "tng")
-}
 
 
 def compiled(runner: Runner, settings: Settings, method: str) -> Result:
@@ -60,7 +57,6 @@ def on_text(
 
 def steps_of(fit: Result, label: str) -> list[float]:
     """The seconds of each pass of a method, or of each step under another progress bar."""
-    label = _PASS_LABELS.get(label, label)
     if not fit["steps"].get(label):
         raise TopicweftError(f"the fit showed no progress as {label!r}, only as {', '.join(fit['steps'])}")
     return fit["steps"][label]

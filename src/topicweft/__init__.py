@@ -1,7 +1,7 @@
 """Structural and phrase-level topic models. The names in `__all__` are the whole public API."""
 
 from importlib import import_module
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 __version__ = "0.1.0"
 
@@ -33,11 +33,36 @@ _EXPORTS = {
 }
 __all__ = list(_EXPORTS)
 
+if TYPE_CHECKING:  # so that type checkers and editors see the real classes
+    from topicweft.analysis.examples import typical_documents as typical_documents
+    from topicweft.analysis.examples import typical_sentences as typical_sentences
+    from topicweft.analysis.export import pyldavis_arrays as pyldavis_arrays
+    from topicweft.analysis.selection import choose_n_topics as choose_n_topics
+    from topicweft.analysis.selection import measure_stability as measure_stability
+    from topicweft.corpus import Corpus as Corpus
+    from topicweft.corpus import Document as Document
+    from topicweft.errors import TopicweftError as TopicweftError
+    from topicweft.io import read_corpus as read_corpus
+    from topicweft.models.loading import load_model as load_model
+    from topicweft.models.phrase.ctm import CTM as CTM
+    from topicweft.models.phrase.ctm import WordCTM as WordCTM
+    from topicweft.models.phrase.lda import LDA as LDA
+    from topicweft.models.phrase.lda import PhraseLDA as PhraseLDA
+    from topicweft.models.phrase.phrasectm import PhraseCTM as PhraseCTM
+    from topicweft.models.phrase.tng import TNG as TNG
+    from topicweft.models.structure.htmm import HTMM as HTMM
+    from topicweft.models.structure.lperm import LPerm as LPerm
+    from topicweft.models.structure.nb_em import NaiveBayesEM as NaiveBayesEM
+    from topicweft.models.structure.plsa import PLSA as PLSA
+    from topicweft.models.structure.strtm import StrTM as StrTM
+    from topicweft.models.structure.strtm_plus import StrTMPlus as StrTMPlus
+    from topicweft.report.explorer import write_report as write_report
+else:
 
-def __getattr__(name: str) -> Any:
-    if name not in _EXPORTS:
-        raise AttributeError(f"module 'topicweft' has no attribute {name!r}")
-    return getattr(import_module(f"topicweft.{_EXPORTS[name]}"), name)
+    def __getattr__(name: str) -> Any:
+        if name not in _EXPORTS:
+            raise AttributeError(f"module 'topicweft' has no attribute {name!r}")
+        return getattr(import_module(f"topicweft.{_EXPORTS[name]}"), name)
 
 
 def __dir__() -> list[str]:

@@ -20,10 +20,6 @@ class ModelFileError(TopicweftError, ValueError):
     """A model file is damaged, foreign or too new."""
 
 
-class NotFittedError(TopicweftError, AttributeError):
-    """A model was used before `fit`."""
-
-
 def suggest(name: str, known: Iterable[str]) -> str:
     """A hint to follow an unknown name: the closest known one, or else all of them."""
     choices = sorted(known)

@@ -1,14 +1,14 @@
 import pytest
 
 from tests.invented import reviews
-from topicweft.engine import stage
+from topicweft.engine import shards
 from topicweft.engine import threads as chunks
 
 
 @pytest.fixture(autouse=True)
 def small_shards_and_every_checkpoint(monkeypatch):
     monkeypatch.setattr(chunks, "_FEWEST_TOKENS", 400)
-    monkeypatch.setattr(stage, "_WORK_PER_CHECKPOINT", 0)
+    monkeypatch.setattr(shards, "_WORK_PER_CHECKPOINT", 0)
 
 
 @pytest.fixture(scope="session")

@@ -8,7 +8,7 @@ from distributed import Client, LocalCluster
 
 from tests.engine.fits import N_SHARDS, on_result, saved, sharded
 from topicweft import TopicweftError
-from topicweft.engine import cluster, stage
+from topicweft.engine import cluster, shards
 from topicweft.engine.folder import Folder
 
 
@@ -27,7 +27,7 @@ def tasks_run(client):
 def test_two_workers_give_the_threaded_fit(method, client, corpus_file, tmp_path, monkeypatch):
     threaded = saved(sharded(method, tmp_path / "threads", n_threads=2).fit(corpus_file))
     before = tasks_run(client)
-    monkeypatch.setattr(stage, "map_in_order", None)
+    monkeypatch.setattr(shards, "map_in_order", None)
     assert saved(sharded(method, tmp_path / "dask", scheduler=client.scheduler.address).fit(corpus_file)) == threaded
     assert all(now > then for now, then in zip(tasks_run(client), before, strict=True))
 

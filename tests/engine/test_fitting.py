@@ -4,7 +4,7 @@ import threading
 import numpy as np
 import pytest
 
-from topicweft.engine.loop import levelled_off, relative_change_below, run_em
+from topicweft.engine.loop import Chunks, levelled_off, relative_change_below, run_em
 from topicweft.engine.threads import chunk_bounds, fold_in_order, keeping_threads, map_in_order
 from topicweft.errors import TopicweftError
 from topicweft.kernels.some_rows import SomeRows, renumber
@@ -14,8 +14,8 @@ def noisy_sum(parameters, chunk, state, stream):
     return {"total": np.float32(stream.generator().normal() * chunk)}, (state or 0) + 1
 
 
-def run(m_step, n_threads=1, max_iter=5, **options):
-    chunks = [10.0**power for power in range(9)]
+def run(m_step, n_threads=1, max_iter=5, chunks=None, **options):
+    chunks = chunks or Chunks([10.0**power for power in range(9)])
     stop = relative_change_below(1e-9)
     return run_em(
         0, chunks, noisy_sum, m_step, stop=stop, max_iter=max_iter, seed=3, n_threads=n_threads, label="toy", **options
@@ -26,8 +26,13 @@ def test_sums_and_random_numbers_do_not_depend_on_threads():
     one, four = (run(lambda _, sums: (0, sums["total"]), n_threads, monotone=False) for n_threads in (1, 4))
     assert one.history == four.history
     assert len(set(one.history)) == 5
-    assert one.states == [5] * 9
     assert not one.converged
+
+
+def test_a_chunks_state_goes_from_pass_to_pass():
+    chunks = Chunks([1.0, 2.0], states=[None, 10])
+    run(lambda _, sums: (0, sums["total"]), chunks=chunks, monotone=False)
+    assert chunks.states() == [5, 15]
 
 
 def test_counts_of_some_terms_sum_to_a_whole_table():
@@ -37,7 +42,7 @@ def test_counts_of_some_terms_sum_to_a_whole_table():
 
     chunks = [np.array(terms, dtype=np.int32) for terms in ([5, 1, 5], [], [0, 5])]
     settings = {"stop": bool, "max_iter": 1, "seed": 0, "n_threads": 2, "label": "toy"}
-    fit = run_em(None, chunks, count, lambda _, sums: (sums["counts"], 0), **settings)
+    fit = run_em(None, Chunks(chunks), count, lambda _, sums: (sums["counts"], 0), **settings)
     assert fit.parameters.T.tolist() == [[1, 1, 0, 0, 0, 3, 0]]
 
 

@@ -11,10 +11,10 @@ from tests.engine.fits import N_SHARDS, SHARDED, interrupt, on_result, saved, sh
 from tests.invented import PHRASES, SUBJECTS, reviews, small_model
 from tests.models.structure.planted_chain import TRANSITIONS, accuracy, planted_corpus, planted_topics
 from topicweft import Corpus, Document, TopicweftError, choose_n_topics, load_model
-from topicweft.engine import job, stage
+from topicweft.engine import shards
 from topicweft.engine.folder import hold_folder
-from topicweft.models.archive import read_archive
-from topicweft.models.phrase import base, correlated, variational
+from topicweft.models.loading import read_archive
+from topicweft.models.phrase import base, ctm
 from topicweft.models.structure import strtm_plus
 
 
@@ -52,7 +52,7 @@ def test_weak_links_need_no_stored_state(corpus_file, tmp_path, monkeypatch):
         return model.history_, sum(path.stat().st_size for path in model.work_dir.glob("*/*-state-*"))
 
     history, size = fit("without")
-    monkeypatch.setattr(variational, "_WEAK_LINK", 0)
+    monkeypatch.setattr(ctm, "WEAK_LINK", 0)
     full_history, full_size = fit("with")
     np.testing.assert_allclose(history, full_history, rtol=1e-5)
     assert size < full_size
@@ -99,8 +99,8 @@ def test_a_resumed_fit_equals_an_unbroken_one(
     with monkeypatch.context() as patch, pytest.raises(KeyboardInterrupt):
         on_result(patch, N_SHARDS * model.n_iter_ + into_stage_two if into_stage_two else N_SHARDS + 3, interrupt)
         sharded(method, tmp_path / "broken", **settings).fit(corpus_file)
-    for module, name in (base, "mine"), (correlated, "first_topics"), (job, "_encode"), (job, "spool_text"):
-        monkeypatch.setattr(module, name, None)
+    for module, name in (base, "mine"), (ctm, "first_topics"), (shards, "_write_chunk"), (shards, "spool_text"):
+        monkeypatch.setattr(module, name, interrupt)
     with caplog.at_level(logging.INFO):
         assert saved(sharded(method, tmp_path / "broken", n_threads=3, **settings).fit(corpus_file)) == unbroken
     assert ("correlations: resuming" if into_stage_two else "resuming after pass 1") in caplog.text
@@ -108,7 +108,7 @@ def test_a_resumed_fit_equals_an_unbroken_one(
 
 def test_passes_since_the_last_checkpoint_are_made_again(corpus_file, tmp_path, monkeypatch, caplog):
     unbroken = saved(sharded("strtm-plus", tmp_path / "unbroken").fit(corpus_file))
-    monkeypatch.setattr(stage, "_WORK_PER_CHECKPOINT", 1e12)
+    monkeypatch.setattr(shards, "_WORK_PER_CHECKPOINT", 1e12)
     with pytest.raises(KeyboardInterrupt):
         on_result(monkeypatch, 3 * N_SHARDS + 3, interrupt)
         sharded("strtm-plus", tmp_path / "broken").fit(corpus_file)
@@ -118,7 +118,7 @@ def test_passes_since_the_last_checkpoint_are_made_again(corpus_file, tmp_path, 
     assert len(list(tmp_path.glob("broken/*/*-state-*"))) == N_SHARDS
 
 
-@pytest.mark.parametrize(("module", "name"), [(job, "read_shard"), (strtm_plus, "fit_zone_weights")])
+@pytest.mark.parametrize(("module", "name"), [(shards, "read_shard"), (strtm_plus, "fit_zone_weights")])
 def test_a_fit_resumes_before_and_after_its_passes(module, name, corpus_file, tmp_path, monkeypatch):
     unbroken = saved(sharded("strtm-plus", tmp_path / "unbroken").fit(corpus_file))
     with monkeypatch.context() as patch, pytest.raises(KeyboardInterrupt):
@@ -137,8 +137,8 @@ def test_a_higher_max_iter_goes_on_and_a_lower_one_is_refused(corpus_file, tmp_p
 
 def test_an_unguarded_script_encodes_in_several_processes_with_the_same_result(corpus_file, tmp_path):
     (tmp_path / "script.py").write_text(
-        "import topicweft.engine.threads, topicweft.engine.job\n"
-        "topicweft.engine.threads._FEWEST_TOKENS, topicweft.engine.job._BYTES_PER_PROCESS = 400, 1\n"
+        "import topicweft.engine.threads, topicweft.engine.shards\n"
+        "topicweft.engine.threads._FEWEST_TOKENS, topicweft.engine.shards._BYTES_PER_PROCESS = 400, 1\n"
         "print('once')\n"
         f"topicweft.StrTM(3, work_dir='work', sample_words=6000, max_iter=6, n_threads=2).fit({str(corpus_file)!r})"
         ".save('model')\n"

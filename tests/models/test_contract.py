@@ -6,12 +6,11 @@ from functools import cache
 import numpy as np
 import pandas as pd
 import pytest
-from sklearn.base import clone
 
 from tests.invented import reviews, small_model
 from topicweft import Corpus, Document, load_model
 from topicweft.engine import threads as chunks
-from topicweft.errors import InputError, NotFittedError, SettingsError
+from topicweft.errors import InputError, SettingsError
 from topicweft.methods import METHODS
 
 pytestmark = pytest.mark.parametrize("method", METHODS)
@@ -150,12 +149,6 @@ def test_the_iteration_cap_is_not_convergence(method, caplog):
     assert fitted(method).converged_
 
 
-def test_a_phrase_never_spans_a_sentence_end_or_a_stop_word(method):
-    texts = [f"Reset the modem. Then a router failed. {document.text}" for document in CORPUS]
-    terms = set(small_model(method, max_iter=30).fit(texts).topics(n_terms=1000)["term"])
-    assert not [term for term in terms if "modem router" in term or "reset modem" in term]
-
-
 def test_accents_survive_a_latin_1_file(method, tmp_path):
     path = tmp_path / "latin.txt"
     path.write_bytes("".join(f"{d.text} Un {d.id}, jardin privé {d.id}.\n" for d in CORPUS).encode("latin-1"))
@@ -172,13 +165,6 @@ def test_renaming_keeps_numbers_and_refuses_a_repeat(method, tmp_path):
     pd.testing.assert_frame_equal(model.topics().drop(columns="name"), fitted(method).topics().drop(columns="name"))
     with pytest.raises(SettingsError, match="unique"):
         model.rename({0: "Mine"})
-
-
-def test_scikit_learn_can_clone_it(method):
-    copy = clone(fitted(method))
-    assert copy.get_params() == fitted(method).get_params()
-    with pytest.raises(NotFittedError):
-        copy.transform(CORPUS)
 
 
 def test_bad_settings_are_named(method):

@@ -18,4 +18,5 @@ def test_a_file_of_format_1_gives_the_answers_that_it_gave(method):
     model, then = load_model(FOLDER / f"{method}.model"), ANSWERS[method]
     assert model.topic_names_ == then["names"]
     assert model.topics(2)["term"].tolist() == then["terms"]
-    np.testing.assert_allclose(model.transform(TEXTS), then["shares"], atol=0.05)  # samplers differ by processor
+    # The answers have three decimals. Only lPerm samples as it infers, where other rounding can turn a draw.
+    np.testing.assert_allclose(model.transform(TEXTS), then["shares"], atol=0.05 if method == "lperm" else 6e-4)

@@ -21,6 +21,8 @@ log = logging.getLogger(__name__)
 _CANDIDATES = {"structure": (3, 4, 6, 8, 12, 16), "phrases": (3, 5, 10, 20, 35, 50)}
 _FEWEST_DOCUMENTS = 10
 _DOCUMENTS_PER_TOPIC = 5
+_TERMS = 20
+_SAMPLED = 0.8  # a start that is not random would make every seed agree, so the documents vary too
 
 
 def choose_n_topics(model: TopicModel, corpus: Any, candidates: Iterable[int] | None = None) -> pd.DataFrame:
@@ -29,18 +31,17 @@ def choose_n_topics(model: TopicModel, corpus: Any, candidates: Iterable[int] | 
     Each candidate is fitted to four fifths of the documents and scored on the rest. Held-out fit, and coherence times
     diversity, are each scaled from 0 (the worst candidate) to 1 (the best), and the largest sum wins.
     """
-    model._check_settings()
     documents = read_corpus(corpus)
     groups = near_duplicate_groups(documents)
     distinct = np.unique(groups[[bool(document.sentences) for document in documents]])
     if len(distinct) < _FEWEST_DOCUMENTS:
         raise InputError(f"comparing numbers of topics takes at least {_FEWEST_DOCUMENTS} different documents; give -k")
-    held_out = np.isin(groups, np.random.default_rng(model.random_state).permutation(distinct)[::5])
     sizes = _usual_sizes(model, documents.labels, len(distinct)) if candidates is None else sorted(set(candidates))
     if not sizes:
         raise SettingsError("there are no numbers of topics to compare")
 
     prepared = model.prepare(documents)
+    held_out = np.isin(groups, np.random.default_rng(model.random_state).permutation(distinct)[::5])
     train, test = prepared.take(np.flatnonzero(~held_out)), documents.take(np.flatnonzero(held_out))
     scores, topics = [], []
     for n_topics in sizes:
@@ -77,26 +78,21 @@ def _scaled(values: pd.Series) -> pd.Series:
     return (values - values.min()) / (values.max() - values.min() or 1)
 
 
-_TERMS = 20
-_SAMPLED = 0.8  # a start that is not random would make every seed agree, so the documents vary too
-
-
 def measure_stability(model: TopicModel, corpus: Any, n_seeds: int = 3) -> np.ndarray:
     """Score each topic from 0 to 1, and keep the scores in `model.stability_`.
 
     The model is fitted again with other seeds, each time on a random four fifths of the documents. Topics are paired
     one to one, and a topic scores the mean share of its top 20 terms that its partners also have.
     """
-    model._check_fitted()
+    own = _term_sets(model)
     if n_seeds < 1:
         raise SettingsError(f"n_seeds must be 1 or more, not {n_seeds}")
     documents = read_corpus(corpus)
     prepared = model.prepare(documents)
     usable = np.flatnonzero([bool(document.sentences) for document in documents])
     n_topics = model.n_topics_ - getattr(model, "null_topic", False)
-    own = _term_sets(model)
     total = np.zeros(model.n_topics_)
-    for seed in range(model.random_state + 1, model.random_state + 1 + n_seeds):
+    for seed in range(model.random_state_ + 1, model.random_state_ + 1 + n_seeds):
         log.info("fitting again with seed %d", seed)
         sample = np.random.default_rng(seed).choice(usable, round(_SAMPLED * len(usable)), replace=False)
         others = _term_sets(replace(model, n_topics=n_topics, random_state=seed).fit(prepared.take(np.sort(sample))))

@@ -11,7 +11,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from topicweft.corpus import Corpus, Document
-from topicweft.engine import store
+from topicweft.engine.folder import unreadable, writing
 from topicweft.engine.threads import count_chunks
 from topicweft.io.records import Draft, sentences_of
 from topicweft.settings.reading import ReadOptions
@@ -25,7 +25,6 @@ _DOCUMENTS_PER_LABEL, _MOST_LABELS = 3, 1000
 class Spool(NamedTuple):
     digest: str
     n_documents: int
-    n_sampled: int
     bounds: list[tuple[int, int]]  # each shard's bytes
 
 
@@ -36,7 +35,7 @@ def spool_text(drafts: Iterable[Draft], path: Path, sample_words: int, seed: int
     labelled: dict[int, bytes] = {}
     seen: Counter[str] = Counter()
     n_documents, spare, cutoff = 0, -sample_words, 0.0
-    with store.writing(path) as file:
+    with writing(path) as file:
         for n_documents, draft in enumerate(drafts, 1):
             line = _line(draft)
             file.write(line)
@@ -51,7 +50,7 @@ def spool_text(drafts: Iterable[Draft], path: Path, sample_words: int, seed: int
                     cutoff, _, dropped = heapq.heappop(drawn)
                     spare -= _words(dropped)
     sample = [line for _, line in sorted((labelled | {number: line for _, number, line in drawn}).items())]
-    return Spool(digest.hexdigest(), n_documents, len(sample), _cut(path, n_documents)), sample
+    return Spool(digest.hexdigest(), n_documents, _cut(path, n_documents)), sample
 
 
 def digest_of(drafts: Iterable[Draft]) -> str:
@@ -70,7 +69,7 @@ def read_shard(path: Path, bounds: tuple[int, int], options: ReadOptions) -> Cor
             raise ValueError("it is cut off")
         return as_corpus(text.splitlines(), options)
     except (OSError, ValueError) as error:
-        raise store.unreadable(path, error) from error
+        raise unreadable(path, error) from error
 
 
 def as_corpus(lines: Iterable[bytes], options: ReadOptions) -> Corpus:

@@ -3,7 +3,7 @@
 import os
 import threading
 from collections import deque
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Generator, Iterable, Iterator, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor, wait
 from contextlib import AbstractContextManager, contextmanager, nullcontext
 from itertools import pairwise
@@ -61,7 +61,9 @@ def _pool(n_threads: int) -> AbstractContextManager[ThreadPoolExecutor]:
     return nullcontext(kept) if kept else ThreadPoolExecutor(n_threads)
 
 
-def map_in_order(function: Callable[[Item], Result], items: Iterable[Item], n_threads: int | None) -> Iterator[Result]:
+def map_in_order(
+    function: Callable[[Item], Result], items: Iterable[Item], n_threads: int | None
+) -> Generator[Result, None, None]:
     """Yield results in the order of `items`, holding only a few at a time. None means every core."""
     n_threads = n_threads or available_cores()
     if n_threads == 1:

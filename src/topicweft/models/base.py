@@ -1,11 +1,12 @@
-"""What every topic model offers. Subclasses supply the mathematics; the tables are made here."""
+"""What every topic model offers. Subclasses supply the mathematics; the tables and names are made here."""
 
 import json
 import logging
+import secrets
 from abc import ABC, abstractmethod
-from collections.abc import Mapping
-from contextlib import AbstractContextManager
-from dataclasses import dataclass, field, replace
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
+from contextlib import AbstractContextManager, nullcontext
+from dataclasses import field
 from pathlib import Path
 from typing import Annotated, Any, ClassVar, NamedTuple, Self
 
@@ -16,18 +17,20 @@ from pydantic_core import to_jsonable_python
 from threadpoolctl import threadpool_limits
 
 from topicweft.corpus import Corpus
-from topicweft.engine.job import Job, open_job
+from topicweft.engine.loop import Chunks, P, Source, Statistics, StoppingRule, Stream, run_em
 from topicweft.errors import InputError, SettingsError
 from topicweft.io import read_corpus
 from topicweft.methods import METHODS
-from topicweft.models.estimator import Estimator
-from topicweft.models.naming import make_unique, name_from_terms
+from topicweft.models.estimator import Estimator, estimator
 from topicweft.ragged import offsets
 from topicweft.text.stop_words import resolve_stop_words
+from topicweft.text.tokens import is_plain_word
 
 log = logging.getLogger(__name__)
 
 MAX_TOPICS = 2000
+_LONG_ENOUGH = 22  # characters: about three words or two phrases
+_MOST_TERMS = 3
 
 
 class Inference(NamedTuple):
@@ -42,27 +45,40 @@ class Inference(NamedTuple):
         return np.diff(offsets(self.known_words)[offsets([len(document.sentences) for document in corpus])])
 
 
-@dataclass(eq=False, repr=False)
-class TopicModel(Estimator, ABC):
+@estimator
+class TopicModel(Estimator, ABC, auto_wrap_output_keys=None):  # type: ignore[call-arg]
     """Every method takes whatever `read_corpus` does: a corpus, a path, a list of strings or a DataFrame.
 
-    n_topics: None leaves the number to the model.
-    stop_words: a language code, "none", a file with a word a line, or a list.
-    min_documents: words in fewer documents are left out.
+    stop_words: A language code, "none", a file with a word a line, or a list.
+    min_documents: Words in fewer documents are left out.
+    max_iter: The most passes over the corpus.
+    random_state: The same seed gives the same model. None, or a RandomState, draws a seed for each fit.
     n_threads: None uses every core. It never changes a result.
-    work_dir: fit from shards in this folder, in bounded memory, with checkpoints. The same fit again resumes.
-    scheduler: with `work_dir`, the address of a Dask scheduler whose workers see that folder.
-    sample_words: with `work_dir`, the size of the sample that gives the vocabulary, the phrases and the start.
+    work_dir: Fit from shards in this folder, in bounded memory, with checkpoints. The same fit again resumes.
+    scheduler: With `work_dir`, the address of a Dask scheduler whose workers see that folder.
+    sample_words: With `work_dir`, the size of the sample that gives the vocabulary, the phrases and the start.
+    n_topics_: The number of topics, K.
+    topic_names_: A name for each topic.
+    topic_shares_: (K,) each topic's share of the fitted corpus.
+    vocabulary_: The V words that the model knows.
+    stop_words_: The stop words that were left out.
+    converged_: Whether the stopping rule was met before `max_iter`.
+    n_iter_: The number of passes.
+    history_: The objective of each pass.
+    random_state_: The seed that was used.
+    stability_: (K,) the scores of `measure_stability`, or None.
+    k_evidence_: The rows of `choose_n_topics`, or None.
     """
 
-    n_topics: Annotated[int, Field(ge=1, le=MAX_TOPICS)] | None = None
-    stop_words: str | Path | list[str] | None = field(default="en", kw_only=True)
-    min_documents: PositiveInt = field(default=2, kw_only=True)
-    random_state: NonNegativeInt = field(default=0, kw_only=True)
-    n_threads: PositiveInt | None = field(default=None, kw_only=True)
-    work_dir: str | Path | None = field(default=None, kw_only=True)
-    scheduler: str | None = field(default=None, kw_only=True)
-    sample_words: PositiveInt = field(default=2_000_000, kw_only=True)
+    n_topics: Annotated[int, Field(ge=1, le=MAX_TOPICS)] | None = field(default=None, kw_only=False)
+    stop_words: str | Path | list[str] | None = "en"
+    min_documents: PositiveInt = 2
+    max_iter: PositiveInt = 300
+    random_state: NonNegativeInt | np.random.RandomState | None = 0
+    n_threads: PositiveInt | None = None
+    work_dir: str | Path | None = None
+    scheduler: str | None = None
+    sample_words: PositiveInt = 2_000_000
 
     _takes_shards: ClassVar[bool] = False
     _saved: ClassVar[dict[str, str]] = {
@@ -76,15 +92,16 @@ class TopicModel(Estimator, ABC):
     }
 
     @abstractmethod
-    def _fit(self, corpus: Any) -> None:
-        """Fit what `prepare` gave. Set `history_`, `converged_`, `topic_shares_` and the model's own state."""
+    def _fit(self, source: Source) -> None:
+        """Set `topic_shares_` and the model's own state, through `_run_em`."""
 
     @abstractmethod
     def _infer(self, corpus: Corpus) -> Inference:
         """Finite values for every document and sentence, even those with no known word."""
 
     @abstractmethod
-    def _score(self, corpus: Corpus) -> float: ...
+    def _score(self, corpus: Any) -> float:
+        """Of what `_read` gave."""
 
     @abstractmethod
     def _sample(self, n_documents: int, rng: np.random.Generator) -> Corpus: ...
@@ -93,71 +110,28 @@ class TopicModel(Estimator, ABC):
     def topic_terms(self) -> tuple[list[str], np.ndarray]:
         """The terms that users read, and a (K, terms) matrix whose rows sum to 1."""
 
-    def _fit_shards(self, job: Job) -> None:
-        """As `prepare` and `_fit` together, in a model that `_takes_shards`."""
-        raise NotImplementedError
-
-    def _check_settings(self) -> None:
-        super()._check_settings()
-        if self.work_dir is None and self.scheduler is None:
-            return
-        if not self._takes_shards:
-            raise SettingsError(
-                f"{self.method} fits only in memory; work_dir and scheduler are for "
-                "phrasectm, ctm, word-ctm, strtm and strtm-plus"
-            )
-        if not self.work_dir:
-            raise SettingsError("give work_dir (--work-dir) a folder; with a scheduler, one that every worker sees")
-        if self.scheduler == "":
-            raise SettingsError("the scheduler's address is empty")
-
-    def _in_memory(self) -> Self:
-        """An unfitted copy, for the sample of a sharded fit."""
-        return replace(self, work_dir=None, scheduler=None)
-
-    def _open_job(self, corpus: Any, work_dir: str | Path) -> AbstractContextManager[Job]:
-        free = ("n_threads", "work_dir", "scheduler", "max_iter")  # a fit may resume with others of these
-        settings = {name: value for name, value in self.get_params().items() if name not in free}
-        settings = to_jsonable_python({"method": self.method, **settings, "stop_words": self.stop_words_})
-        settings["seed_words"] = json.dumps(settings.get("seed_words"))  # their order numbers the topics
-        return open_job(corpus, work_dir, self.scheduler, self.n_threads, METHODS[self.method].module, settings)
-
-    def _term_ranking(self) -> np.ndarray:
-        """(K, terms) scores by which a topic's terms are listed. A term at minus infinity is never listed."""
-        return self.topic_terms()[1]
-
-    def _given_names(self) -> list[str]:
-        """Names for the first topics, where labels or seed words gave them."""
-        return []
-
-    def prepare(self, corpus: Any) -> Any:
-        """The work that several fits can share. The result has `take`, and `fit` accepts it as a corpus."""
-        if self.work_dir is not None:
-            raise SettingsError("comparing several fits needs the corpus in memory; set work_dir to None, on a sample")
-        documents = read_corpus(corpus).without_sentence_labels()
-        if not any(document.sentences for document in documents):
-            raise InputError("there is no text to fit: every document is empty")
-        return documents
-
-    def fit(self, corpus: Any, y: None = None) -> Self:
+    def fit(self, corpus: Any, y: Any = None) -> Self:
+        """Learn the topics. `y` is ignored."""
         self._check_settings()
-        data = None if self.work_dir else self.prepare(corpus)
+        self.random_state_ = _draw_seed(self.random_state)
         self.stop_words_ = sorted(resolve_stop_words(self.stop_words))
         self.stability_: np.ndarray | None = None
         self.k_evidence_: list[dict[str, Any]] | None = None
-        self.history_: list[float]
-        self.converged_: bool
         self.topic_shares_: np.ndarray
-        with threadpool_limits(1):  # BLAS threads would fight ours, and their sums depend on their number
-            if self.work_dir:
-                with self._open_job(corpus, self.work_dir) as job:
-                    self._fit_shards(job)
-            else:
-                self._fit(data)
+        # BLAS threads would fight ours, and their sums depend on their number.
+        with threadpool_limits(1), self._open(corpus) as source:
+            self._fit(source)
         self.topic_names_ = self._name_topics()
         if not self.converged_:
             log.warning("%s did not converge in %d passes; raise max_iter", self.method, self.n_iter_)
         return self
+
+    def prepare(self, corpus: Any) -> Any:
+        """The work that several fits can share. The result has `take`, and `fit` and `score` take it as a corpus."""
+        self._check_settings()
+        if self.work_dir is not None:
+            raise SettingsError("comparing several fits needs the corpus in memory; set work_dir to None, on a sample")
+        return self._read(corpus)
 
     @property
     def n_topics_(self) -> int:
@@ -167,33 +141,39 @@ class TopicModel(Estimator, ABC):
     def n_iter_(self) -> int:
         return len(self.history_)
 
-    def transform(self, corpus: Any) -> np.ndarray:
+    def transform(self, corpus: Any) -> Any:
         """(documents, topics) shares. A document with no known word gets equal shares; `infer` flags it."""
-        return self.infer(corpus).iloc[:, 2:].to_numpy(dtype=float)
+        # Only the parent's method is wrapped for `set_output`, since the wrapper takes no keyword `corpus`.
+        return super().transform(corpus)
 
-    def fit_transform(self, corpus: Any, y: None = None) -> np.ndarray:
-        documents = read_corpus(corpus)
-        return self.fit(documents).transform(documents)
+    def fit_transform(self, corpus: Any, y: Any = None) -> Any:
+        if not isinstance(corpus, pd.DataFrame | pd.Series):  # whose index `set_output` keeps
+            corpus = read_corpus(corpus)
+        return self.fit(corpus).transform(corpus)
+
+    def get_feature_names_out(self, input_features: Any = None) -> np.ndarray:
+        """The columns of `transform`, named as `infer` names them."""
+        self._check_fitted()
+        return np.array([f"topic_{number}" for number in range(self.n_topics_)], dtype=object)
 
     def predict(self, corpus: Any) -> Any:
         """Each document's largest topic, or -1 where it has no known word."""
         table = self.infer(corpus)
         return np.where(table["status"] == "ok", table.iloc[:, 2:].to_numpy(dtype=float).argmax(axis=1), -1)
 
-    def score(self, corpus: Any, y: None = None) -> float:
+    def score(self, corpus: Any, y: Any = None) -> float:
         """Log likelihood per known token, or the model's stand-in for it. Higher is better."""
         self._check_fitted()
         with threadpool_limits(1):
-            return float(self._score(read_corpus(corpus).without_sentence_labels()))
+            return float(self._score(self._read(corpus)))
 
-    def sample(self, n_documents: int = 1, random_state: int = 0) -> Corpus:
+    def sample(self, n_documents: int = 1, random_state: int | None = 0) -> Corpus:
         """Documents drawn from the fitted model."""
         self._check_fitted()
         return self._sample(n_documents, np.random.default_rng(random_state))
 
     def topics(self, n_terms: int = 10) -> pd.DataFrame:
         """A row for each top term of each topic: `number`, `name`, `term`, `weight`."""
-        self._check_fitted()
         rows = [
             (number, self.topic_names_[number], term, weight)
             for number, terms in enumerate(self.top_terms(n_terms))
@@ -228,6 +208,7 @@ class TopicModel(Estimator, ABC):
         return self._sentence_table(documents, self.inference(documents))
 
     def inference(self, corpus: Corpus) -> Inference:
+        """The arrays behind `infer` and `annotate`."""
         self._check_fitted()
         if not any(document.sentences for document in corpus):
             nothing = np.zeros(0, dtype=int)
@@ -235,10 +216,81 @@ class TopicModel(Estimator, ABC):
         with threadpool_limits(1):
             return self._infer(corpus.without_sentence_labels())
 
+    def top_terms(self, n_terms: int) -> list[list[tuple[str, float]]]:
+        """Each topic's first terms, with their weights."""
+        self._check_fitted()
+        return self._top_terms(n_terms)
+
+    def _check_settings(self) -> None:
+        super()._check_settings()
+        if self.work_dir is None and self.scheduler is None:
+            return
+        if not self._takes_shards:
+            raise SettingsError(
+                f"{self.method} fits only in memory; work_dir and scheduler are for "
+                "phrasectm, ctm, word-ctm, strtm and strtm-plus"
+            )
+        if not self.work_dir:
+            raise SettingsError("give work_dir (--work-dir) a folder; with a scheduler, one that every worker sees")
+        if self.scheduler == "":
+            raise SettingsError("the scheduler's address is empty")
+
+    def _settings_used(self) -> dict[str, Any]:
+        """Threads belong to the machine, not the model."""
+        return {**super()._settings_used(), "random_state": self.random_state_, "n_threads": None}
+
+    def _restore(self, fitted: dict[str, Any]) -> None:
+        super()._restore(fitted)
+        self.random_state_ = _draw_seed(self.random_state)
+
+    def _read(self, corpus: Any) -> Any:
+        return read_corpus(corpus).without_sentence_labels()
+
+    def _open(self, corpus: Any) -> AbstractContextManager[Source]:
+        """The one place that decides where the chunks live."""
+        if not self.work_dir:
+            return nullcontext(Source(self._read(corpus), self.n_threads))
+        from topicweft.engine.shards import open_shards
+
+        free = ("work_dir", "scheduler", "max_iter")  # a fit may resume with others of these
+        settings = {name: value for name, value in self._settings_used().items() if name not in free}
+        settings = to_jsonable_python({"method": self.method, **settings, "stop_words": self.stop_words_})
+        settings["seed_words"] = json.dumps(settings.get("seed_words"))  # their order numbers the topics
+        return open_shards(corpus, self.work_dir, self.scheduler, self.n_threads, METHODS[self.method].module, settings)
+
+    def _run_em(
+        self,
+        parameters: P,
+        chunks: Chunks,
+        e_step: Callable[[P, Any, Any, Stream], tuple[Statistics, Any]],
+        m_step: Callable[[P, Statistics], tuple[P, float]],
+        stop: StoppingRule,
+        *,
+        monotone: bool = True,
+    ) -> P:
+        """Run the fitting loop by this model's settings, and set `history_` and `converged_`."""
+        fit = run_em(
+            parameters,
+            chunks,
+            e_step,
+            m_step,
+            stop=stop,
+            max_iter=self.max_iter,
+            seed=self.random_state_,
+            n_threads=self.n_threads,
+            label=self.method,
+            monotone=monotone,
+        )
+        self.history_, self.converged_ = fit.history, fit.converged
+        return fit.parameters
+
+    def _transform(self, corpus: Any) -> np.ndarray:
+        return self.infer(corpus).iloc[:, 2:].to_numpy(dtype=float)
+
     def _share_table(self, corpus: Corpus, inference: Inference) -> pd.DataFrame:
         known = inference.known_per_document(corpus)
         shares = np.where(known[:, None] > 0, inference.shares.astype(float), 1 / self.n_topics_)
-        table = pd.DataFrame(shares, columns=[f"topic_{number}" for number in range(self.n_topics_)])
+        table = pd.DataFrame(shares, columns=self.get_feature_names_out().tolist())
         table.insert(0, "id", [document.id for document in corpus])
         table.insert(1, "status", [_status(document.text, n) for document, n in zip(corpus, known, strict=True)])
         return table
@@ -256,21 +308,65 @@ class TopicModel(Estimator, ABC):
         columns = ["id", "sentence", "topic", "topic_number", "probability", "status", "text"]
         return pd.DataFrame(rows, columns=columns).astype({"topic_number": "Int64", "probability": float})
 
-    def top_terms(self, n_terms: int) -> list[list[tuple[str, float]]]:
+    def _top_terms(self, n_terms: int) -> list[list[tuple[str, float]]]:
         terms, weights = self.topic_terms()
         return [
             [(terms[i], float(row[i])) for i in np.argsort(-scores, kind="stable")[:n_terms] if scores[i] > -np.inf]
             for row, scores in zip(weights, self._term_ranking(), strict=True)
         ]
 
+    def _term_ranking(self) -> np.ndarray:
+        """(K, terms) scores by which a topic's terms are listed. A term at minus infinity is never listed."""
+        return self.topic_terms()[1]
+
+    def _given_names(self) -> list[str]:
+        """Names for the first topics, where labels or seed words gave them."""
+        return []
+
     def _name_topics(self) -> list[str]:
         skipped = {*self.stop_words_, *resolve_stop_words("en")}
-        names = [name_from_terms((term for term, _ in terms), skipped) for terms in self.top_terms(50)]
+        names = [name_from_terms((term for term, _ in terms), skipped) for terms in self._top_terms(50)]
         given = self._given_names()
         return make_unique(given + names[len(given) :])
+
+
+def check_has_text(corpus: Corpus) -> None:
+    if not any(document.sentences for document in corpus):
+        raise InputError("there is no text to fit: every document is empty")
+
+
+def _draw_seed(random_state: int | np.random.RandomState | None) -> int:
+    if isinstance(random_state, np.random.RandomState):
+        return int(random_state.randint(1 << 31))
+    return secrets.randbits(31) if random_state is None else random_state
 
 
 def _status(text: str, known_words: int) -> str:
     if known_words:
         return "ok"
     return "unknown-words" if text.strip() else "empty"
+
+
+def name_from_terms(terms: Iterable[str], stop_words: Collection[str]) -> str:
+    """Join a topic's first telling terms, skipping those that only repeat a word already in the name."""
+    chosen: list[str] = []
+    used: set[str] = set()
+    for term in terms:
+        words = {word.removesuffix("s") for word in term.split() if word not in stop_words and is_plain_word(word)}
+        if words and term[0].isalnum() and not words & used:
+            chosen.append(term)
+            used |= words
+        if len(chosen) == _MOST_TERMS or (len(chosen) > 1 and len(", ".join(chosen)) >= _LONG_ENOUGH):
+            break
+    return ", ".join(chosen)
+
+
+def make_unique(names: Sequence[str]) -> list[str]:
+    """Give an empty or repeated name its topic's number."""
+    unique: list[str] = []
+    for number, name in enumerate(names):
+        name = name or f"topic {number}"
+        while name in unique:
+            name = f"{name} ({number})"
+        unique.append(name)
+    return unique

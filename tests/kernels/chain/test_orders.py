@@ -4,8 +4,8 @@ import numpy as np
 import pytest
 
 from topicweft.kernels.chain.orders import beam_search, score_orders
-from topicweft.models.structure.chain import Chain, ChainScorer
-from topicweft.models.structure.ordering import FunctionScorer
+from topicweft.models.structure.chain import Chain
+from topicweft.models.structure.ordering import ChainScorer, FunctionScorer
 
 
 def random_terms(n, seed):

@@ -8,9 +8,9 @@ from scipy.optimize import linear_sum_assignment
 from scipy.special import softmax
 
 from topicweft.models.phrase.bags import Counting, count_terms, make_bags
-from topicweft.models.phrase.covariance import centred_correlation
 from topicweft.models.phrase.ctm import CTM, WordCTM
 from topicweft.models.phrase.phrasectm import AS_PRINTED, PhraseCTM
+from topicweft.models.phrase.variational import centred_correlation
 from topicweft.phrases.encoded import PhraseCorpus
 from topicweft.ragged import offsets
 

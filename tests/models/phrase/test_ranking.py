@@ -1,6 +1,8 @@
 import numpy as np
+import pytest
 from scipy import sparse
 
+from tests.invented import reviews, small_model
 from topicweft.models.phrase.base import by_cohesion, by_probability
 
 ONE_TOPIC = np.full((1, 4), 0.25)
@@ -32,3 +34,14 @@ def test_a_term_that_only_smoothing_gave_is_not_listed():
     topics = np.array([[0.6, 0.398, 0.001, 0.001]])
     for weights in (by_probability(topics), by_cohesion(topics, counts_of(([1, 1, 1, 1], 9)))):
         assert (weights[0] > 0).tolist() == [True, True, False, False]
+
+
+@pytest.mark.parametrize("method", ["phrasectm", "phraselda", "tng", "ctm", "lda"])
+def test_a_listed_phrase_never_spans_a_sentence_end_or_a_stop_word(method):
+    texts = [
+        f"Reset the {d.id} modem. Router failed, fuse box smoked; alarm and siren {d.id}. {d.text}" for d in reviews()
+    ]
+    terms = " | ".join(small_model(method, max_iter=30).fit(texts).topics(n_terms=1000)["term"])
+    assert "fuse box" in terms
+    assert "modem router" not in terms
+    assert "alarm siren" not in terms

@@ -3,8 +3,8 @@ import pytest
 from scipy import sparse
 
 from topicweft.errors import SettingsError
-from topicweft.models.phrase.covariance import centred_correlation
 from topicweft.models.phrase.stage_two import fit_correlation
+from topicweft.models.phrase.variational import centred_correlation
 from topicweft.reproduce.scores.planted import plant_correlations, recovery
 
 

@@ -8,7 +8,7 @@ from scipy.special import gammaln
 
 from tests.models.structure.planted_chain import START, TRANSITIONS, accuracy, planted_corpus, planted_topics
 from topicweft.corpus import Corpus, Document
-from topicweft.models.structure.dirichlet import Dirichlets
+from topicweft.models.structure.emissions import Dirichlets
 from topicweft.models.structure.strtm import StrTM
 
 CORPUS = planted_corpus()

@@ -1,5 +1,6 @@
 """Lay a corpus out for the correlated models: counts of words and phrases, with the linked ones set apart."""
 
+from collections.abc import Sequence
 from itertools import pairwise
 from typing import NamedTuple
 
@@ -24,14 +25,28 @@ class Counting(NamedTuple):
     link_threshold: float = np.inf
 
 
+class Counted(NamedTuple):
+    """The D documents in which a model reads anything. The others have a likelihood of 1."""
+
+    bags: Bags
+    lengths: np.ndarray  # (D,)
+    phrase_counts: sparse.csr_array  # (D, P)
+
+    def split(self) -> list["Counted"]:
+        runs = _bounds(self.bags)
+        return [Counted(_take_run(self.bags, a, b), self.lengths[a:b], self.phrase_counts[a:b]) for a, b in runs]
+
+
+def count_documents(data: PhraseCorpus, counting: Counting) -> tuple[Counted, sparse.csr_array]:
+    """Also their counts as `count_terms` gives them."""
+    lengths = np.diff(data.word_starts if counting.words else data.phrase_starts)
+    data = data.take(np.flatnonzero(lengths))
+    counts = count_terms(data, counting)
+    return Counted(_set_links_apart(counts, data, counting), lengths[lengths > 0], data.phrase_counts()), counts
+
+
 def vocabulary_sizes(data: PhraseCorpus, counting: Counting) -> tuple[int, int]:
     return len(data.vocabulary) * counting.words, len(data.phrase_list) * counting.phrases
-
-
-def with_terms(data: PhraseCorpus, counting: Counting) -> tuple[PhraseCorpus, np.ndarray]:
-    """The documents in which the model reads anything, and their lengths. The others have a likelihood of 1."""
-    lengths = np.diff(data.word_starts if counting.words else data.phrase_starts)
-    return data.take(np.flatnonzero(lengths)), lengths[lengths > 0]
 
 
 def count_terms(data: PhraseCorpus, counting: Counting) -> sparse.csr_array:
@@ -50,10 +65,10 @@ def bags_of_counts(counts: sparse.csr_array) -> Bags:
 
 
 def make_bags(data: PhraseCorpus, counting: Counting) -> Bags:
-    return set_links_apart(count_terms(data, counting), data, counting)
+    return _set_links_apart(count_terms(data, counting), data, counting)
 
 
-def set_links_apart(counts: sparse.csr_array, data: PhraseCorpus, counting: Counting) -> Bags:
+def _set_links_apart(counts: sparse.csr_array, data: PhraseCorpus, counting: Counting) -> Bags:
     """From the `counts` that `count_terms` gives."""
     is_linked = data.link_scores[data.phrases] > counting.link_threshold
     if not is_linked.any():
@@ -87,11 +102,14 @@ def set_links_apart(counts: sparse.csr_array, data: PhraseCorpus, counting: Coun
 
 
 def split_bags(bags: Bags) -> list[Bags]:
-    work = bags.starts + _DOCUMENT_COST * np.arange(len(bags.starts))
-    return [_take_run(bags, first, end) for first, end in chunk_bounds(work)]
+    return [_take_run(bags, first, end) for first, end in _bounds(bags)]
 
 
-def split_like(rows: np.ndarray, chunks: list[Bags]) -> list[np.ndarray]:
+def _bounds(bags: Bags) -> list[tuple[int, int]]:
+    return chunk_bounds(bags.starts + _DOCUMENT_COST * np.arange(len(bags.starts)))
+
+
+def split_like(rows: np.ndarray, chunks: Sequence[Bags]) -> list[np.ndarray]:
     """A row for each document, cut as the chunks are."""
     return [rows[first:end] for first, end in pairwise(offsets([len(chunk.starts) - 1 for chunk in chunks]))]
 

@@ -2,7 +2,6 @@
 
 import logging
 from abc import abstractmethod
-from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, ClassVar, Literal, TypeVar
 
@@ -11,9 +10,11 @@ from pydantic import BaseModel, PositiveInt
 from scipy import sparse
 
 from topicweft.corpus import Corpus, Document
+from topicweft.engine.loop import Source
 from topicweft.engine.threads import map_in_order
 from topicweft.kernels.gibbs.folding import add_responsibilities
-from topicweft.models.base import Inference, TopicModel
+from topicweft.models.base import Inference, TopicModel, check_has_text
+from topicweft.models.estimator import estimator
 from topicweft.phrases.encoded import PhraseCorpus, encode, words_of
 from topicweft.phrases.mining import mine
 from topicweft.phrases.preparing import clean_tokens, own_phrases, prepare_corpus
@@ -28,20 +29,34 @@ Settings = TypeVar("Settings", bound=BaseModel)
 _TEXT, _MINING, _FILTERS = TextSettings(), MiningSettings(), FilterSettings()
 _SENTENCES_AT_ONCE = 20_000
 _TERMS_IN_A_SENTENCE = 8
+_CANDIDATES = 50  # of each topic, whose co-occurrence is counted
+_EXCLUSIVITY = 0.35  # the power of a term's count in the corpus that divides its weight
+_BURSTS = 0.5  # at 1, a document's repeats of a term count for nothing
+_LEAST_COHESION = 0.01  # a mean NPMI of this much doubles a term's weight
+_ROUNDS = 5
 
 
-@dataclass(eq=False, repr=False, kw_only=True)
+@estimator
 class PhraseModel(TopicModel):
-    """A model whose topics are lists of phrases. With `n_topics` None, it has from 2 to 50, by the corpus's size.
+    """A model whose topics are lists of phrases.
 
-    miner: "auto" is AutoPhrase wherever it runs, and the built-in miner elsewhere or on a small corpus.
-    phrases: your own list, in place of a miner. Each is matched whatever its frequency or form.
-    min_support: the fewest documents that a mined phrase must be in. None means 5, and down to 2 in a small corpus.
-    max_phrase_words, min_phrase_quality, stop_words_at_ends, complete_phrases: filters on mined phrases.
-    boilerplate_documents: a sentence that this many documents repeat is fitted only once. None keeps every copy.
-    autophrase_folder: your own AutoPhrase folder. TOPICWEFT_AUTOPHRASE stands for it.
+    n_topics: None means from 2 to 50, by the corpus's size.
+    miner: "autophrase", "builtin" or "auto", which is AutoPhrase where it runs and the corpus is large enough.
+    phrases: Your own list, in place of a miner. Each is matched whatever its frequency or form.
+    min_support: The fewest documents that a mined phrase must be in. None means 5, and down to 2 in a small corpus.
+    max_phrase_words: The most words in a mined phrase.
+    min_phrase_quality: The lowest of AutoPhrase's scores that a phrase may have.
+    stop_words_at_ends: Let a mined phrase start or end with a stop word.
+    complete_phrases: Extend a mined phrase by a word that nearly always stands beside it.
+    boilerplate_documents: A sentence that this many documents repeat is fitted only once. None keeps every copy.
+    autophrase_folder: Your own AutoPhrase folder. TOPICWEFT_AUTOPHRASE stands for it.
     autophrase_tokens: AutoPhrase reads a sample of this size. None gives it the whole corpus.
-    ranking: "cohesion" lists first the likely terms that are the topic's own and that share documents.
+    ranking: "probability", or "cohesion", which lists first the terms that are the topic's own and share documents.
+    phrase_list_: The P phrases that the model knows.
+    miner_: Which miner found them, and how it ran.
+    word_topics_: (K, V) each topic's word probabilities, or None if the model reads no words.
+    phrase_topics_: (K, P) each topic's phrase probabilities, or None if it reads no phrases.
+    correlation_: (K, K) the correlations among the topics, or None if the model has none.
     """
 
     miner: Miner = _MINING.miner
@@ -70,8 +85,8 @@ class PhraseModel(TopicModel):
     }
 
     @abstractmethod
-    def _fit_encoded(self, data: PhraseCorpus, n_topics: int) -> None:
-        """Set `history_`, `converged_`, `topic_shares_`, and those of the topics and `correlation_` that it has."""
+    def _fit_topics(self, sample: PhraseCorpus, source: Source) -> None:
+        """Set `topic_shares_`, and those of the topics and `correlation_` that the model has."""
 
     @abstractmethod
     def _document_shares(self, data: PhraseCorpus) -> np.ndarray:
@@ -80,12 +95,19 @@ class PhraseModel(TopicModel):
     @abstractmethod
     def _score_encoded(self, data: PhraseCorpus) -> float: ...
 
-    def prepare(self, corpus: Any, *, is_sample: bool = False) -> PhraseCorpus:
+    def prepare(self, corpus: Any) -> PhraseCorpus:
+        return self._mine(super().prepare(corpus), is_whole=True)
+
+    def _read(self, corpus: Any) -> Any:
+        return corpus if isinstance(corpus, PhraseCorpus) else super()._read(corpus)
+
+    def _mine(self, corpus: Corpus | PhraseCorpus, is_whole: bool) -> PhraseCorpus:
         """Mine and encode by this model's settings. An encoded corpus, which several fits can share, stays as it is."""
         if isinstance(corpus, PhraseCorpus):
             return corpus
+        check_has_text(corpus)
         text = self._section(TextSettings)
-        tokens = clean_tokens(super().prepare(corpus), text)
+        tokens = clean_tokens(corpus, text)
         if not self._takes_phrases:
             if self.phrases is not None:
                 log.warning("%s reads words alone, so the given phrases play no part", self.method)
@@ -94,7 +116,7 @@ class PhraseModel(TopicModel):
             mined = own_phrases(self.phrases)
         else:
             mined = mine(tokens, text, self._section(MiningSettings))
-        return prepare_corpus(tokens, mined, text, self._section(FilterSettings), is_sample=is_sample)
+        return prepare_corpus(tokens, mined, text, self._section(FilterSettings), is_sample=not is_whole)
 
     def _section(self, section: type[Settings]) -> Settings:
         own = {name: value for name, value in self.get_params().items() if name in section.model_fields}
@@ -102,12 +124,14 @@ class PhraseModel(TopicModel):
             own["stop_words"] = self.stop_words or []
         return section(**{name: str(value) if isinstance(value, Path) else value for name, value in own.items()})
 
-    def _fit(self, data: PhraseCorpus) -> None:
-        self._adopt(data)
-        self._fit_encoded(data, self._count_topics(int(np.count_nonzero(np.diff(data.word_starts)))))
-        self.term_weights_ = self._weigh_terms(data).astype(np.float32)
+    def _fit(self, source: Source) -> None:
+        sample = source.prepare(self._mine)
+        self._adopt(sample)
+        self._fit_topics(sample, source)
+        self.term_weights_ = self._weigh_terms(sample).astype(np.float32)
 
     def _count_topics(self, n_documents: int) -> int:
+        """Given the number of documents that have words."""
         return self.n_topics or int(np.clip(round(np.sqrt(n_documents) / 3), 2, 50))
 
     def _adopt(self, data: PhraseCorpus) -> None:
@@ -117,7 +141,7 @@ class PhraseModel(TopicModel):
         self.word_topics_: np.ndarray | None = None  # (K, V), rows sum to 1
         self.phrase_topics_: np.ndarray | None = None  # (K, P), rows sum to 1
         self.correlation_: np.ndarray | None = None
-        n_documents = max(1, int(np.count_nonzero(np.diff(data.word_starts))))
+        n_documents = max(1, count_with_words(data))
         self.mean_lengths_ = {
             "words": len(data.words) / n_documents,
             "words_outside_phrases": (len(data.words) - int(np.diff(data.spans).sum())) / n_documents,
@@ -127,8 +151,8 @@ class PhraseModel(TopicModel):
     def _encode(self, corpus: Corpus) -> PhraseCorpus:
         return encode(tokenize(corpus), self.vocabulary_, self.phrase_list_, self.stop_words_, self.link_scores_)
 
-    def _score(self, corpus: Corpus) -> float:
-        return self._score_encoded(self._encode(corpus))
+    def _score(self, corpus: Corpus | PhraseCorpus) -> float:
+        return self._score_encoded(corpus if isinstance(corpus, PhraseCorpus) else self._encode(corpus))
 
     def _infer(self, corpus: Corpus) -> Inference:
         """A sentence gets the topic that explains most of its words and phrases, given its document's shares."""
@@ -159,7 +183,7 @@ class PhraseModel(TopicModel):
         assert self.word_topics_ is not None
         return self.vocabulary_, self.word_topics_
 
-    def top_terms(self, n_terms: int) -> list[list[tuple[str, float]]]:
+    def _top_terms(self, n_terms: int) -> list[list[tuple[str, float]]]:
         """With the weights that they are listed by, so that a list's weights never rise."""
         terms = self.topic_terms()[0]
         return [
@@ -203,6 +227,10 @@ class PhraseModel(TopicModel):
             raise ValueError("term_weights_ has the wrong shape")
 
 
+def count_with_words(data: PhraseCorpus) -> int:
+    return int(np.count_nonzero(np.diff(data.word_starts)))
+
+
 def write_documents(documents: list[list[str]]) -> Corpus:
     """Terms as text. Commas keep neighbours from being read as a phrase that was never drawn."""
     size = _TERMS_IN_A_SENTENCE
@@ -210,13 +238,6 @@ def write_documents(documents: list[list[str]]) -> Corpus:
         Document(str(number), tuple(", ".join(terms[i : i + size]) + "." for i in range(0, len(terms), size)))
         for number, terms in enumerate(documents)
     )
-
-
-_CANDIDATES = 50  # of each topic, whose company is looked at
-_EXCLUSIVITY = 0.35  # the power of a term's count in the corpus that divides its weight
-_BURSTS = 0.5  # at 1, a document's repeats of a term count for nothing
-_LEAST_COHESION = 0.01  # a mean NPMI of this much doubles a term's weight
-_ROUNDS = 5
 
 
 def by_probability(topics: np.ndarray) -> np.ndarray:

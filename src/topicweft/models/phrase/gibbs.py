@@ -1,19 +1,24 @@
 """What the models that are fitted by collapsed Gibbs sampling share."""
 
 from abc import ABC, abstractmethod
-from dataclasses import dataclass
-from typing import Annotated, Any, ClassVar
+from typing import Any, ClassVar
 
 import numpy as np
-from pydantic import Field, NonNegativeFloat, NonNegativeInt, PositiveInt
+from pydantic import NonNegativeFloat, NonNegativeInt, PositiveInt
 from scipy.special import digamma, gammaln
 
-from topicweft.engine.loop import Statistics, Stream, levelled_off, run_em
+from topicweft.corpus import Corpus
+from topicweft.engine.loop import Chunks, Source, Statistics, Stream, levelled_off
 from topicweft.errors import InputError
-from topicweft.models.phrase.base import PhraseModel
+from topicweft.models.estimator import PseudoCount, estimator
+from topicweft.models.phrase.base import PhraseModel, count_with_words
+from topicweft.phrases.encoded import PhraseCorpus
 
 _LEAST_ALPHA, _MOST_ALPHA = 1e-4, 100.0  # the best prior is 0 for an unused topic, and endless for identical documents
 _STEPS = 20
+_FEWEST_SWEEPS, _MOST_SWEEPS = 10, 100
+_DRAWS_IN_A_PASS = 3_000_000
+_WINDOW = 3  # passes
 
 
 def log_rising(counts: np.ndarray, prior: float) -> float:
@@ -48,13 +53,6 @@ class DocumentCounts:
         return alpha
 
 
-Prior = Annotated[float, Field(ge=1e-6, le=1e6)]  # within what the float32 kernels can multiply
-
-_FEWEST_SWEEPS, _MOST_SWEEPS = 10, 100
-_DRAWS_IN_A_PASS = 3_000_000
-_WINDOW = 3  # passes
-
-
 class Chain(ABC):
     """The topics of a corpus's words, and their counts."""
 
@@ -68,24 +66,35 @@ class Chain(ABC):
         """Of the words, given their topics."""
 
 
-@dataclass(eq=False, repr=False, kw_only=True)
+@estimator
 class GibbsModel(PhraseModel):
     """One serial chain, run until its log probability levels off.
 
-    alpha_sum: the sum of the Dirichlet prior on a document's shares, or where that starts if it is learnt.
-    learn_alpha: after each pass, fit a prior for each topic by Minka's fixed point.
-    annealing: the passes before the chain proper, in which the prior on terms falls to its value. 0 starts at random.
-    max_iter: the most passes. A pass is 10 sweeps, or up to 100 of a small corpus.
-    tol: stop when three passes raise the mean log probability by less than this share of it.
+    alpha_sum: The sum of the Dirichlet prior on a document's shares, or where that starts if it is learnt.
+    learn_alpha: After each pass, fit a prior for each topic by Minka's fixed point.
+    annealing: The passes before the chain proper, in which the prior on terms falls to its value. 0 starts at random.
+    max_iter: The most passes. A pass is 10 sweeps, or up to 100 of a small corpus.
+    tol: Stop when three passes raise the mean log probability by less than this share of it.
+    alpha_: (K,) the Dirichlet prior on a document's shares.
     """
 
-    alpha_sum: Prior = 5.0
+    alpha_sum: PseudoCount = 5.0
     learn_alpha: bool = True
     annealing: NonNegativeInt = 5
     max_iter: PositiveInt = 200
     tol: NonNegativeFloat = 1e-3
 
     _saved: ClassVar[dict[str, str]] = {"alpha_": "K"}
+
+    @abstractmethod
+    def _fit_chain(self, data: PhraseCorpus, n_topics: int) -> None:
+        """Make a chain, `_run` it, and set the topics from it."""
+
+    def _fit_topics(self, sample: PhraseCorpus, source: Source) -> None:
+        self._fit_chain(sample, self._count_topics(count_with_words(sample)))
+
+    def _sample(self, n_documents: int, rng: np.random.Generator) -> Corpus:
+        return self._draw_documents(rng.dirichlet(self.alpha_, n_documents), rng)
 
     def _run(self, chain: Chain) -> None:
         """Set `alpha_`, `history_`, `converged_` and `topic_shares_`, and leave the chain in its last state."""
@@ -98,20 +107,11 @@ class GibbsModel(PhraseModel):
             alpha = documents.improve(alpha) if self.learn_alpha else alpha
             return alpha, (statistics["words"] + documents.log_probability(alpha)) / n_words
 
-        fit = run_em(
+        first, chunks = (
             np.full(n_topics, self.alpha_sum / n_topics),
-            [sweeps_in_a_pass(n_words)],
-            _advance,
-            m_step,
-            stop=levelled_off(self.tol, _WINDOW),
-            max_iter=self.max_iter,
-            seed=self.random_state,
-            n_threads=1,
-            label=f"sampling {self.method}",
-            states=[chain],
-            monotone=False,
+            Chunks([sweeps_in_a_pass(n_words)], states=[chain]),
         )
-        self.alpha_, self.history_, self.converged_ = fit.parameters, fit.history, fit.converged
+        self.alpha_ = self._run_em(first, chunks, _advance, m_step, levelled_off(self.tol, _WINDOW), monotone=False)
         self.topic_shares_ = chain.document_counts.sum(axis=0, dtype=float) / n_words
 
     def _equal_shares(self, n_documents: int) -> np.ndarray:

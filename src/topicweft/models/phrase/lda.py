@@ -1,19 +1,17 @@
 """LDA over cliques of words that share a topic: LDA on phrases, and PhraseLDA (El-Kishky et al. 2014)."""
 
 from abc import abstractmethod
-from dataclasses import dataclass
 from typing import ClassVar, NamedTuple
 
 import numpy as np
 
-from topicweft.corpus import Corpus
 from topicweft.kernels.gibbs.folding import clique_log_likelihood, fold_in_cliques
 from topicweft.kernels.gibbs.lda import sweep_cliques
 from topicweft.kernels.simd.lanes import LANES
+from topicweft.models.estimator import PseudoCount, estimator
 from topicweft.models.phrase.gibbs import (
     Chain,
     GibbsModel,
-    Prior,
     log_rising,
     new_seed,
     per_token,
@@ -85,21 +83,21 @@ class CliqueChain(Chain):
         return log_rising(self.term_counts, self.beta) - log_rising(self.totals, len(self.term_counts) * self.beta)
 
 
-@dataclass(eq=False, repr=False, kw_only=True)
+@estimator
 class CliqueModel(GibbsModel):
     """`score` is the log likelihood per token of every other clique of a document, given the rest.
 
-    beta: the Dirichlet prior on a topic's terms. The default is the PhraseCTM paper's.
+    beta: The Dirichlet prior on a topic's terms. The default is the PhraseCTM paper's.
     """
 
-    beta: Prior = 0.005
+    beta: PseudoCount = 0.005
 
     @abstractmethod
     def _cliques(self, data: PhraseCorpus) -> Cliques: ...
 
     def _sample_topics(self, cliques: Cliques, n_terms: int, n_topics: int) -> tuple[np.ndarray, np.ndarray]:
         """Run the chain, then some more sweeps. Returns their mean (terms, K) counts, and their (sweeps, C) topics."""
-        rng = np.random.default_rng(self.random_state)
+        rng = np.random.default_rng(self.random_state_)
         chain = CliqueChain(cliques, n_terms, n_topics, self.beta, rng)
         chain.anneal(self.alpha_sum, self.annealing, rng)
         self._run(chain)
@@ -131,26 +129,31 @@ class CliqueModel(GibbsModel):
         return per_token(total, len(scored.terms))
 
 
-@dataclass(eq=False, repr=False, kw_only=True)
+@estimator
 class LDA(CliqueModel):
-    """Each phrase is one token, and all other words are ignored."""
+    """Latent Dirichlet allocation in which each phrase is one token, and all other words are ignored.
+
+    >>> from topicweft import LDA
+    >>> topics = LDA(3).fit("reviews.csv").topics()
+    """
 
     method: ClassVar[str] = "lda"
 
     def _cliques(self, data: PhraseCorpus) -> Cliques:
         return Cliques.of_one(data.phrases, data.phrase_starts)
 
-    def _fit_encoded(self, data: PhraseCorpus, n_topics: int) -> None:
+    def _fit_chain(self, data: PhraseCorpus, n_topics: int) -> None:
         counts, _ = self._sample_topics(self._cliques(data), len(data.phrase_list), n_topics)
         self.phrase_topics_ = smoothed_topics(counts, self.beta)
 
-    def _sample(self, n_documents: int, rng: np.random.Generator) -> Corpus:
-        return self._draw_documents(rng.dirichlet(self.alpha_, n_documents), rng)
 
-
-@dataclass(eq=False, repr=False, kw_only=True)
+@estimator
 class PhraseLDA(CliqueModel):
-    """LDA on words, in which the words of a phrase all take one topic. A topic lists the phrases that it took most."""
+    """LDA on words, in which the words of a phrase all take one topic. A topic lists the phrases that it took most.
+
+    >>> from topicweft import PhraseLDA
+    >>> topics = PhraseLDA(3).fit("reviews.csv").topics()
+    """
 
     method: ClassVar[str] = "phraselda"
 
@@ -158,13 +161,10 @@ class PhraseLDA(CliqueModel):
         starts = data.unit_starts()
         return Cliques(data.words, starts, np.searchsorted(starts, data.word_starts))
 
-    def _fit_encoded(self, data: PhraseCorpus, n_topics: int) -> None:
+    def _fit_chain(self, data: PhraseCorpus, n_topics: int) -> None:
         cliques = self._cliques(data)
         counts, samples = self._sample_topics(cliques, len(data.vocabulary), n_topics)
         self.word_topics_ = smoothed_topics(counts, self.beta)
         taken = samples[:, np.searchsorted(cliques.starts, data.spans[:, 0])]
         phrase_counts = tally(np.tile(data.phrases, len(taken)), taken.ravel(), (len(data.phrase_list), n_topics))
         self.phrase_topics_ = smoothed_topics(phrase_counts / len(taken), self.beta)
-
-    def _sample(self, n_documents: int, rng: np.random.Generator) -> Corpus:
-        return self._draw_documents(rng.dirichlet(self.alpha_, n_documents), rng)

@@ -1,18 +1,29 @@
 """PhraseCTM's stage two: the correlations among phrase topics, from the phrases alone."""
 
+from collections.abc import Callable
+from functools import partial
 from typing import Any, Literal, NamedTuple
 
 import numpy as np
 from scipy import sparse
 
-from topicweft.engine.loop import Fit, Placing
+from topicweft.engine.loop import Chunks, Fit, Statistics, Stream, run_em
+from topicweft.engine.threads import chunk_bounds
 from topicweft.errors import SettingsError, suggest
+from topicweft.kernels.ctm.monte_carlo import responsibilities, slice_chains, sweep_loadings
 from topicweft.models.phrase.bags import bags_of_counts, split_bags
-from topicweft.models.phrase.covariance import Gaussian, centred_correlation
-from topicweft.models.phrase.monte_carlo import fit_by_monte_carlo
-from topicweft.models.phrase.variational import Parameters, Priors, as_term_rows, first_posterior, fit_variational
+from topicweft.models.phrase.variational import (
+    CorrelatedTopics,
+    Gaussian,
+    Priors,
+    as_term_rows,
+    centred_correlation,
+    variational_steps,
+)
+from topicweft.ragged import offsets
 
 Method = Literal["monte-carlo", "variational"]
+Placing = Callable[[list[Any]], Chunks]
 
 
 class Correlations(NamedTuple):
@@ -29,7 +40,7 @@ def fit_correlation(
     seed: int = 0,
     n_threads: int | None = 1,
     max_iter: int = 300,
-    place: Placing = list,
+    place: Placing = Chunks,
 ) -> Correlations:
     """Fit the logits' Gaussian to (D, P) counts, given (K, P) topics. It starts from a diagonal covariance.
 
@@ -51,16 +62,271 @@ def _fit_as_printed(
 ) -> Fit[Gaussian]:
     start = Gaussian(np.zeros(topics.shape[1]), np.eye(topics.shape[1]))
     if not counts.nnz:
-        return Fit(start, [], history=[], converged=True)
+        return Fit(start, history=[], converged=True)
     chunks = split_bags(bags_of_counts(counts[counts.sum(axis=1) > 0]))
-    fit = fit_variational(
-        Parameters(topics, start),
+    e_step, m_step, stop = variational_steps(Priors(), 1e-4, n_threads)
+    fit = run_em(
+        CorrelatedTopics(topics, start),
         place(chunks),
-        [first_posterior(chunk, start.mean) for chunk in chunks],
-        Priors(),
-        tolerance=1e-4,
+        e_step,
+        m_step,
+        stop=stop,
         max_iter=max_iter,
+        seed=0,
         n_threads=n_threads,
         label="correlations",
     )
-    return Fit(fit.parameters.prior, [], fit.history, fit.converged)
+    return Fit(fit.parameters.prior, fit.history, fit.converged)
+
+
+# Monte Carlo EM for the logits' mean and covariance, with the topics held fixed.
+#
+# With a few phrases a document, nearly all the information is missing, and plain EM takes thousands of passes. So the
+# M-step is a Fisher-scoring step instead: the gradient that EM follows, divided by what the phrases really tell.
+
+_STEPS = 4  # of a chain in a pass, times the root of its number of phrases
+_BURN_IN = 4  # the first pass is this much longer
+_SWEEPS = 20  # of the loadings in a pass
+_WARM_UP = 4  # passes in which the chains and their scores settle, before any correlation moves
+_WINDOW = 10  # convergence is judged by the movement over this many passes
+_TOLERANCE = 0.03
+_MEMORY = 6  # pass n moves a running estimate by this over n, so the noise dies away
+_FIRST_VARIANCE = 2.0
+_VARIANCE_RANGE = (0.05, 10.0)  # where each document keeps to one topic, the likelihood rises for ever
+_MOST_PHRASES = 24  # drawn at random from a longer document, since a chain slows as its posterior narrows
+_PHRASE_COST = 8  # in tokens, when the work is cut into chunks
+_MOST_FACTORS = 100
+# A factor's loadings are alike, and usually large. The prior weighs as this many loadings, so weak factors can form.
+_USUAL_LOADING, _USUAL_WEIGHT, _USUAL_SPREAD = 0.85, 0.3, 0.02
+
+
+class _Chunk(NamedTuple):
+    starts: np.ndarray  # (D + 1,) into `terms`
+    terms: np.ndarray
+
+
+class _Chains(NamedTuple):
+    whitened: np.ndarray  # (D, K) the logits in the prior's own units, so that they follow when the prior moves
+    mean_scores: np.ndarray  # (D, K) running estimates of each document's gradient in the mean
+    variance_scores: np.ndarray  # (D, K) and in the variances
+
+
+class _Estimate(NamedTuple):
+    p_term_given_topic: np.ndarray
+    prior: Gaussian
+    powers: np.ndarray  # (3, K, K) the covariance's root, that root's inverse, and the precision
+    target: np.ndarray  # the running estimate of the correlations that the likelihood alone would choose
+    loadings: np.ndarray
+    averages: tuple[Gaussian, ...]  # the running average of the priors, at each of the last few passes
+    n_passes: int
+
+
+def fit_by_monte_carlo(
+    p_term_given_topic: np.ndarray,
+    counts: sparse.csr_array,
+    *,
+    max_iter: int,
+    seed: int,
+    n_threads: int | None,
+    place: Placing = Chunks,
+) -> Fit[Gaussian]:
+    """The history holds how far the correlations moved in the last few passes."""
+    n_topics = p_term_given_topic.shape[1]
+    start = Gaussian(np.zeros(n_topics), _FIRST_VARIANCE * np.eye(n_topics))
+    chunks = _choose_phrases(counts, np.random.default_rng(seed))
+    if not chunks or n_topics == 1:
+        return Fit(start, history=[], converged=True)
+    fit = run_em(
+        _Estimate(p_term_given_topic, start, _powers(start), np.eye(n_topics), no_loadings(n_topics), (start,), 0),
+        place(chunks),
+        _expect,
+        partial(_maximise, seed=seed),
+        stop=lambda history: history[-1] < _TOLERANCE,
+        max_iter=max_iter,
+        seed=seed,
+        n_threads=n_threads,
+        label="correlations",
+        monotone=False,
+    )
+    return Fit(fit.parameters.averages[-1], fit.history, fit.converged)
+
+
+def _choose_phrases(counts: sparse.csr_array, rng: np.random.Generator) -> list[_Chunk]:
+    """Each document's distinct phrases, since a repeat is a burst and no sign of topics that go together.
+
+    Nor is a lone phrase, so its document is left out.
+    """
+    present = counts > 0
+    present = present[np.diff(present.indptr) >= 2]
+    if not present.shape[0]:
+        return []
+    lengths = np.diff(present.indptr)
+    owners = np.repeat(np.arange(len(lengths)), lengths)
+    shuffled = present.indices[np.lexsort((rng.random(len(owners)), owners))].astype(np.int32)
+    terms = shuffled[np.arange(len(owners)) - present.indptr[owners] < _MOST_PHRASES]
+    starts = offsets(np.minimum(lengths, _MOST_PHRASES))
+    bounds = chunk_bounds(_PHRASE_COST * starts)
+    return [_Chunk(starts[a : b + 1] - starts[a], terms[starts[a] : starts[b]]) for a, b in bounds]
+
+
+def _expect(parameters: _Estimate, chunk: _Chunk, chains: _Chains | None, stream: Stream) -> tuple[Statistics, _Chains]:
+    """Advance the chains, and estimate the gradient of the log likelihood and its Fisher information.
+
+    The gradient in the mean is the posterior expectation of the prior's pull, and equally of the likelihood's. The
+    first is noisy for a weak likelihood and the second for a strong one. By Stein's identity any fixed blend of them is
+    right too, and blending by their curvatures cancels most of the noise. The same holds for the covariance.
+    """
+    rng, topics, prior = stream.generator(), parameters.p_term_given_topic, parameters.prior
+    lengths = np.diff(chunk.starts).astype(np.float32)[:, None]
+    mean, (root, inverse_root, precision) = prior.mean.astype(np.float32), parameters.powers
+    shape = (len(lengths), len(mean))
+    n_steps = np.ceil(_STEPS * np.sqrt(np.diff(chunk.starts)) * (1 if chains else _BURN_IN)).astype(np.int64)
+    draws = rng.standard_normal((shape[0] + n_steps.max(), shape[1]), dtype=np.float32)
+    draws = draws @ root
+    logits = chains.whitened @ root if chains else np.zeros(shape, dtype=np.float32)
+    shares, topic_counts = np.empty_like(logits), np.empty_like(logits)
+    phi = np.empty((len(chunk.terms), len(mean)), dtype=np.float32)
+
+    shares[:] = np.exp(mean) / np.exp(mean).sum()
+    responsibilities(shares, chunk.starts, chunk.terms, topics, shares, phi, topic_counts)
+    stiffness = np.diag(precision)
+    blend = stiffness / (stiffness + 0.5 * (topic_counts + lengths * shares))
+
+    slice_chains(logits, chunk.starts, chunk.terms, topics, mean, draws, n_steps, rng, shares)
+    responsibilities(shares, chunk.starts, chunk.terms, topics, blend, phi, topic_counts)
+    rest = 1 - blend
+    pull = blend * (topic_counts - lengths * shares)
+    scores = pull + rest * (logits @ precision)
+    expected = np.sqrt(lengths) * blend * shares
+    products = scores.T @ scores + expected.T @ expected - phi.T @ phi - (rest.T @ rest) * precision
+    by_document = sparse.csr_array((np.ones(len(phi), dtype=np.float32), np.arange(len(phi)), chunk.starts))
+    squares = scores**2 + expected**2 - by_document @ phi**2 - rest**2 * stiffness + blend * pull
+
+    keep = np.float32(1 - 3 / (stream.iteration + 3))
+    chains = chains or _Chains(logits, scores, squares)
+    chains = _Chains(
+        logits @ inverse_root,
+        keep * chains.mean_scores + (1 - keep) * scores,
+        keep * chains.variance_scores + (1 - keep) * squares / 2,
+    )
+    energy = chains.mean_scores**2
+    statistics = {
+        "documents": np.array(len(logits)),
+        "mean": scores.sum(axis=0),
+        "variances": squares.sum(axis=0) / 2,
+        "covariances": products,
+        "mean information": energy.sum(axis=0),
+        "cross information": (chains.mean_scores * chains.variance_scores).sum(axis=0),
+        "variance information": (chains.variance_scores**2).sum(axis=0),
+        "pair information": energy.T @ energy,
+    }
+    return {name: value.astype(float) for name, value in statistics.items()}, chains
+
+
+def _maximise(parameters: _Estimate, totals: Statistics, seed: int) -> tuple[_Estimate, float]:
+    """Add a plain EM step, which is fast where documents are long, to a scoring step, which is where they are short."""
+    n_passes, prior = parameters.n_passes + 1, parameters.prior
+    rate, n_topics = min(0.5, _MEMORY / n_passes), len(prior.mean)
+    gradient, n_documents = totals["covariances"], totals["documents"] + n_topics
+    np.fill_diagonal(gradient, 2 * totals["variances"])
+    scale = np.sqrt(np.outer(np.diag(prior.covariance), np.diag(prior.covariance)))
+    plain = (prior.covariance + prior.covariance @ gradient @ prior.covariance / n_documents) / scale
+    growth = np.clip(np.diag(plain), 0.5, 2)
+    mean, variances = _step_margins(prior, totals, rate)
+    variances *= growth**rate
+
+    correlation, target, loadings = np.eye(n_topics), parameters.target, parameters.loadings
+    if n_passes > _WARM_UP:
+        information = _smooth_information(totals["pair information"]) * scale**2 + 1
+        stepped = plain / np.sqrt(np.outer(growth, growth)) + np.clip(gradient * scale / information, -2, 2)
+        target = target + rate * (stepped - target)
+        precisions = 1 / (1 / information + 1 / n_documents) / (1 + rate)  # the last factor is for the chains' noise
+        rng = np.random.default_rng([seed, n_passes, 0, 1])
+        correlation, loadings = denoise_correlation(target, precisions, loadings, rng, _SWEEPS)
+        # The likelihood cannot see a constant added to every covariance, so take the one that the prior fits best.
+        shift = np.clip(np.average(target - correlation, weights=precisions * (1 - np.eye(n_topics))), -0.1, 0.1)
+        target, variances = (target - shift) / (1 - shift), variances * (1 - shift)
+
+    variances = np.clip(variances, *_VARIANCE_RANGE)
+    prior = Gaussian(mean, correlation * np.sqrt(np.outer(variances, variances)))
+    pairs = zip(parameters.averages[-1], prior, strict=True)
+    average = Gaussian(*(old + 3 / max(3, n_passes - _WARM_UP) * (new - old) for old, new in pairs))
+    averages = (*parameters.averages[-_WINDOW:], average)
+    movement = _movement(averages[0], average) if n_passes >= _WARM_UP + 3 * _WINDOW else 1.0
+    topics = parameters.p_term_given_topic
+    return _Estimate(topics, prior, _powers(prior), target, loadings, averages, n_passes), movement
+
+
+def _powers(prior: Gaussian) -> np.ndarray:
+    values, vectors = np.linalg.eigh(prior.covariance)
+    return np.array([(vectors * values**power) @ vectors.T for power in (0.5, -0.5, -1)], dtype=np.float32)
+
+
+def _step_margins(prior: Gaussian, totals: Statistics, rate: float) -> tuple[np.ndarray, np.ndarray]:
+    """A joint step for each topic's mean and log variance, which both make it commoner and so must move together."""
+    variances = np.diag(prior.covariance)
+    logs = np.log(variances)
+    pooling = 8.0  # the precision of a log variance around the topics' average, which holds rare topics in place
+    mean_gradient = totals["mean"] - 0.25 * prior.mean
+    log_gradient = totals["variances"] * variances - pooling * (logs - logs.mean())
+    log_gradient -= (logs.mean() - np.log(_FIRST_VARIANCE)) / len(logs)
+    mean_information = totals["mean information"] + 1
+    slope = totals["cross information"] * variances / mean_information
+    log_information = totals["variance information"] * variances**2 - slope**2 * mean_information + pooling
+    log_step = np.clip((log_gradient - slope * mean_gradient) / log_information, -0.5, 0.5)
+    moved = np.clip(variances * np.exp(rate * log_step), *_VARIANCE_RANGE)
+    mean = prior.mean + rate * np.clip(mean_gradient / mean_information, -1, 1) - slope * (np.log(moved) - logs)
+    return mean - mean.mean(), moved
+
+
+def _smooth_information(observed: np.ndarray) -> np.ndarray:
+    """Halfway to what independent topics would give, so that a pair that never met still counts as evidence."""
+    observed = observed - np.diag(np.diag(observed))
+    margins = observed.sum(axis=0)
+    return (observed + np.outer(margins, margins) / (margins.sum() + 1e-12)) / 2
+
+
+def _movement(before: Gaussian, after: Gaussian) -> float:
+    """The typical change in the larger correlations, or a fifth of the change in log variance if that is more."""
+    old, new = centred_correlation(before.covariance), centred_correlation(after.covariance)
+    weights = (old**2 + new**2 + 1e-6) * (1 - np.eye(len(old)))
+    growth = np.log(np.trace(after.covariance) / np.trace(before.covariance))
+    return float(max(np.sqrt(np.average((new - old) ** 2, weights=weights)), abs(growth) / 5))
+
+
+def no_loadings(n_topics: int) -> np.ndarray:
+    """(factors, K) loadings that give the identity."""
+    return np.zeros((min(n_topics // 2 + 2, _MOST_FACTORS), n_topics), dtype=np.float32)
+
+
+def denoise_correlation(
+    noisy: np.ndarray, precisions: np.ndarray, loadings: np.ndarray, rng: np.random.Generator, n_sweeps: int
+) -> tuple[np.ndarray, np.ndarray]:
+    """The posterior mean of a correlation matrix seen through noise of known `precisions`, and the chain's `loadings`.
+
+    The prior is a factor model in which each factor learns how many topics it touches and how strongly. So it has room
+    for broad themes and for single pairs, keeps what the data show clearly, and gives zero where they show nothing.
+    """
+    n_topics = len(noisy)
+    loadings = loadings.copy()
+    weights = (precisions * (1 - np.eye(n_topics))).astype(np.float32)
+    residual = (noisy - loadings.T @ loadings).astype(np.float32)
+    total = np.zeros_like(noisy)
+    for _ in range(n_sweeps):
+        noise = rng.logistic(size=loadings.shape), rng.standard_normal(loadings.shape)
+        sweep_loadings(loadings, residual, weights, *_draw_factor_priors(loadings, rng), *noise)
+        total += loadings.T @ loadings
+    correlation = total / n_sweeps
+    np.fill_diagonal(correlation, 1)
+    return correlation, loadings
+
+
+def _draw_factor_priors(loadings: np.ndarray, rng: np.random.Generator) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """Each factor's log odds of touching a topic (beta prior), and its loadings' mean and variance (normal-gamma)."""
+    used = np.count_nonzero(loadings, axis=1)
+    log_odds = np.log(rng.gamma(1 + used) / rng.gamma(loadings.shape[1] + 1 - used))
+    weight = used + _USUAL_WEIGHT
+    centres = (loadings.sum(axis=1) + _USUAL_WEIGHT * _USUAL_LOADING) / weight
+    scatter = np.square(loadings).sum(axis=1) + _USUAL_WEIGHT * _USUAL_LOADING**2 - weight * centres**2
+    spreads = (_USUAL_SPREAD + scatter / 2) / rng.gamma(1.5 + used / 2)
+    return log_odds, rng.normal(centres, np.sqrt(spreads / weight)), spreads

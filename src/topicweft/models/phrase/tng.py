@@ -2,7 +2,6 @@
 
 import logging
 from collections.abc import Iterator
-from dataclasses import dataclass
 from itertools import pairwise
 from typing import Any, ClassVar, NamedTuple
 
@@ -14,11 +13,11 @@ from topicweft.corpus import Corpus
 from topicweft.kernels.gibbs.folding import fold_in_ngrams, ngram_posteriors
 from topicweft.kernels.gibbs.ngrams import ALONE, FOLLOWERS, NEXT_BOUND, NEXT_FREE, count_pairs, sweep_ngrams
 from topicweft.kernels.simd.lanes import LANES
+from topicweft.models.estimator import PseudoCount, estimator
 from topicweft.models.phrase.base import write_documents
 from topicweft.models.phrase.gibbs import (
     Chain,
     GibbsModel,
-    Prior,
     log_rising,
     new_seed,
     per_token,
@@ -31,6 +30,8 @@ from topicweft.phrases.matching import count_support, has_phrase_shape, number_s
 from topicweft.phrases.preparing import link_scores
 from topicweft.ragged import offsets, owners
 from topicweft.settings.phrases import FilterSettings
+
+log = logging.getLogger(__name__)
 
 
 class NgramPriors(NamedTuple):
@@ -172,28 +173,29 @@ def _choose(weights: np.ndarray, rng: np.random.Generator) -> int:
     return int(rng.choice(len(weights), p=weights / weights.sum()))
 
 
-log = logging.getLogger(__name__)
-
-
-@dataclass(eq=False, repr=False, kw_only=True)
+@estimator
 class TNG(GibbsModel):
     """Finds its own phrases in the running text: a word is drawn from its topic, or is bound to the word before it.
 
     A phrase is a longest run of bound words, and has the topic of its last word. It must pass the same filters as a
     mined one. `score` is the log likelihood per word of every other unbroken run of a document, given the rest.
 
-    beta, delta: the Dirichlet priors on a topic's free words, and on the words that it binds to a given word.
-    gamma_free, gamma_bound: the Beta prior on whether a word in a topic binds the next.
+    >>> from topicweft import TNG
+    >>> topics = TNG(3).fit("reviews.csv").topics()
+
+    beta: The Dirichlet prior on a topic's free words.
+    delta: The Dirichlet prior on the words that a topic binds to a given word.
+    gamma_free, gamma_bound: The Beta prior on whether a word in a topic binds the next.
     """
 
     method: ClassVar[str] = "tng"
 
     min_support: PositiveInt | None = 2
     learn_alpha: bool = False
-    beta: Prior = 0.01
-    delta: Prior = 0.01
-    gamma_free: Prior = 0.2
-    gamma_bound: Prior = 1000.0
+    beta: PseudoCount = 0.01
+    delta: PseudoCount = 0.01
+    gamma_free: PseudoCount = 0.2
+    gamma_bound: PseudoCount = 1000.0
 
     _takes_phrases: ClassVar[bool] = False
     _saved: ClassVar[dict[str, str]] = {"bigrams_": "B4", "statuses_": "S4", "joined_share_": ""}
@@ -201,8 +203,8 @@ class TNG(GibbsModel):
     def _priors(self) -> NgramPriors:
         return NgramPriors(self.beta, self.gamma_free, self.gamma_bound, self.delta)
 
-    def _fit_encoded(self, data: PhraseCorpus, n_topics: int) -> None:
-        rng, words = np.random.default_rng(self.random_state), Cliques.of_one(data.words, data.word_starts)
+    def _fit_chain(self, data: PhraseCorpus, n_topics: int) -> None:
+        rng, words = np.random.default_rng(self.random_state_), Cliques.of_one(data.words, data.word_starts)
         lda = CliqueChain(words, len(data.vocabulary), n_topics, self.beta, rng)
         lda.anneal(self.alpha_sum, self.annealing, rng)  # a bound word says little of its topic, so LDA finds those
         chain = NgramChain(data, lda.topics, n_topics, self._priors(), rng)

@@ -1,13 +1,12 @@
 """Variational EM for a correlated topic model over one or two vocabularies: PhraseCTM's stage one."""
 
 from functools import partial
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from scipy.special import softmax
 
-from topicweft.engine.loop import Fit, Statistics, Stream, relative_change_below, run_em
-from topicweft.engine.stage import Shards
+from topicweft.engine.loop import Statistics, StoppingRule, Stream, relative_change_below
 from topicweft.engine.threads import map_blocks, map_in_order
 from topicweft.kernels.ctm.variational import (
     LEAST_PROBABILITY,
@@ -21,15 +20,30 @@ from topicweft.kernels.ctm.variational import (
 )
 from topicweft.kernels.some_rows import SomeRows
 from topicweft.models.phrase.bags import split_bags
-from topicweft.models.phrase.covariance import Gaussian
 
 _FITTING = Effort(tolerance=0.05, max_evaluations=3, link_rounds=1)  # the next pass goes on from where this one stops
 _SETTLING = Effort(tolerance=0.01, max_evaluations=100, link_rounds=1)  # from the prior's mean, or with fixed topics
 _INFERRING = Effort(tolerance=1e-5, max_evaluations=200, link_rounds=4)
-_WEAK_LINK = 0.1  # up to this kappa a link settles in one update, so shards need not store its K responsibilities
+WEAK_LINK = 0.1  # up to this kappa a link settles in one update, so its K responsibilities need not be kept
 
 
-class Parameters(NamedTuple):
+class Gaussian(NamedTuple):
+    mean: np.ndarray  # (K,)
+    covariance: np.ndarray  # (K, K)
+
+
+def centred_correlation(covariance: np.ndarray) -> np.ndarray:
+    """The correlations of the logits less their average, since the softmax ignores a shift common to all topics."""
+    if len(covariance) == 1:
+        return np.ones((1, 1))
+    centred = covariance - covariance.mean(axis=0) - covariance.mean(axis=1, keepdims=True) + covariance.mean()
+    deviations = np.sqrt(np.diag(centred))
+    correlation = np.clip((centred + centred.T) / 2 / np.outer(deviations, deviations), -1, 1)
+    np.fill_diagonal(correlation, 1)
+    return correlation
+
+
+class CorrelatedTopics(NamedTuple):
     p_term_given_topic: np.ndarray  # (terms, K) float32; within each vocabulary, a column sums to 1
     prior: Gaussian
     kappa: float = 0.0
@@ -70,34 +84,20 @@ def shares_of(posteriors: list[Posterior]) -> np.ndarray:
     return softmax(logits.astype(float), axis=1)
 
 
-def fit_variational(
-    start: Parameters,
-    chunks: list[Bags] | Shards,
-    posteriors: list[Posterior] | None,
-    priors: Priors,
-    *,
-    tolerance: float,
-    max_iter: int,
-    n_threads: int | None,
-    label: str,
-) -> Fit[Parameters]:
-    """Shards take no `posteriors`: their documents start from the prior's mean."""
-    keep_links = not isinstance(chunks, Shards) or start.kappa > _WEAK_LINK
-    return run_em(
-        start,
-        chunks,
-        partial(_expect, with_counts=bool(priors.sizes), keep_links=keep_links),
+def variational_steps(priors: Priors, tolerance: float, n_threads: int | None) -> tuple[Any, Any, StoppingRule]:
+    """The E-step, the M-step and the stopping rule."""
+    return (
+        partial(_expect, with_counts=bool(priors.sizes)),
         partial(_maximise, priors=priors, n_threads=n_threads),
-        stop=partial(_has_converged, tolerance=tolerance),
-        max_iter=max_iter,
-        seed=0,
-        n_threads=n_threads,
-        label=label,
-        states=posteriors,
+        partial(_has_converged, tolerance=tolerance),
     )
 
 
-def infer_shares(parameters: Parameters, bags: Bags, n_threads: int | None) -> np.ndarray:
+def without_links(posterior: Posterior) -> Posterior:
+    return posterior._replace(link_phi=posterior.link_phi[:0])
+
+
+def infer_shares(parameters: CorrelatedTopics, bags: Bags, n_threads: int | None) -> np.ndarray:
     """(D, K) shares of new documents. Each starts from the prior's mean, so none depends on another."""
 
     def infer(chunk: Bags) -> Posterior:
@@ -116,7 +116,7 @@ def _has_converged(history: list[float], tolerance: float) -> bool:
 
 
 def _improve(
-    parameters: Parameters, bags: Bags, posterior: Posterior, effort: Effort, with_counts: bool
+    parameters: CorrelatedTopics, bags: Bags, posterior: Posterior, effort: Effort, with_counts: bool
 ) -> tuple[float, SomeRows]:
     """The documents' bound, and their expected counts."""
     topics, (mean, covariance), kappa = parameters
@@ -126,9 +126,9 @@ def _improve(
 
 
 def _expect(
-    parameters: Parameters, bags: Bags, last: Posterior | None, stream: Stream, with_counts: bool, keep_links: bool
+    parameters: CorrelatedTopics, bags: Bags, last: Posterior | None, stream: Stream, with_counts: bool
 ) -> tuple[Statistics, Posterior]:
-    if last is not None and keep_links:
+    if last is not None and len(last.link_phi) == len(bags.link_entries):
         posterior = Posterior(last.points.copy(), last.link_phi.copy())
     else:
         posterior = first_posterior(bags, parameters.prior.mean)
@@ -145,19 +145,19 @@ def _expect(
         "logits": logits.sum(axis=0),
         "products": logits.T @ logits + np.diag(np.exp(log_variances).sum(axis=0, dtype=float)),
     }
-    return statistics, posterior if keep_links else posterior._replace(link_phi=posterior.link_phi[:0])
+    return statistics, posterior
 
 
 def _maximise(
-    parameters: Parameters, totals: Statistics, priors: Priors, n_threads: int | None
-) -> tuple[Parameters, float]:
+    parameters: CorrelatedTopics, totals: Statistics, priors: Priors, n_threads: int | None
+) -> tuple[CorrelatedTopics, float]:
     objective = totals["bound"] + _log_prior(parameters, priors, n_threads)
     n_documents, weight = totals["documents"], priors.covariance_documents
     mean = totals["logits"] / n_documents
     scatter = totals["products"] - n_documents * np.outer(mean, mean)
     covariance = (scatter + weight * priors.variance * np.eye(len(mean))) / (n_documents + weight)
     topics = normalise_topics(totals["counts"], priors, n_threads) if priors.sizes else parameters.p_term_given_topic
-    return Parameters(topics, Gaussian(mean, covariance), parameters.kappa), objective
+    return CorrelatedTopics(topics, Gaussian(mean, covariance), parameters.kappa), objective
 
 
 def _normalise(counts: np.ndarray, smoothing: np.float32, n_threads: int | None) -> None:
@@ -166,7 +166,7 @@ def _normalise(counts: np.ndarray, smoothing: np.float32, n_threads: int | None)
     map_blocks(lambda rows: divide_columns(counts[rows], sizes), counts.shape, n_threads)
 
 
-def _log_prior(parameters: Parameters, priors: Priors, n_threads: int | None) -> float:
+def _log_prior(parameters: CorrelatedTopics, priors: Priors, n_threads: int | None) -> float:
     """Less a constant, chosen so that the prior does not swell the objective and with it the tolerance."""
     ratios = np.linalg.eigvalsh(parameters.prior.covariance) / priors.variance
     value = -priors.covariance_documents / 2 * (np.log(ratios) + 1 / ratios - 1).sum()

@@ -3,7 +3,6 @@
 import logging
 from abc import abstractmethod
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
 from typing import Any, ClassVar, NamedTuple
 
 import numpy as np
@@ -11,10 +10,12 @@ import pandas as pd
 from threadpoolctl import threadpool_limits
 
 from topicweft.corpus import Corpus, Document
+from topicweft.engine.loop import Source
 from topicweft.engine.threads import map_in_order
 from topicweft.errors import InputError, SettingsError
 from topicweft.io import read_corpus
-from topicweft.models.base import Inference, TopicModel
+from topicweft.models.base import Inference, TopicModel, check_has_text
+from topicweft.models.estimator import estimator
 from topicweft.models.structure.encoding import Encoded
 from topicweft.models.structure.ordering import Indifferent, OrderScorer, neutral_order
 from topicweft.progress import progress
@@ -33,20 +34,25 @@ class Labelling(NamedTuple):
     topics: np.ndarray  # (S,) the topic chosen for each sentence
 
 
-@dataclass(eq=False, repr=False, kw_only=True)
+@estimator
 class StructureModel(TopicModel):
     """Topics come in this order: the corpus's sorted labels, the other names in `seed_words`, free topics, NULL.
 
     A document's labels are used wherever it brings them, in fitting and afterwards; leave them out to withhold them.
 
-    n_topics: not counting NULL. None means one for each label; without labels 8, or more if `seed_words` needs them.
-    null_topic: add a topic for sentences that fit no label. Every document may use it.
-    seed_words: topic names, each with words that mark it. A name that is also a label steers that label's topic.
+    n_topics: Not counting NULL. None means one for each label; without labels 8, or more if `seed_words` needs them.
+    null_topic: Add a topic for sentences that fit no label. Every document may use it.
+    seed_words: Topic names, each with words that mark it. A name that is also a label steers that label's topic.
+    labels_: The document labels that name the first topics.
+    transitions_: (K, K). Row k gives the topic after k, if the document goes on. None if the model has no chain.
+    start_: (K,) the topic of the first sentence, or None.
+    end_: (K,) each topic's probability of being followed by the end, or None.
     """
 
     null_topic: bool = False
     seed_words: dict[str, list[str]] | None = None
 
+    _chosen: ClassVar[tuple[str, ...]] = ("labels_", "vocabulary_")  # what `_choose_terms` sets
     _saved: ClassVar[dict[str, str]] = {
         "vocabulary_": "V",
         "labels_": "",
@@ -56,8 +62,8 @@ class StructureModel(TopicModel):
     }
 
     @abstractmethod
-    def _fit_encoded(self, data: Encoded) -> None:
-        """Set `history_`, `converged_`, the model's own state, and whichever of `transitions_`, `start_` and `end_`."""
+    def _fit_topics(self, sample: Encoded, source: Source) -> None:
+        """Set the model's own state, and whichever it has of `transitions_`, `start_` and `end_`."""
 
     @abstractmethod
     def _label(self, data: Encoded) -> Labelling: ...
@@ -83,17 +89,17 @@ class StructureModel(TopicModel):
     def order(self, corpus: Any) -> pd.DataFrame:
         """The likeliest order of each document: `id`, `order` (the input's sentence numbers) and `sentences`."""
         documents = read_corpus(corpus)
+        scorers = self.order_scorers(documents)
 
         def arrange(pair: tuple[Document, OrderScorer]) -> tuple[str, list[int], list[str]]:
             document, scorer = pair
-            start = neutral_order(document.sentences, self.random_state)
+            start = neutral_order(document.sentences, self.random_state_)
             order = (scorer.search(start) if len(start) > 1 else start).tolist()
             return document.id, order, [document.sentences[number] for number in order]
 
         rows = []
         with threadpool_limits(1), progress("ordering", len(documents)) as advance:
-            pairs = zip(documents, self.order_scorers(documents), strict=True)
-            for row in map_in_order(arrange, pairs, self.n_threads):
+            for row in map_in_order(arrange, zip(documents, scorers, strict=True), self.n_threads):
                 rows.append(row)
                 advance(1)
         return pd.DataFrame(rows, columns=["id", "order", "sentences"])
@@ -103,25 +109,27 @@ class StructureModel(TopicModel):
         self._check_fitted()
         if not any(document.sentences for document in corpus):
             return iter([Indifferent()] * len(corpus))
-        return (scorer for chunk in self._encode(corpus).chunks() for scorer in self._scorers(chunk))
+        return (scorer for chunk in self._encode(corpus).split() for scorer in self._scorers(chunk))
 
-    def _fit(self, corpus: Corpus) -> None:
-        data = self._choose_terms(corpus)
-        self._fit_encoded(data)
-        self.topic_shares_ = self._label(data).posteriors.mean(axis=0)
-
-    def _begin(self, labels: list[str]) -> None:
-        self.labels_ = labels
+    def _fit(self, source: Source) -> None:
+        sample, chosen = source.prepare(self._choose_terms)
+        self.__dict__.update(chosen)  # a resumed fit has not chosen them itself
         self.topic_shares_ = np.zeros(self._count_topics())  # so that n_topics_ is known while fitting
         self.transitions_: np.ndarray | None = None
         self.start_: np.ndarray | None = None
         self.end_: np.ndarray | None = None
+        self._fit_topics(sample, source)
+        sizes = map_in_order(lambda part: self._label(part).posteriors.sum(axis=0), sample.split(), self.n_threads)
+        self.topic_shares_ = np.sum(list(sizes), axis=0) / sample.n_sentences
 
-    def _choose_terms(self, corpus: Corpus) -> Encoded:
-        self._begin(corpus.labels)
+    def _choose_terms(self, corpus: Corpus, is_whole: bool) -> tuple[Encoded, dict[str, Any]]:
+        check_has_text(corpus)
+        self.labels_ = corpus.labels
+        self._count_topics()  # refuses too many before the long work
         tokens = tokenize(corpus)
         self._choose_vocabulary(tokens)
-        return self._encode_tokens(corpus, tokens, fitting=True)
+        data = self._encode_tokens(corpus, tokens, fitting=True)
+        return data, {name: getattr(self, name) for name in self._chosen}
 
     def _infer(self, corpus: Corpus) -> Inference:
         data = self._encode(corpus)
@@ -214,7 +222,7 @@ class StructureModel(TopicModel):
         unknown = [label for label in corpus.labels if label not in numbers]
         if unknown and numbers:
             log.warning("ignoring labels that the model was not fitted with: %.200s", ", ".join(unknown))
-        labels = np.zeros((len(corpus), self.n_topics_), dtype=bool)
+        labels = np.zeros((len(corpus), self._count_topics()), dtype=bool)
         for row, document in zip(labels, corpus, strict=True):
             row[[numbers[label] for label in document.labels if label in numbers]] = True
         return labels

@@ -2,8 +2,6 @@
 
 import logging
 from abc import abstractmethod
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass
 from typing import Annotated, Any, ClassVar
 
 import numpy as np
@@ -11,25 +9,25 @@ import pandas as pd
 from pydantic import Field, NonNegativeFloat, PositiveInt
 
 from topicweft.corpus import Corpus, Document
-from topicweft.engine.loop import Statistics, StoppingRule, past_the_plateau, run_em
+from topicweft.engine.loop import Source, StoppingRule, past_the_plateau
 from topicweft.kernels.chain.emissions import sum_rows
+from topicweft.models.estimator import PseudoCount, estimator
 from topicweft.models.structure.base import StructureModel
 from topicweft.models.structure.chain import normalised
 from topicweft.models.structure.encoding import Encoded
 
 log = logging.getLogger(__name__)
 
-PseudoCount = Annotated[float, Field(ge=1e-6, le=1e6)]
 _SEED_SHARE = 0.05  # of an average topic's words, given to its seed words as pseudo-counts
 
 
-@dataclass(eq=False, repr=False, kw_only=True)
+@estimator
 class Baseline(StructureModel):
     """A document that brings labels may use only their topics, the free topics and NULL.
 
-    smoothing: the pseudo-count of every word in every topic.
-    max_iter: the most passes over the corpus.
-    tol: the fit has converged when a pass changes the objective by less than this share.
+    smoothing: The pseudo-count of every word in every topic.
+    tol: The fit has converged when a pass changes the objective by less than this share.
+    topic_words_: (K, V) each topic's word probabilities.
     """
 
     smoothing: PseudoCount = 0.1
@@ -40,7 +38,7 @@ class Baseline(StructureModel):
     _knows_order: ClassVar[bool] = True
 
     @abstractmethod
-    def _fit_topics(self, data: Encoded) -> np.ndarray:
+    def _fit_words(self, data: Encoded) -> np.ndarray:
         """Set the model's own state, and return (V, K) word probabilities."""
 
     @abstractmethod
@@ -56,36 +54,13 @@ class Baseline(StructureModel):
             )
         return super().order(corpus)
 
-    def _fit_encoded(self, data: Encoded) -> None:
-        self.topic_words_ = np.ascontiguousarray(self._fit_topics(data).T)
-        self.sentences_per_document_ = data.n_sentences / data.n_documents
-        self.words_per_sentence_ = len(data.words) / data.n_sentences
+    def _fit_topics(self, sample: Encoded, source: Source) -> None:
+        self.topic_words_ = np.ascontiguousarray(self._fit_words(sample).T)
+        self.sentences_per_document_ = sample.n_sentences / sample.n_documents
+        self.words_per_sentence_ = len(sample.words) / sample.n_sentences
 
-    def _run(
-        self,
-        parameters: Any,
-        chunks: Sequence[Any],
-        e_step: Callable[..., tuple[Statistics, Any]],
-        m_step: Callable[[Any, Statistics], tuple[Any, float]],
-        stop: StoppingRule | None = None,
-        states: Sequence[Any] | None = None,
-    ) -> Any:
-        """A sampler, whose objective may fall, brings its own `stop`."""
-        fit = run_em(
-            parameters,
-            chunks,
-            e_step,
-            m_step,
-            stop=stop or past_the_plateau(self.tol, warm_up=5),
-            max_iter=self.max_iter,
-            seed=self.random_state,
-            n_threads=self.n_threads,
-            label=self.method,
-            states=states,
-            monotone=stop is None,
-        )
-        self.history_, self.converged_ = fit.history, fit.converged
-        return fit.parameters
+    def _stopping_rule(self) -> StoppingRule:
+        return past_the_plateau(self.tol, warm_up=5)
 
     def _word_prior(self, data: Encoded) -> np.ndarray:
         """(V, K) pseudo-counts."""
@@ -95,7 +70,7 @@ class Baseline(StructureModel):
 
     def _starting_words(self, data: Encoded) -> np.ndarray:
         """(V, K): half the corpus's words, half those of the sentences that a topic may have, shared out at random."""
-        rng = np.random.default_rng(self.random_state)
+        rng = np.random.default_rng(self.random_state_)
         allowed = self._allowed_topics(data)[data.sentence_documents]
         shares = normalised(allowed * rng.exponential(size=allowed.shape))
         if self.labels_:
@@ -126,12 +101,12 @@ class Baseline(StructureModel):
         return Corpus(documents)
 
 
-@dataclass(eq=False, repr=False, kw_only=True)
+@estimator
 class MixtureBaseline(Baseline):
     """Each document has a mix of the topics.
 
-    concentration: the pseudo-count in a document's mix of each topic that it may use.
-    label_weight: a further pseudo-count for each of the document's labels.
+    concentration: The pseudo-count in a document's mix of each topic that it may use.
+    label_weight: A further pseudo-count for each of the document's labels.
     """
 
     concentration: PseudoCount = 1.0

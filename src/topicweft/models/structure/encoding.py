@@ -10,6 +10,7 @@ from scipy import sparse
 from topicweft.engine.threads import chunk_bounds
 from topicweft.kernels.chain.emissions import sum_rows
 from topicweft.kernels.chain.free import Waves, lay_out
+from topicweft.models.structure.chain import Outline
 from topicweft.ragged import owners
 from topicweft.text.tokens import count_matrix
 
@@ -36,6 +37,11 @@ class Encoded:
     def sentence_documents(self) -> np.ndarray:
         """(S,) the document that each sentence is in."""
         return owners(self.document_starts)
+
+    @cached_property
+    def has_labels(self) -> np.ndarray:
+        """(S, 1) bool: the sentences whose document has labels."""
+        return (self.labels.sum(axis=1) > 0)[self.sentence_documents, None]
 
     @cached_property
     def places(self) -> tuple[np.ndarray, np.ndarray]:
@@ -65,9 +71,8 @@ class Encoded:
         return lay_out(self.words, self.sentence_starts, self.document_starts)
 
     @cached_property
-    def sentence_waves(self) -> Waves:
-        """For emissions that are no sum over words: each sentence is a term of its own."""
-        return lay_out(np.arange(self.n_sentences), np.arange(self.n_sentences + 1), self.document_starts)
+    def outline(self) -> Outline:
+        return Outline(self.document_starts)
 
     def count_words(self, weights: np.ndarray) -> np.ndarray:
         """(V, K): for each word, the sum of the (S, K) weights of the sentences of its occurrences."""
@@ -90,7 +95,7 @@ class Encoded:
             labels=self.labels[first:stop],
         )
 
-    def chunks(self) -> list[Self]:
+    def split(self) -> list[Self]:
         return [self.documents(*bounds) for bounds in chunk_bounds(self.sentence_starts[self.document_starts])]
 
     def document_means(self, rows: np.ndarray) -> np.ndarray:

@@ -1,16 +1,16 @@
 """The hidden topic Markov model (Gruber, Rosen-Zvi and Weiss 2007)."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
 from functools import partial
 from itertools import pairwise
 from typing import ClassVar, NamedTuple
 
 import numpy as np
 
-from topicweft.engine.loop import Statistics, Stream
+from topicweft.engine.loop import Chunks, Statistics, Stream
 from topicweft.kernels.chain.baselines import switching_forecast, switching_order_scores, switching_posteriors
 from topicweft.kernels.chain.emissions import sum_rows
+from topicweft.models.estimator import estimator
 from topicweft.models.structure.base import Labelling
 from topicweft.models.structure.baseline import MixtureBaseline, log_prior, scaled_exp
 from topicweft.models.structure.chain import normalised
@@ -20,35 +20,41 @@ from topicweft.models.structure.ordering import FunctionScorer, OrderScorer
 _FOLD_IN_PASSES = 15
 
 
-class _Parameters(NamedTuple):
+class _WordsAndSwitch(NamedTuple):
     log_words: np.ndarray  # (V, K)
     switch: float
 
 
-@dataclass(eq=False, repr=False, kw_only=True)
+@estimator
 class HTMM(MixtureBaseline):
     """A sentence keeps the last one's topic, or with probability `switch_` draws a topic from its document's mix.
 
     EM maximises the likelihood times the priors. `score` predicts each sentence with a mix estimated from those before
     it. Orders are compared under one mix that is estimated without regard to order; an order and its reverse tie.
+
+    >>> from topicweft import HTMM
+    >>> sentences = HTMM(3).fit("reviews.csv").annotate("reviews.csv")
+
+    switch_: The probability that a sentence draws a new topic.
     """
 
     method: ClassVar[str] = "htmm"
 
     _saved: ClassVar[dict[str, str]] = {"switch_": ""}
 
-    def _fit_topics(self, data: Encoded) -> np.ndarray:
+    def _fit_words(self, data: Encoded) -> np.ndarray:
         prior = self._word_prior(data)
         n_openings = np.count_nonzero(np.diff(data.document_starts))
 
-        def m_step(old: _Parameters, totals: Statistics) -> tuple[_Parameters, float]:
+        def m_step(old: _WordsAndSwitch, totals: Statistics) -> tuple[_WordsAndSwitch, float]:
             # One pseudo-count each for keeping and for drawing holds the probability inside (0, 1).
             switch = (totals["draws"] - n_openings + 1) / (data.n_sentences - n_openings + 2)
             objective = totals["objective"] + np.vdot(prior, old.log_words) + np.log(old.switch * (1 - old.switch))
-            return _Parameters(np.log(normalised(totals["words"] + prior, axis=0)), float(switch)), objective
+            return _WordsAndSwitch(np.log(normalised(totals["words"] + prior, axis=0)), float(switch)), objective
 
-        chunks = [(chunk, self._mix_priors(chunk)) for chunk in data.chunks()]
-        fitted = self._run(_Parameters(np.log(self._starting_words(data)), 0.5), chunks, _e_step, m_step)
+        chunks = [(chunk, self._mix_priors(chunk)) for chunk in data.split()]
+        first = _WordsAndSwitch(np.log(self._starting_words(data)), 0.5)
+        fitted = self._run_em(first, Chunks(chunks), _e_step, m_step, self._stopping_rule())
         self.switch_ = fitted.switch
         return np.exp(fitted.log_words)
 
@@ -86,7 +92,7 @@ class HTMM(MixtureBaseline):
 
 
 def _e_step(
-    parameters: _Parameters, chunk: tuple[Encoded, np.ndarray], mixes: np.ndarray | None, stream: Stream
+    parameters: _WordsAndSwitch, chunk: tuple[Encoded, np.ndarray], mixes: np.ndarray | None, stream: Stream
 ) -> tuple[Statistics, np.ndarray]:
     data, priors = chunk
     mixes = normalised(priors) if mixes is None else mixes

@@ -10,9 +10,10 @@ from typing import Annotated, Any, ClassVar, NamedTuple
 import numpy as np
 from pydantic import Field, NonNegativeFloat, PositiveInt
 
-from topicweft.engine.loop import Statistics, Stream, levelled_off
+from topicweft.engine.loop import Chunks, Statistics, Stream, levelled_off
 from topicweft.engine.threads import map_in_order
 from topicweft.kernels.gibbs.permutations import collapsed_sweep, permutation_order_scores, sample_topics
+from topicweft.models.estimator import estimator
 from topicweft.models.structure.base import Labelling
 from topicweft.models.structure.baseline import Baseline, scaled_exp
 from topicweft.models.structure.chain import normalised
@@ -25,9 +26,10 @@ _WINDOW = 10  # sweeps whose objective is averaged to judge convergence
 _SCORE_PERMUTATIONS = 720  # `score` looks at one order of each document, so it can afford more
 _MOST_STEPS = 20_000_000  # for one order of one document; a very long one gets fewer permutations
 _SEARCHED_SENTENCES = 12
+_RHO_GRID = np.arange(0.0025, 10, 0.005)
 
 
-class _Parameters(NamedTuple):
+class _OrderPrior(NamedTuple):
     """Here, as in the kernels, topics are in their canonical order."""
 
     shares: np.ndarray  # (K,)
@@ -40,17 +42,20 @@ class _State(NamedTuple):
     counts: np.ndarray  # (V, K), with the prior
 
 
-@dataclass(eq=False, repr=False, kw_only=True)
+@estimator
 class LPerm(Baseline):
     """A document draws a bag of topics, one for each sentence, and sorts it by a draw from a generalized Mallows model.
 
     So a topic fills at most one stretch of a document. The fit is by collapsed Gibbs sampling, on one thread.
-    `canonical_order_` lists the topics in their usual order, and `rho_[i]` says how firmly its i-th topic stays ahead
-    of the later ones.
 
-    tol: the fit has converged when ten sweeps raise the mean objective by less than this share.
-    inference_sweeps: the sweeps that are averaged to label a document, after as many to settle.
-    n_permutations: the orders of the topics over which a document's probability is summed to compare sentence orders.
+    >>> from topicweft import LPerm
+    >>> orders = LPerm(3).fit("reviews.csv").order("reviews.csv")
+
+    tol: The fit has converged when ten sweeps raise the mean objective by less than this share.
+    inference_sweeps: The sweeps that are averaged to label a document, after as many to settle.
+    n_permutations: The orders of the topics over which a document's probability is summed to compare sentence orders.
+    canonical_order_: The topics in their usual order.
+    rho_: (K,) how firmly the i-th topic of that order stays ahead of the later ones.
     """
 
     method: ClassVar[str] = "lperm"
@@ -60,21 +65,22 @@ class LPerm(Baseline):
 
     _saved: ClassVar[dict[str, str]] = {"canonical_order_": "K", "rho_": "K", "bag_shares_": "K"}
 
-    def _fit_topics(self, data: Encoded) -> np.ndarray:
-        rng = np.random.default_rng([self.random_state, 1])
+    def _fit_words(self, data: Encoded) -> np.ndarray:
+        rng = np.random.default_rng([self.random_state_, 1])
         self.canonical_order_ = self._usual_order(data)
         allowed = self._allowed_topics(data)[:, self.canonical_order_]
-        start = _Parameters(np.full(self.n_topics_, 1 / self.n_topics_), np.full(self.n_topics_, _PRIOR_RHO))
+        start = _OrderPrior(np.full(self.n_topics_, 1 / self.n_topics_), np.full(self.n_topics_, _PRIOR_RHO))
         state = self._first_state(data, allowed, start.rho, rng)
         prior_orders = _PRIOR_ORDERS * data.n_documents
         prior_inversions = prior_orders * inversion_probabilities(start.rho) @ np.arange(self.n_topics_)
 
-        def m_step(old: _Parameters, totals: Statistics) -> tuple[_Parameters, float]:
+        def m_step(old: _OrderPrior, totals: Statistics) -> tuple[_OrderPrior, float]:
             shares = np.maximum(rng.dirichlet(totals["bags"] + _SHARE_PRIOR), 1e-12)
             rho = sample_rho(totals["inversions"] + prior_inversions, data.n_documents + prior_orders, rng)
-            return _Parameters(shares, rho), totals["objective"]
+            return _OrderPrior(shares, rho), totals["objective"]
 
-        self.rho_ = self._run(start, [(data, allowed)], _sweep, m_step, levelled_off(self.tol, _WINDOW), [state]).rho
+        chunks = Chunks([(data, allowed)], states=[state])
+        self.rho_ = self._run_em(start, chunks, _sweep, m_step, levelled_off(self.tol, _WINDOW), monotone=False).rho
         ranks = self.canonical_order_.argsort()
         self.bag_shares_ = normalised(state.bags.sum(axis=0) + _SHARE_PRIOR)[ranks]
         return normalised(state.counts, axis=0)[:, ranks]
@@ -111,17 +117,17 @@ class LPerm(Baseline):
     def _label(self, data: Encoded) -> Labelling:
         def label_chunk(chunk: Encoded) -> np.ndarray:
             emissions, shares = self._in_canonical_order(chunk)
-            settings = self.rho_, self.inference_sweeps, self.random_state % 2**32
+            settings = self.rho_, self.inference_sweeps, self.random_state_ % 2**32
             return sample_topics(emissions, chunk.document_starts, _log(shares), *settings)
 
-        frequencies = np.concatenate(list(map_in_order(label_chunk, data.chunks(), self.n_threads)))
+        frequencies = np.concatenate(list(map_in_order(label_chunk, data.split(), self.n_threads)))
         posteriors = normalised(frequencies)[:, self.canonical_order_.argsort()]
         return Labelling(posteriors, posteriors.argmax(axis=1))
 
     def _scorers(self, data: Encoded, most: int | None = None) -> Iterator[OrderScorer]:
         log_emissions, shares = self._in_canonical_order(data)
         emissions, scales = scaled_exp(log_emissions, shares[data.sentence_documents] > 0)
-        permutations = cache(partial(weighted_orders, self.rho_, seed=self.random_state))
+        permutations = cache(partial(weighted_orders, self.rho_, seed=self.random_state_))
         for row, (first, stop) in zip(shares, pairwise(data.document_starts.tolist()), strict=True):
             affordable = max(1, _MOST_STEPS // (self.n_topics_ * max(stop - first, 1) ** 2))
             summed = permutations(min(most or self.n_permutations, affordable))
@@ -168,7 +174,7 @@ def _log(shares: np.ndarray) -> np.ndarray:
 
 
 def _sweep(
-    parameters: _Parameters, chunk: tuple[Encoded, np.ndarray], state: _State, stream: Stream
+    parameters: _OrderPrior, chunk: tuple[Encoded, np.ndarray], state: _State, stream: Stream
 ) -> tuple[Statistics, _State]:
     """The sampler is serial, so the corpus is one chunk and its state changes in place."""
     data, allowed = chunk
@@ -183,8 +189,6 @@ def _sweep(
 #
 # An order is its K inversion counts: count j is the number of greater topics that come before topic j. The counts are
 # independent, and count j has probability in proportion to exp(-rho[j] * count). The last is always 0.
-
-_RHO_GRID = np.arange(0.0025, 10, 0.005)
 
 
 def inversion_probabilities(rho: np.ndarray) -> np.ndarray:

@@ -1,20 +1,20 @@
 """Naive Bayes over sentences, with EM for the unlabelled ones (Nigam et al. 2000)."""
 
-from dataclasses import dataclass
 from typing import Annotated, ClassVar, NamedTuple
 
 import numpy as np
 from pydantic import Field
 from scipy import sparse
 
-from topicweft.engine.loop import Statistics, Stream
+from topicweft.engine.loop import Chunks, Statistics, Stream
+from topicweft.models.estimator import estimator
 from topicweft.models.structure.base import Labelling
 from topicweft.models.structure.baseline import Baseline, scaled_exp
 from topicweft.models.structure.chain import normalised
 from topicweft.models.structure.encoding import Encoded
 
 
-class _Parameters(NamedTuple):
+class _Classifier(NamedTuple):
     log_words: np.ndarray  # (V, K)
     log_classes: np.ndarray  # (K,)
 
@@ -25,14 +25,18 @@ class _Chunk(NamedTuple):
     unlabelled_weight: float
 
 
-@dataclass(eq=False, repr=False, kw_only=True)
+@estimator
 class NaiveBayesEM(Baseline):
     """A sentence inherits its document's labels, in equal parts. EM shares out the sentences that have none.
 
     The objective is the log probability of the labelled sentences with their labels, plus `unlabelled_weight` times
     that of the others, plus the priors. With no label at all that weight is 1, which fits a mixture of unigrams.
 
-    unlabelled_weight: what an unlabelled sentence counts for.
+    >>> from topicweft import NaiveBayesEM
+    >>> sentences = NaiveBayesEM(3).fit("reviews.csv").annotate("reviews.csv")
+
+    unlabelled_weight: What an unlabelled sentence counts for.
+    class_prior_: (K,) the probability of each topic.
     """
 
     method: ClassVar[str] = "nb-em"
@@ -41,18 +45,18 @@ class NaiveBayesEM(Baseline):
     _saved: ClassVar[dict[str, str]] = {"class_prior_": "K"}
     _knows_order: ClassVar[bool] = False
 
-    def _fit_topics(self, data: Encoded) -> np.ndarray:
+    def _fit_words(self, data: Encoded) -> np.ndarray:
         prior = self._word_prior(data)
 
-        def m_step(old: _Parameters, totals: Statistics) -> tuple[_Parameters, float]:
+        def m_step(old: _Classifier, totals: Statistics) -> tuple[_Classifier, float]:
             words, classes = normalised(totals["words"] + prior, axis=0), normalised(totals["classes"] + 1)
             objective = totals["objective"] + np.vdot(prior, old.log_words) + old.log_classes.sum()
-            return _Parameters(np.log(words), np.log(classes)), objective
+            return _Classifier(np.log(words), np.log(classes)), objective
 
         weight = self.unlabelled_weight if self.labels_ else 1.0
-        chunks = [_Chunk(chunk.counts, chunk.labels[chunk.sentence_documents], weight) for chunk in data.chunks()]
-        start = _Parameters(np.log(self._starting_words(data)), np.full(self.n_topics_, -np.log(self.n_topics_)))
-        fitted = self._run(start, chunks, _e_step, m_step)
+        chunks = [_Chunk(chunk.counts, chunk.labels[chunk.sentence_documents], weight) for chunk in data.split()]
+        start = _Classifier(np.log(self._starting_words(data)), np.full(self.n_topics_, -np.log(self.n_topics_)))
+        fitted = self._run_em(start, Chunks(chunks), _e_step, m_step, self._stopping_rule())
         self.class_prior_ = np.exp(fitted.log_classes)
         return np.exp(fitted.log_words)
 
@@ -75,7 +79,7 @@ class NaiveBayesEM(Baseline):
         return topics, np.eye(self.n_topics_)[topics]
 
 
-def _e_step(parameters: _Parameters, chunk: _Chunk, state: None, stream: Stream) -> tuple[Statistics, None]:
+def _e_step(parameters: _Classifier, chunk: _Chunk, state: None, stream: Stream) -> tuple[Statistics, None]:
     log_joint = chunk.counts @ parameters.log_words + parameters.log_classes
     n_labels = chunk.labels.sum(axis=1)
     shares = chunk.labels / np.maximum(n_labels, 1)[:, None]

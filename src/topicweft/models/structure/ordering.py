@@ -3,14 +3,32 @@
 import zlib
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cache
 from itertools import permutations
 
 import numpy as np
+from scipy import sparse
+from scipy.optimize import minimize
+
+from topicweft.engine.threads import map_in_order
+from topicweft.kernels.chain.emissions import sum_rows
+from topicweft.kernels.chain.free import LOWEST_LOG
+from topicweft.kernels.chain.orders import beam_search, score_orders
+from topicweft.models.structure.chain import SMALLEST_STEP, Chain
+from topicweft.models.structure.encoding import Encoded
 
 EXACT_SENTENCES = 7  # 5,040 orders
 _SENTENCE_BUDGET = 1_000_000  # sentences that the local search may score for one document
+_WIDEST_BEAM, _WINDOW = 200, 200
+_BEAM_STEPS = 500_000  # candidates that a wide beam may try in one document
+
+ZONES = 8  # the first sentence, six equal stretches, and the last sentence
+_PENALTY = 20.0
+_REACH = 0.3  # the share of a document over which a term's weights are alike
+_EDGE_VARIANCE = 0.3  # the first and last sentences have words of their own
+_ITERATIONS = 25
+_LONGEST_JOINED = 2000  # sentences; the table of pairs grows with the square
 
 
 class OrderScorer(ABC):
@@ -62,6 +80,56 @@ class Indifferent(OrderScorer):
         return start
 
 
+@dataclass
+class ChainScorer(OrderScorer):
+    """Eq. 12, the likelihood of an order summed over topic paths, and any terms for places and neighbours.
+
+    kernels/chain/orders.py describes the terms. Scores leave out a constant for each sentence.
+    """
+
+    chain: Chain
+    log_emissions: np.ndarray  # (n, H)
+    usual: np.ndarray  # (H,) each state's share of the corpus
+    placed: np.ndarray | None = None
+    zones: np.ndarray | None = None
+    joined: np.ndarray = field(default_factory=lambda: np.zeros((0, 0)))
+
+    def __post_init__(self) -> None:
+        n = len(self.log_emissions)
+        relative = self.log_emissions - self.log_emissions.max(axis=1, keepdims=True)
+        emissions = np.exp(np.maximum(relative, LOWEST_LOG))
+        # Against a sentence's usual likelihood, or the beam would spend the vaguest sentences first.
+        self._emissions = emissions / (emissions @ np.maximum(self.usual, SMALLEST_STEP))[:, None]
+        placed = np.zeros((n, 1)) if self.placed is None else self.placed
+        zones = np.zeros(n, dtype=np.int64) if self.zones is None else self.zones
+        self._terms = placed, zones, self.joined
+
+    def score(self, orders: np.ndarray) -> np.ndarray:
+        orders = np.array(orders, dtype=np.int64, order="C")
+        n = len(self._emissions)
+        if orders.shape[1:] != (n,) or (orders.size and not 0 <= orders.min() <= orders.max() < n):
+            raise ValueError(f"each order must hold the numbers 0 to {n - 1}")
+        return score_orders(self._emissions, *self.chain, *self._terms, orders)
+
+    def search(self, start: np.ndarray) -> np.ndarray:
+        n = len(start)
+        if n <= EXACT_SENTENCES:
+            return super().search(start)
+        placed, zones, joined = self._terms
+        # A sentence's mean over the places is the same in every order, and would only mislead the beam.
+        placed = placed - (placed @ np.bincount(zones, minlength=placed.shape[1]) / n)[:, None]
+        queue = start[np.argsort(placed[start] @ _lateness(zones, placed.shape[1]), kind="stable")]
+        width = int(np.clip(_BEAM_STEPS // n**2, 1, _WIDEST_BEAM))
+        found = beam_search(self._emissions, *self.chain[:2], placed, zones, joined, queue, width, _WINDOW)
+        orders = np.vstack([found, queue])
+        return self._improve(orders[self.score(orders).argmax()])
+
+
+def _lateness(zones: np.ndarray, n_zones: int) -> np.ndarray:
+    """Weights that turn a sentence's scores by zone into their slope over the document."""
+    return np.bincount(zones, weights=np.linspace(-1, 1, len(zones)), minlength=n_zones)
+
+
 def neutral_order(sentences: Sequence[str], seed: int) -> np.ndarray:
     """A shuffle that depends on the sentences but not on their order, so that no tie can fall to the input order."""
     text = "\n".join(sorted(sentences)).encode(errors="replace")
@@ -80,3 +148,54 @@ def _moves(n: int, place: int) -> np.ndarray:
     target, position = np.ogrid[:n, :n]
     among_others = position - (position > target)
     return np.where(position == target, place, among_others + (among_others >= place))
+
+
+def zones_of(places: np.ndarray, n_sentences: np.ndarray | int) -> np.ndarray:
+    inner = 1 + ((places - 0.5) / np.maximum(n_sentences - 2, 1) * (ZONES - 2)).astype(np.int64)
+    return np.where(places == 0, 0, np.where(places == n_sentences - 1, ZONES - 1, inner))
+
+
+def fit_zone_weights(data: Encoded, n_threads: int | None) -> np.ndarray:
+    """(V, ZONES): a logistic regression of each sentence's zone on its terms, given the zones of its document."""
+    along = np.linspace(0, 1, ZONES)
+    covariance = np.exp(-np.abs(along[:, None] - along) / _REACH) + _EDGE_VARIANCE * np.diag(along % 1 == 0)
+    smoothing = np.linalg.cholesky(covariance).T
+    # Dividing by the rough curvature lets rare and common terms converge together.
+    scale = 1 / np.sqrt(_PENALTY + 0.1 * np.bincount(data.words, minlength=data.n_words))[:, None]
+    chunks = []
+    for chunk in data.split():
+        truth = np.eye(ZONES)[zones_of(*chunk.places)]
+        chunks.append((chunk, truth, chunk.document_means(truth)[chunk.sentence_documents]))
+
+    def penalised_loss(flat: np.ndarray) -> tuple[float, np.ndarray]:
+        free = flat.reshape(-1, ZONES) * scale
+        weights = free @ smoothing
+        loss, gradient = _PENALTY / 2 * (free**2).sum(), np.zeros(weights.shape)
+        for part, slope in map_in_order(lambda chunk: _zone_loss(weights, *chunk), chunks, n_threads):
+            loss += part
+            gradient += slope
+        return loss, ((gradient @ smoothing.T + _PENALTY * free) * scale).ravel()
+
+    options = {"maxiter": _ITERATIONS, "maxcor": 4}
+    best = minimize(penalised_loss, np.zeros(data.n_words * ZONES), jac=True, method="L-BFGS-B", options=options)
+    return (best.x.reshape(-1, ZONES) * scale) @ smoothing
+
+
+def _zone_loss(weights: np.ndarray, chunk: Encoded, truth: np.ndarray, prior: np.ndarray) -> tuple[float, np.ndarray]:
+    scores = sum_rows(chunk.words, chunk.sentence_starts, weights)
+    scores = np.maximum(scores - scores.max(axis=1, keepdims=True), -500)
+    odds = prior * np.exp(scores)
+    totals = odds.sum(axis=1, keepdims=True)
+    loss = np.log(totals).sum() - (scores * truth).sum()
+    return loss, chunk.count_words(odds / totals - truth)
+
+
+def unit_rows(counts: sparse.csr_array, weights: np.ndarray) -> sparse.csr_array:
+    """Weighted counts, scaled so that the product of two rows is their cosine."""
+    rows = counts @ sparse.diags_array(weights)
+    return sparse.csr_array(sparse.diags_array(1 / np.sqrt(np.maximum(rows.power(2).sum(axis=1), 1e-12))) @ rows)
+
+
+def cosines(rows: sparse.csr_array) -> np.ndarray:
+    """(n, n) for one document's `unit_rows`, or an empty table if it is too long."""
+    return (rows @ rows.T).toarray(order="C") if rows.shape[0] <= _LONGEST_JOINED else np.zeros((0, 0))

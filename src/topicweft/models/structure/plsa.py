@@ -1,13 +1,13 @@
 """Probabilistic latent semantic analysis (Hofmann 1999), with document labels as priors."""
 
-from dataclasses import dataclass
 from typing import ClassVar
 
 import numpy as np
 from scipy import sparse
 
-from topicweft.engine.loop import Statistics, Stream
+from topicweft.engine.loop import Chunks, Statistics, Stream
 from topicweft.kernels.chain.baselines import share_out_words
+from topicweft.models.estimator import estimator
 from topicweft.models.structure.base import Labelling
 from topicweft.models.structure.baseline import MixtureBaseline, log_prior, scaled_exp
 from topicweft.models.structure.chain import normalised
@@ -17,26 +17,29 @@ from topicweft.text.tokens import count_matrix
 _FOLD_IN_PASSES = 30
 
 
-@dataclass(eq=False, repr=False, kw_only=True)
+@estimator
 class PLSA(MixtureBaseline):
     """Each word draws a topic from its document's mix. EM maximises the likelihood times the priors.
 
     A sentence gets the topic that is likeliest to have made all its words. `score` predicts every other word of a
     document from the rest, and the reverse, since a mix fitted to the words that it is scored on would flatter it.
+
+    >>> from topicweft import PLSA
+    >>> shares = PLSA(3).fit_transform("reviews.csv")
     """
 
     method: ClassVar[str] = "plsa"
 
     _knows_order: ClassVar[bool] = False
 
-    def _fit_topics(self, data: Encoded) -> np.ndarray:
+    def _fit_words(self, data: Encoded) -> np.ndarray:
         prior = self._word_prior(data)
 
         def m_step(words: np.ndarray, totals: Statistics) -> tuple[np.ndarray, float]:
             return normalised(totals["words"] + prior, axis=0), totals["objective"] + log_prior(prior, words)
 
-        chunks = [(chunk.document_counts, self._mix_priors(chunk)) for chunk in data.chunks()]
-        return self._run(self._starting_words(data), chunks, _e_step, m_step)
+        chunks = [(chunk.document_counts, self._mix_priors(chunk)) for chunk in data.split()]
+        return self._run_em(self._starting_words(data), Chunks(chunks), _e_step, m_step, self._stopping_rule())
 
     def _fold_in(self, counts: sparse.csr_array, priors: np.ndarray) -> np.ndarray:
         words, mixes = np.ascontiguousarray(self.topic_words_.T), normalised(priors)

@@ -6,7 +6,7 @@ import numpy as np
 from scipy import sparse
 from scipy.special import softmax
 
-from topicweft.models.phrase.covariance import centred_correlation
+from topicweft.models.phrase.variational import centred_correlation
 from topicweft.ragged import offsets
 from topicweft.reproduce.scores.edges import EDGE_THRESHOLD, pair_values
 from topicweft.text.tokens import count_matrix
