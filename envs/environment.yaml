@@ -36,3 +36,4 @@ dependencies:
       - stopwordsiso==0.7.1
       - threadpoolctl==3.8.0
       - typer==0.29.5
+      - urllib3==2.8.1

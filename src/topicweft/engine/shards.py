@@ -204,7 +204,7 @@ def open_shards(
     """`module` is the model's, and `settings` are those that decide the result."""
     streamed = corpus if isinstance(corpus, Streamed) else Streamed(corpus)
     splitting = streamed.options.model_dump(include={"language", "sentence_per_line"})
-    identity = {"version of topicweft": source_hash(module), **settings, **splitting}
+    identity = {**settings, **splitting, "version of topicweft": source_hash(module)}
     if streamed.path and streamed.path.is_dir() and _real(work_dir).is_relative_to(_real(streamed.path)):
         raise SettingsError(f"work_dir {work_dir} lies inside the input; choose a folder outside {streamed.path}")
     with ExitStack() as stack:

@@ -20,6 +20,7 @@ from topicweft.corpus import Corpus
 from topicweft.engine.loop import Chunks, P, Source, Statistics, StoppingRule, Stream, run_em
 from topicweft.errors import InputError, SettingsError
 from topicweft.io import read_corpus
+from topicweft.kernels.simd.interrupts import relay_interrupts
 from topicweft.methods import METHODS
 from topicweft.models.estimator import Estimator, estimator
 from topicweft.ragged import offsets
@@ -119,7 +120,7 @@ class TopicModel(Estimator, ABC, auto_wrap_output_keys=None):  # type: ignore[ca
         self.k_evidence_: list[dict[str, Any]] | None = None
         self.topic_shares_: np.ndarray
         # BLAS threads would fight ours, and their sums depend on their number.
-        with threadpool_limits(1), self._open(corpus) as source:
+        with relay_interrupts(), threadpool_limits(1), self._open(corpus) as source:
             self._fit(source)
         self.topic_names_ = self._name_topics()
         if not self.converged_:

@@ -6,6 +6,7 @@ import pytest
 from tests.models.structure.planted_chain import NAMES, accuracy, planted_corpus
 from topicweft.corpus import Corpus, Document
 from topicweft.errors import SettingsError
+from topicweft.models.structure.encoding import Encoded
 from topicweft.models.structure.ordering import neutral_order
 from topicweft.models.structure.strtm import StrTM
 from topicweft.models.structure.strtm_plus import StrTMPlus
@@ -77,3 +78,9 @@ def test_predict_flags_a_document_of_unknown_words():
     empty, unknown, known = model.predict(Corpus([Document("a", ()), Document("b", ("Quokka.",)), CORPUS[0]]))
     assert (empty.tolist(), unknown.tolist()) == ([], [-1])
     assert known.tolist() == model.annotate(CORPUS[:1])["topic_number"].tolist()
+
+
+def test_counting_words_by_sentence_weights_is_a_product_with_the_counts():
+    words, starts = np.array([2, 0, 2, 1, 2], dtype=np.int32), np.array([0, 3, 3, 5])
+    data, weights = Encoded(words, starts, np.array([0, 3]), np.zeros((1, 2), bool), 4), np.arange(6.0).reshape(3, 2)
+    np.testing.assert_array_equal(data.count_words(weights), data.counts.T @ weights)
