@@ -42,7 +42,7 @@ benchmark: install .venv/has-peers .venv/has-mallet
 	$(BIN)/python -m benchmarks $(FLAGS)
 
 reference: .venv/has-package
-	$(BIN)/python -m topicweft.reproduce.config.reference
+	$(BIN)/python -m docs.config_reference
 	$(BIN)/python -m docs.quote_results
 
 pins:

@@ -2,7 +2,7 @@
 
 from snakemake.utils import min_version
 
-min_version("9.10")
+min_version("9.12")
 
 # A config that names its run stands alone. Anything else amends the quick run.
 if "run" not in config:
@@ -11,18 +11,27 @@ if "run" not in config:
 
 
 include: "workflow/rules/common.smk"
+
+
+pathvars:
+    run=SETTINGS.run,
+
+
+module base:
+    snakefile:
+        f"{ROOT}/workflow/rules/job.smk"
+
+
 include: "workflow/rules/data.smk"
-include: "workflow/rules/phrases.smk"
 include: "workflow/rules/strtm.smk"
 include: "workflow/rules/phrasectm.smk"
-include: "workflow/rules/claims.smk"
-include: "workflow/rules/analysis.smk"
 include: "workflow/rules/report.smk"
 
 
 rule all:
+    """the whole run, with its record and its page"""
     default_target: True
     input:
         rules.record_run.input.results,
-        rules.record_run.output,
-        rules.write_run_report.output,
+        "results/<run>/run.json",
+        "results/<run>/report.html",

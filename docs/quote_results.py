@@ -8,7 +8,7 @@ import pandas as pd
 
 from benchmarks.race import NEARLY
 from topicweft.files import read_json, write_text
-from topicweft.reproduce.scores.claims import FAILS, HOLDS, INCONCLUSIVE
+from topicweft.reproduce.claims.verdicts import FAILS, HOLDS, INCONCLUSIVE
 from topicweft.reproduce.tables import to_markdown
 from topicweft.sources import project_root
 

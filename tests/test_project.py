@@ -1,15 +1,17 @@
 """The project's own files agree with each other."""
 
 import re
+import subprocess
+import sys
 import tomllib
 
 import pytest
 import yaml
 
 import topicweft
+from docs.config_reference import generated_files
 from docs.quote_results import refreshed
-from topicweft.reproduce.config.reference import generated_files
-from topicweft.reproduce.config.run import parse_config
+from topicweft.reproduce.config import parse_config
 from topicweft.sources import project_root
 
 ROOT = project_root()
@@ -53,3 +55,12 @@ def test_links_lead_somewhere(page):
     links = re.findall(r"\]\((?!https?:|#)([^)#]+)", page.read_text(encoding="utf-8"))
     assert [link for link in links if not (page.parent / link).exists()] == []
     assert page.name == "README.md" or f"docs/{page.name}" in PAGES[0].read_text(encoding="utf-8")
+
+
+def test_the_rule_files_import_nothing_heavy():
+    rules = "".join(path.read_text() for path in ROOT.glob("workflow/rules/*.smk"))
+    modules = re.findall(r"^from (topicweft\S+) import", rules, re.MULTILINE)
+    code = f"import sys, {', '.join(modules)}; print(*sys.modules)"
+    loaded = subprocess.check_output([sys.executable, "-c", code], text=True).split()
+    assert "topicweft.reproduce.config" in loaded
+    assert {"numba", "numpy", "pandas", "sklearn"}.isdisjoint(loaded)

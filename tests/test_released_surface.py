@@ -12,7 +12,7 @@ import typer
 
 import topicweft
 from topicweft.cli import app
-from topicweft.reproduce.config.run import RunSettings
+from topicweft.reproduce.config import RunSettings
 
 ROOT = Path(__file__).parent.parent
 RELEASED = Path(__file__).with_name("released_surface.txt")

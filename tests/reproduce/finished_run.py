@@ -6,7 +6,7 @@ import yaml
 from topicweft.files import write_json, write_text
 from topicweft.phrases.matching import Mined
 from topicweft.report.style import figure_to
-from topicweft.reproduce.config.run import parse_config
+from topicweft.reproduce.config import parse_config
 from topicweft.reproduce.record import record_run
 from topicweft.reproduce.tables import write_table
 from topicweft.sources import project_root
@@ -27,7 +27,7 @@ def finished_run(run, *, tau=0.5, verdict="holds", miner="autophrase", text="pla
     }
     tables = {
         "phrasectm_topics_ads": {"model": "LDA", "terms": text},
-        "strtm_figure3_ordering": {"model": "strTM", "tau": tau, "fit_seconds": hash(run) % 1000},
+        "strtm_figure3_ordering": {"model": "strTM", "tau": tau},
         "strtm_table1_statistics": {"corpus": "ads", text: 1},
         "claims": claims,
         "claims_summary_strtm": {"the claim": "It orders best", "ads*": verdict},

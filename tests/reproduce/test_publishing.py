@@ -5,8 +5,7 @@ import pytest
 from tests.reproduce.finished_run import finished_run, paper_settings
 from topicweft.errors import InputError, TopicweftError
 from topicweft.files import read_json, write_text
-from topicweft.reproduce.comparing import compare_with_published
-from topicweft.reproduce.publishing import publish
+from topicweft.reproduce.publishing import compare_with_published, publish
 
 
 def contents(folder):
@@ -71,7 +70,7 @@ def test_a_refusal_or_a_failure_leaves_the_old_copy(published, tmp_path, monkeyp
 @pytest.mark.parametrize(
     ("changes", "said"),
     [
-        ({}, ["All 5 tables are identical, timings aside"]),
+        ({}, ["All 5 tables are identical"]),
         ({"tau": 0.51}, ["Within the tolerance: 1. Beyond it: 0.", "No verdict changed."]),
         ({"tau": 0.6}, ["Beyond it: 1.", "strTM: tau is 0.6, not 0.5"]),
         ({"verdict": "inconclusive"}, ['strTM, orders-best, ads: "holds" is now "inconclusive"']),

@@ -49,14 +49,27 @@ def test_kappa_reruns_phrasectm_and_what_follows_it():
     assert all(re.search(r"phrasectm|^tables/(claims|improvements)|^run\.json|^report\.html", path) for path in outputs)
 
 
-@pytest.mark.parametrize(("module", "fit"), [("structure/htmm.py", "strtm/htmm"), ("phrase/tng.py", "phrasectm/tng")])
-def test_editing_a_model_reruns_that_model(module, fit, tmp_path):
+def outputs_after_editing(modules, copy):
     for folder in ("src", "workflow", "config", "envs"):
-        shutil.copytree(ROOT / folder, tmp_path / folder)
-    shutil.copy(ROOT / "Snakefile", tmp_path)
-    with (tmp_path / "src/topicweft/models" / module).open("a") as source:
-        source.write("# edited\n")
-    assert fits_among(outputs_to_remake(root=tmp_path)) == {fit}
+        shutil.copytree(ROOT / folder, copy / folder)
+    shutil.copy(ROOT / "Snakefile", copy)
+    for module in modules:
+        path = copy / "src/topicweft" / f"{module.replace('.', '/')}.py"
+        path.write_bytes(path.read_bytes() + b"# edited\n")
+    return outputs_to_remake(root=copy)
+
+
+@pytest.mark.parametrize(("method", "fit"), [("htmm", "strtm/htmm"), ("tng", "phrasectm/tng")])
+def test_editing_a_model_reruns_that_model(method, fit, tmp_path):
+    assert fits_among(outputs_after_editing([METHODS[method].module], tmp_path)) == {fit}
+
+
+def test_editing_the_tables_and_figures_fits_nothing(tmp_path):
+    modules = "tables figures config exhibits run_page strtm.tables phrasectm.tables phrasectm.study claims.verdicts"
+    outputs = outputs_after_editing([f"reproduce.{name}" for name in modules.split()], tmp_path)
+    assert "tables/strtm_figure3_ordering.csv" in outputs
+    shown = r"tables/|figures/|strtm/table6|phrasectm/labelling|run\.json|report\.html"
+    assert [path for path in outputs if not re.match(shown, path)] == []
 
 
 @pytest.mark.parametrize(

@@ -68,10 +68,12 @@ def test_nothing_that_can_be_published_quotes_a_corpus_or_names_this_folder():
     assert [path.name for path in files if quotes(path)] == []
 
 
-def test_timings_are_in_the_record_or_in_columns_of_seconds():
+def test_timings_are_in_the_record_and_in_no_table():
+    """A timing would make every run's tables differ from the published ones."""
     assert read_json(RESULTS / "run.json")["timings"]["job_seconds"] > 0
     columns = {name for path in RESULTS.glob("tables/*.csv") for name in pd.read_csv(path)}
-    assert {name for name in columns if "time" in name or "minutes" in name} == {"minutes", "paper_minutes"}  # people's
+    timed = {name for name in columns if any(word in name for word in ("time", "seconds", "minutes"))}
+    assert timed == {"minutes", "paper_minutes"}  # people's
 
 
 def test_a_smoke_run_cannot_be_published():

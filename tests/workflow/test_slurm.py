@@ -21,7 +21,7 @@ def test_the_profile_names_only_rules_that_exist():
     """Snakemake would ignore another name, and a renamed rule would lose its run time."""
     profile = yaml.safe_load((ROOT / "workflow/profiles/slurm/config.yaml").read_text())
     source = "".join(path.read_text() for path in ROOT.glob("workflow/rules/*.smk"))
-    rules = re.findall(r"^(?:rule|use rule \w+ as) (\w+)", source, re.MULTILINE)
+    rules = re.findall(r"^(?:rule|use rule .+ as) (\w+)", source, re.MULTILINE)
     assert set(profile["set-resources"]) - set(rules) == set()
 
 

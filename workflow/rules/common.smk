@@ -1,4 +1,4 @@
-# The checked config, and what every rule file uses.
+# The checked config, and the functions that the rules use.
 
 import os
 import sys
@@ -17,26 +17,49 @@ if (ROOT / "src").is_dir():
     put_first("PYTHONPATH", ROOT / "src")
 
 from topicweft.errors import TopicweftError
-from topicweft.reproduce.steps import RUN_STEP, check_model, named_files, step, wildcard
+from topicweft.phrases.autophrase_folder import program_identity
+from topicweft.reproduce.config import VARIANTS, check_run, departures_from_paper_run, parse_config
+from topicweft.reproduce.config import study_logs, sweep_settings, variant_settings
+from topicweft.reproduce.datasets.fetch import dataset_fingerprint, dataset_names
+from topicweft.reproduce.datasets.plan import (
+    corpus_facts,
+    corpus_recipe,
+    local_files,
+    pubmed_dataset,
+    wikipedia_dataset,
+)
 from topicweft.reproduce.exhibits import EXHIBITS, exhibit_of
-from topicweft.reproduce.config.paper import is_paper_run
-from topicweft.reproduce.config.run import parse_config
+from topicweft.reproduce.steps import step, wildcard
+from topicweft.reproduce.strtm import GRAPH_METHODS, ORDERING_METHODS, SUPERVISION, TRIVIAL
+
+
+def phrase_facts(corpora):
+    return {name: corpus_facts(name, "phrases", SETTINGS.data) for name in corpora}
+
 
 try:
     SETTINGS = parse_config(config)
-    for chosen in SETTINGS.analysis.chosen().values():
-        check_model(*chosen)
+    check_run(SETTINGS)
+    STRTM, PHRASECTM = SETTINGS.strtm, SETTINGS.phrasectm
+    STRTM_CORPORA = {name: corpus_facts(name, "structure", SETTINGS.data) for name in STRTM.corpora}
+    PHRASE_FACTS, SWEEP_FACTS = phrase_facts(PHRASECTM.corpora), phrase_facts(PHRASECTM.sweep_corpora)
+    STUDY_LOGS = study_logs(PHRASECTM)
 except TopicweftError as error:
     sys.exit(f"error: {error}")
 
-OUT = f"results/{SETTINGS.run}"
-ENVIRONMENT = str(ROOT / "envs" / "environment.yaml")
+# Jobs find the mirror in their environment. As a param, a change to it would rerun them.
+if SETTINGS.mirror:
+    os.environ.update(TOPICWEFT_MIRROR=SETTINGS.mirror)
 
-
-wildcard_constraints:
-    corpus=r"[A-Za-z0-9][A-Za-z0-9_-]*",
-    model=r"[A-Za-z0-9][A-Za-z0-9_.-]*",
-    seed=r"\d+",
+PUBMED, WIKIPEDIA = pubmed_dataset(SETTINGS.data), wikipedia_dataset(SETTINGS.data)
+HOLDS_OUT = SETTINGS.data.reference == "held-out"
+STRTM_LABELLED = {name: facts for name, facts in STRTM_CORPORA.items() if facts.sentence_labels}
+ANNOTATORS = [*SUPERVISION, TRIVIAL]
+TUNED_METHODS = [method for method in SUPERVISION if STRTM.grid_of(method)]
+JUDGED = {paper: facts for paper, facts in (("strtm", STRTM_CORPORA), ("phrasectm", PHRASE_FACTS)) if facts}
+ANALYSES = SETTINGS.analysis.chosen()
+# A corpus that was added for a paper's experiments is analysed only on request.
+OWN_ALONE = [name for name in SETTINGS.data.own if name not in {*STRTM.corpora, *PHRASECTM.corpora}]
 
 
 def caption_file(exhibit):
@@ -50,13 +73,77 @@ def reported(path):
     return report(path, caption=caption_file(exhibit), category=exhibit.part, labels=labels)
 
 
-def table_files(name):
-    return [reported(f"{OUT}/tables/{name}.csv"), f"{OUT}/tables/{name}.md", f"{OUT}/tables/{name}.tex"]
+def table_files(stem):
+    return [reported(f"{stem}.csv"), f"{stem}.md", f"{stem}.tex"]
 
 
-def figure_files(name):
-    return [f"{OUT}/figures/{name}.pdf", reported(f"{OUT}/figures/{name}.png")]
+def figure_files(stem):
+    return [f"{stem}.pdf", reported(f"{stem}.png")]
 
 
-def log_file(name):
-    return f"{OUT}/logs/{name}.log"
+def recipe_of(kind):
+    return lambda wildcards: corpus_recipe(wildcards.corpus, kind, SETTINGS.data)
+
+
+def size_cap_of(kind):
+    return lambda wildcards: getattr(SETTINGS.data.max_documents, kind).get(wildcards.corpus)
+
+
+def corpus_inputs(kind):
+    parsed = {
+        PUBMED: ["results/<run>/corpora/pubmed_abstracts.jsonl"],
+        WIKIPEDIA: ["results/<run>/corpora/wikipedia.jsonl", "results/<run>/corpora/wikipedia_categories.jsonl"],
+    }
+
+    def inputs(wildcards):
+        datasets = recipe_of(kind)(wildcards).datasets
+        checksums = [f"results/<run>/checksums/{dataset}.json" for dataset in datasets]
+        return {"checksums": checksums, "parsed": parsed.get(datasets[0], [])}
+
+    return inputs
+
+
+def datasets_of_the_run():
+    """The sources of its corpora, of their NPMI reference, and of SparseTP's topics."""
+    recipes = [corpus_recipe(name, "structure", SETTINGS.data) for name in STRTM.corpora]
+    recipes += [corpus_recipe(name, "phrases", SETTINGS.data) for name in PHRASECTM.corpora]
+    datasets = {dataset for recipe in recipes for dataset in recipe.datasets}
+    if PHRASECTM.corpora and not HOLDS_OUT:
+        datasets.add(WIKIPEDIA)
+    if "newsgroups" in PHRASECTM.corpora:
+        datasets.add("sparsetp")
+    return [*sorted(datasets), *(f"own/{name}" for name in OWN_ALONE)]
+
+
+def if_tuned(path):
+    return lambda wildcards: [path.format(**wildcards)] if wildcards.model in TUNED_METHODS else []
+
+
+def strtm_fixed(wildcards):
+    return STRTM.models.get(wildcards.model, {})
+
+
+def annotated_in(number):
+    """Table 4 is the paper's Review corpus and its stand-ins. Table 3 is every other labelled corpus."""
+    in_table4 = int(number) == 4
+    return {name: facts for name, facts in STRTM_LABELLED.items() if (facts.stands_for == "Review") == in_table4}
+
+
+def own_phrase_facts(wildcards):
+    return phrase_facts([wildcards.corpus])
+
+
+def is_within_reference(corpus):
+    return not HOLDS_OUT and WIKIPEDIA in corpus_recipe(corpus, "phrases", SETTINGS.data).datasets
+
+
+def phrase_fit_step(wildcards):
+    """The graph's fit has no `model` or `seed` wildcard."""
+    model, seed = wildcards.get("model", "phrasectm"), int(wildcards.get("seed", PHRASECTM.seeds[0]))
+    return step(
+        "phrasectm.fitting.fit",
+        settings=variant_settings(PHRASECTM, model, wildcards.corpus, seed),
+        method=VARIANTS[model].method,
+        as_printed=VARIANTS[model].as_printed,
+        about={"corpus": wildcards.corpus, "model": model, "seed": seed},
+    )(wildcards)

@@ -1,157 +1,103 @@
 # Download the sources and read them into corpora.
 
 
-include: "data_common.smk"
-
-
-rule download_dataset:
+use rule job from base as download_dataset with:
     output:
-        checksums=checksum_file("{dataset}"),
+        checksums="results/<run>/checksums/{dataset}.json",
     log:
-        log_file("download_dataset/{dataset}"),
+        "results/<run>/logs/download_dataset/{dataset}.log",
     wildcard_constraints:
         dataset="|".join(dataset_names()),
     localrule: True  # a cluster's nodes may have no internet
-    conda:
-        ENVIRONMENT
-    threads: 1
-    resources:
-        mem_mb=1000,
     params:
-        files=named_files,
         step=step(
-            "data_sources.download_dataset",
+            "datasets.parsing.download_dataset",
             dataset=wildcard("dataset"),
             fingerprint=lambda wildcards: dataset_fingerprint(wildcards.dataset),
         ),
-    shell:
-        RUN_STEP
 
 
-rule record_checksums:
+use rule job from base as record_checksums with:
     input:
         local=lambda wildcards: local_files(wildcards.dataset, SETTINGS.data),
     output:
-        checksums=checksum_file("{dataset}"),
+        checksums="results/<run>/checksums/{dataset}.json",
     log:
-        log_file("record_checksums/{dataset}"),
+        "results/<run>/logs/record_checksums/{dataset}.log",
     wildcard_constraints:
         dataset=r"(?:own|full|titles)/[^/]+",
-    conda:
-        ENVIRONMENT
-    threads: 1
-    resources:
-        mem_mb=1000,
     params:
-        files=named_files,
-        step=step("data_sources.record_checksums"),
-    shell:
-        RUN_STEP
+        step=step("datasets.parsing.record_checksums"),
 
 
-rule parse_pubmed:
+use rule job from base as parse_pubmed with:
     input:
-        unpack(source_inputs(pubmed_dataset(SETTINGS.data))),
+        checksums=f"results/<run>/checksums/{PUBMED}.json",
+        local=lambda wildcards: local_files(PUBMED, SETTINGS.data),
     output:
-        abstracts=PUBMED_ABSTRACTS,
+        abstracts="results/<run>/corpora/pubmed_abstracts.jsonl",
     log:
-        log_file("parse_pubmed"),
-    conda:
-        ENVIRONMENT
-    threads: 1
-    resources:
-        mem_mb=1000,
+        "results/<run>/logs/parse_pubmed.log",
     params:
-        files=named_files,
-        step=step("data_sources.parse_pubmed"),
-    shell:
-        RUN_STEP
+        step=step("datasets.parsing.parse_pubmed"),
 
 
-rule parse_wikipedia:
+use rule job from base as parse_wikipedia with:
     input:
-        unpack(source_inputs(wikipedia_dataset(SETTINGS.data))),
+        checksums=f"results/<run>/checksums/{WIKIPEDIA}.json",
+        local=lambda wildcards: local_files(WIKIPEDIA, SETTINGS.data),
     output:
-        articles=WIKIPEDIA_ARTICLES,
-        categories=WIKIPEDIA_CATEGORIES,
+        articles="results/<run>/corpora/wikipedia.jsonl",
+        categories="results/<run>/corpora/wikipedia_categories.jsonl",
     log:
-        log_file("parse_wikipedia"),
-    conda:
-        ENVIRONMENT
+        "results/<run>/logs/parse_wikipedia.log",
     threads: 16 if SETTINGS.data.wikipedia_dump else 1
     resources:
         mem_mb=lambda wildcards, threads: 900 + 100 * threads,
     params:
-        files=named_files,
-        step=step("data_sources.parse_wikipedia"),
-    shell:
-        RUN_STEP
+        step=step("datasets.parsing.parse_wikipedia"),
 
 
-rule read_sparsetp_topics:
+use rule job from base as read_sparsetp_topics with:
     input:
-        checksums=checksum_file("sparsetp"),
+        checksums="results/<run>/checksums/sparsetp.json",
     output:
-        topics=SPARSETP_TOPICS,
+        topics="results/<run>/corpora/sparsetp_topics.json",
     log:
-        log_file("read_sparsetp_topics"),
-    conda:
-        ENVIRONMENT
-    threads: 1
-    resources:
-        mem_mb=1000,
+        "results/<run>/logs/read_sparsetp_topics.log",
     params:
-        files=named_files,
-        step=step("data_sources.read_sparsetp_topics"),
-    shell:
-        RUN_STEP
+        step=step("datasets.parsing.read_sparsetp_topics"),
 
 
-rule build_structure_corpus:
+use rule job from base as build_structure_corpus with:
     input:
         unpack(corpus_inputs("structure")),
     output:
-        corpus=f"{OUT}/corpora/structure/{{corpus}}.jsonl",
+        corpus="results/<run>/corpora/structure/{corpus}.jsonl",
     log:
-        log_file("build_structure_corpus/{corpus}"),
-    conda:
-        ENVIRONMENT
-    threads: 1
-    resources:
-        mem_mb=1000,
+        "results/<run>/logs/build_structure_corpus/{corpus}.log",
     params:
-        files=named_files,
         step=step(
-            "data.build_structure_corpus",
+            "datasets.building.build_structure_corpus",
             recipe=recipe_of("structure"),
             size=size_cap_of("structure"),
             seed=SETTINGS.data.seed,
         ),
-    shell:
-        RUN_STEP
 
 
-rule build_phrase_corpus:
+use rule job from base as build_phrase_corpus with:
     input:
         unpack(corpus_inputs("phrases")),
     output:
-        **({"held_out": reference_file("{corpus}")} if HOLDS_OUT else {}),
-        corpus=f"{OUT}/corpora/phrases/{{corpus}}.jsonl",
+        **({"held_out": "results/<run>/corpora/held-out/{corpus}.jsonl"} if HOLDS_OUT else {}),
+        corpus="results/<run>/corpora/phrases/{corpus}.jsonl",
     log:
-        log_file("build_phrase_corpus/{corpus}"),
-    conda:
-        ENVIRONMENT
-    threads: 1
-    resources:
-        mem_mb=1000,
+        "results/<run>/logs/build_phrase_corpus/{corpus}.log",
     params:
-        files=named_files,
         step=step(
-            "data.build_phrase_corpus",
+            "datasets.building.build_phrase_corpus",
             recipe=recipe_of("phrases"),
             size=size_cap_of("phrases"),
             held_out_size=SETTINGS.data.max_documents.held_out if HOLDS_OUT else None,
             seed=SETTINGS.data.seed,
         ),
-    shell:
-        RUN_STEP

@@ -1,67 +1,119 @@
-# What a finished run says of itself, and its published copy.
+# What a run ends with: the verdicts, the analyses of your own corpora, its record and page, and its published copy.
 
 
 report: "../report/workflow.rst"
 
 
-rule record_run:
+use rule job from base as judge_claims with:
     input:
-        checksums=[
-            *checksum_files(SETTINGS.strtm.corpora, SETTINGS.phrasectm.corpora),
-            *(checksum_file(f"own/{name}") for name in OWN_ALONE),
-        ],
-        mined=expand(f"{OUT}/phrases/{{corpus}}.tsv", corpus=SETTINGS.phrasectm.corpora),
-        results=[*rules.claims.input, *rules.strtm.input, *rules.phrasectm.input, *ANALYSIS_REPORTS],
+        listed=[f"{ROOT}/config/papers/{paper}_claims.yaml" for paper in JUDGED],
+        printed=[f"{ROOT}/config/papers/{paper}.yaml" for paper in JUDGED],
+        annotation_fits=expand(
+            "results/<run>/strtm/{corpus}/annotation/{model}.json", corpus=STRTM_LABELLED, model=ANNOTATORS
+        ),
+        annotated=expand(
+            "results/<run>/strtm/{corpus}/annotation/{model}.jsonl", corpus=STRTM_LABELLED, model=ANNOTATORS
+        ),
+        ordered=expand(
+            "results/<run>/strtm/{corpus}/ordering/{model}.jsonl", corpus=STRTM_CORPORA, model=ORDERING_METHODS
+        ),
+        phrase_scores=branch(
+            "phrasectm" in JUDGED,
+            then=[
+                "results/<run>/tables/phrasectm_table1_corpora.csv",
+                "results/<run>/phrasectm/npmi.json",
+                "results/<run>/phrasectm/npmi_by_topic.csv",
+                "results/<run>/phrasectm/planted.json",
+            ],
+        ),
+        halves=expand("results/<run>/phrasectm/{corpus}/halves.json", corpus=PHRASECTM.corpora),
+        study_logs=STUDY_LOGS,
     output:
-        record=f"{OUT}/run.json",
+        claims=table_files("results/<run>/tables/claims"),
+        improvements=table_files("results/<run>/tables/improvements"),
+        comparisons=table_files("results/<run>/tables/claims_comparisons"),
+        summaries=[
+            table_files(f"results/<run>/tables/{kind}_summary_{paper}")
+            for kind in ("claims", "improvements")
+            for paper in JUDGED
+        ],
     log:
-        log_file("record_run"),
-    conda:
-        ENVIRONMENT
-    threads: 1
-    resources:
-        mem_mb=1000,
+        "results/<run>/logs/judge_claims.log",
     params:
-        files=named_files,
-        step=step("record.record_run", settings=SETTINGS.model_dump(exclude={"mirror"})),
-    shell:
-        RUN_STEP
+        step=step("claims.tables.judge_claims", corpora=JUDGED),
 
 
-rule write_run_report:
+rule claims:
+    """the verdicts on the papers' claims"""
     input:
-        record=rules.record_run.output.record,
+        rules.judge_claims.output if JUDGED else [],
+
+
+use rule job from base as analyse_corpus with:
+    input:
+        checksums="results/<run>/checksums/own/{corpus}.json",
+    output:
+        model="results/<run>/analysis/{corpus}/{family}.model",
+        topics="results/<run>/analysis/{corpus}/{family}.topics.json",
+        sentences="results/<run>/analysis/{corpus}/{family}.sentences.csv",
+        documents="results/<run>/analysis/{corpus}/{family}.documents.csv",
+        report="results/<run>/analysis/{corpus}/{family}.html",
+    log:
+        "results/<run>/logs/analyse_corpus/{corpus}.{family}.log",
+    wildcard_constraints:
+        family="structure|phrases",
+    threads: 8
+    resources:
+        mem_mb=3000,
+    params:
+        step=step(
+            "analysis.analyse_corpus",
+            own=lambda wildcards: SETTINGS.data.own[wildcards.corpus],
+            method=lambda wildcards: ANALYSES[wildcards.family][0],
+            settings=lambda wildcards: ANALYSES[wildcards.family][1],
+        ),
+
+
+use rule job from base as record_run with:
+    input:
+        checksums=expand("results/<run>/checksums/{dataset}.json", dataset=datasets_of_the_run()),
+        mined=expand("results/<run>/phrases/{corpus}.tsv", corpus=PHRASECTM.corpora),
+        results=[
+            *rules.claims.input,
+            *rules.strtm.input,
+            *rules.phrasectm.input,
+            *expand("results/<run>/analysis/{corpus}/{family}.html", corpus=OWN_ALONE, family=ANALYSES),
+        ],
+    output:
+        record="results/<run>/run.json",
+    log:
+        "results/<run>/logs/record_run.log",
+    params:
+        step=step("record.record_run", settings=SETTINGS.model_dump(exclude={"mirror"})),
+
+
+use rule job from base as write_run_report with:
+    input:
+        record="results/<run>/run.json",
         captions=[caption_file(exhibit) for exhibit in EXHIBITS],
     output:
-        page=f"{OUT}/report.html",
+        page="results/<run>/report.html",
     log:
-        log_file("write_run_report"),
-    conda:
-        ENVIRONMENT
-    threads: 1
+        "results/<run>/logs/write_run_report.log",
     resources:
         mem_mb=500,
     params:
-        files=named_files,
-        step=step("run_report.write_run_report"),
-    shell:
-        RUN_STEP
+        step=step("run_page.write_run_report"),
 
 
 # It declares no output, since Snakemake would delete the old copy first. Any other run is refused before it is built.
-rule publish:
+use rule job from base as publish with:
     input:
-        finished=[f"{OUT}/report.html"] if is_paper_run(SETTINGS) else [],
+        finished=[] if departures_from_paper_run(SETTINGS) else ["results/<run>/report.html"],
     log:
-        log_file("publish"),
+        "results/<run>/logs/publish.log",
     localrule: True
-    conda:
-        ENVIRONMENT
-    threads: 1
     resources:
         mem_mb=300,
     params:
-        files=named_files,
         step=step("publishing.publish", settings=SETTINGS.model_dump(exclude={"mirror"}), target="results/published"),
-    shell:
-        RUN_STEP

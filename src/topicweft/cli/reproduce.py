@@ -70,7 +70,7 @@ def _closing_lines(folder: Path) -> Iterator[str]:
     made = [path.stat().st_mtime for kind in ("tables", "figures") for path in folder.glob(f"{kind}/*")]
     if report.is_file() and report.stat().st_mtime >= max(made, default=0):
         if folder.name == "paper":
-            from topicweft.reproduce.comparing import compare_with_published
+            from topicweft.reproduce.publishing import compare_with_published
 
             yield from compare_with_published(folder, project_root() / "results" / "published")
         yield f"The report is {report.absolute()}"
@@ -98,8 +98,10 @@ def _command(run: str | None, cores: int | None, extra: list[str]) -> list[str]:
 
 def _lock(run: str) -> IO[str]:
     """Snakemake's own lock outlives a killed run and blocks the next. This one dies with its processes."""
-    import fcntl
-
+    try:
+        import fcntl
+    except ImportError:
+        raise TopicweftError("the workflow needs Linux or macOS; on Windows, run it under WSL") from None
     Path(".snakemake").mkdir(exist_ok=True)
     lock = Path(".snakemake", f"topicweft-{run}.lock").open("w")  # noqa: SIM115
     try:

@@ -9,7 +9,7 @@ from topicweft.io import read_corpus
 from topicweft.io.spreadsheets import to_csv
 from topicweft.models.loading import make_model_for
 from topicweft.report.explorer import write_report
-from topicweft.reproduce.config.data import OwnCorpus
+from topicweft.reproduce.datasets.plan import OwnCorpus
 
 
 def analyse_corpus(

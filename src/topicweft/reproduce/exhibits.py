@@ -51,7 +51,7 @@ def exhibit_of(name: str) -> Exhibit:
     for exhibit in EXHIBITS:
         if fnmatchcase(name, exhibit.files):
             return exhibit
-    raise LookupError(f"{name} has no entry in report/exhibits.py")
+    raise LookupError(f"{name} has no entry in reproduce/exhibits.py")
 
 
 def in_reading_order(results: Iterable[str]) -> Iterator[tuple[Exhibit, list[PurePosixPath]]]:

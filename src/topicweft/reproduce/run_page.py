@@ -2,16 +2,16 @@
 
 import base64
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 from pathlib import Path
 from typing import Any, NamedTuple
 
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 
-from topicweft.files import write_text
-from topicweft.reproduce.config.paper import flattened
+from topicweft.files import read_json, write_text
+from topicweft.reproduce.claims.verdicts import FAILS, HOLDS, INCONCLUSIVE, NOT_TESTABLE
+from topicweft.reproduce.config import flattened
 from topicweft.reproduce.exhibits import in_reading_order
-from topicweft.reproduce.scores.claims import FAILS, HOLDS, INCONCLUSIVE, NOT_TESTABLE
 
 _ASSETS = Path(__file__).with_name("run_page_assets")
 _VERDICT_CLASSES = {HOLDS: "holds", FAILS: "fails", INCONCLUSIVE: "inconclusive", NOT_TESTABLE: "untested"}
@@ -37,14 +37,16 @@ def from_markdown(text: str) -> Table:
     return Table(plain(caption[2:-2]), header, rows, list(map(plain, notes)))
 
 
-def write_run_page(page: Path, folder: Path, record: dict[str, Any], captions: Mapping[str, str]) -> None:
-    """`record` is the run.json of the run in `folder`."""
+def write_run_report(record: Path, captions: list[Path], page: Path) -> None:
+    """`record` is the run's run.json, which lies beside its tables and figures."""
+    folder, run = record.parent, read_json(record)
+    caption_texts = {path.stem: path.read_text(encoding="utf-8").strip() for path in captions}
     parts: dict[str, list[dict[str, Any]]] = {}
-    for exhibit, paths in in_reading_order(record["results"]):
+    for exhibit, paths in in_reading_order(run["results"]):
         shown = {
             "heading": exhibit.heading,
             "anchor": re.sub(r"[*_]+", "-", exhibit.files).strip("-"),
-            "caption": captions[exhibit.caption],
+            "caption": caption_texts[exhibit.caption],
             "folded": exhibit.folded,
             "figures": [_figure(folder / path) for path in paths if path.suffix == ".png"],
             "tables": {
@@ -59,9 +61,9 @@ def write_run_page(page: Path, folder: Path, record: dict[str, Any], captions: M
     )
     html = environment.get_template("page.html").render(
         parts=parts,
-        record=record,
-        analyses=[result for result in record["results"] if result.startswith("analysis/")],
-        record_tables=list(_record_tables(record)),
+        record=run,
+        analyses=[result for result in run["results"] if result.startswith("analysis/")],
+        record_tables=list(_record_tables(run)),
         verdict_classes=_VERDICT_CLASSES,
         by_claim=_by_claim,
     )

@@ -9,8 +9,6 @@ from pydantic_core import to_jsonable_python
 from topicweft.methods import METHODS
 from topicweft.sources import source_hash
 
-RUN_STEP = "python -m topicweft.reproduce {params.step:q} {params.files:q} {threads} {log:q}"
-
 
 def step(function: str, **settings: Any) -> Callable[[Any], str]:
     """A rule's `step` param. `function` is "module.name" in this package; a setting may be a function of wildcards.
@@ -38,11 +36,3 @@ def named_files(wildcards: Any, input: Any, output: Any) -> str:
 
 def wildcard(name: str) -> Callable[[Any], str]:
     return lambda wildcards: wildcards[name]
-
-
-def check_model(method: str, settings: dict[str, Any]) -> None:
-    """Refuse a model's bad settings as the config is parsed. Without any, spare the import."""
-    if settings:
-        from topicweft.models.loading import make_model
-
-        make_model(method, **settings)

@@ -1,4 +1,4 @@
-"""Write a table as CSV, Markdown or LaTeX, with users' text staying text in each."""
+"""Read and write the tables of a run. Users' text stays text in CSV, Markdown and LaTeX."""
 
 import re
 from collections.abc import Iterable
@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Any
 
 import pandas as pd
+import yaml
 
 from topicweft.files import write_text
 from topicweft.io.spreadsheets import to_csv
@@ -26,6 +27,22 @@ _LATEX = str.maketrans(
     }
 )
 _WIDE_COLUMN = 40  # characters, past which LaTeX must wrap a column
+
+
+def read_paper(path: Path) -> dict[str, Any]:
+    """The figures that a paper prints, from its file in config/papers/."""
+    return yaml.safe_load(path.read_text(encoding="utf-8"))
+
+
+def read_table(path: Path) -> pd.DataFrame:
+    """A corpus may be called "2024" or "NA", and only an empty cell is missing."""
+    return pd.read_csv(path, dtype={"corpus": str}, keep_default_na=False, na_values=[""])
+
+
+def out_of(flags: pd.Series) -> str:
+    """Such as "2 of 3", and empty where nothing is known."""
+    known = flags.dropna()
+    return f"{int(known.sum())} of {len(known)}" if len(known) else ""
 
 
 def to_markdown(table: pd.DataFrame, caption: str = "", notes: Iterable[str] = ()) -> str:

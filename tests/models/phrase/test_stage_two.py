@@ -5,7 +5,7 @@ from scipy import sparse
 from topicweft.errors import SettingsError
 from topicweft.models.phrase.stage_two import fit_correlation
 from topicweft.models.phrase.variational import centred_correlation
-from topicweft.reproduce.scores.planted import plant_correlations, recovery
+from topicweft.reproduce.phrasectm.stage_two import plant_correlations, recovery
 
 
 def test_centring_ignores_what_the_softmax_ignores():

@@ -7,7 +7,8 @@ from scipy.special import softmax
 from tests.invented import reviews, small_model
 from topicweft.corpus import Corpus, Document
 from topicweft.methods import methods_of
-from topicweft.reproduce.scores.annotation import annotation_scores, label_names, label_numbers, relabel, true_labels
+from topicweft.reproduce.strtm.annotation import annotation_scores, relabel
+from topicweft.reproduce.strtm.corpus import label_names, label_numbers, true_labels
 
 BASELINES = ["plsa", "nb-em", "htmm", "lperm"]
 

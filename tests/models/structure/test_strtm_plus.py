@@ -8,7 +8,7 @@ from tests.models.structure.planted_chain import NAMES, TRANSITIONS, accuracy, p
 from topicweft.corpus import Corpus, Document
 from topicweft.errors import SettingsError
 from topicweft.models.structure.strtm_plus import StrTMPlus
-from topicweft.reproduce.strtm.ablations import ABLATIONS, LABELS_ONLY, ORDERING_ONLY
+from topicweft.reproduce.strtm.ablation import ABLATIONS, LABELS_ONLY, ORDERING_ONLY
 
 CORPUS = planted_corpus()
 LABELLED = planted_corpus(150, labelled=True)

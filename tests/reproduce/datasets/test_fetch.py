@@ -8,15 +8,18 @@ import threading
 import time
 import zipfile
 from dataclasses import replace
+from email.utils import formatdate
 from http.server import BaseHTTPRequestHandler, HTTPServer, ThreadingHTTPServer
+from types import SimpleNamespace
 
 import pytest
 
+from topicweft.errors import TopicweftError
 from topicweft.reproduce.datasets import fetch as fetching
-from topicweft.reproduce.datasets.catalogue import Source, dataset_names, dataset_sources
-from topicweft.reproduce.datasets.fetch import DownloadError, fetch
+from topicweft.reproduce.datasets.fetch import DownloadError, Source, dataset_names, dataset_sources, fetch
 
 BODY = b"an invented corpus\n" * 3000
+NOW = 1_000_000_000
 
 
 def source_at(address, body=BODY, path="toy/part/file.txt"):
@@ -42,6 +45,8 @@ class Handler(BaseHTTPRequestHandler):
         body = {"ok": BODY, "cut": BODY[:20_000], "wrong": BODY.upper()}.get(answer, b"")
         self.send_response(int(answer) if answer.isdigit() else 200)
         self.send_header("Location", "/ok")
+        if self.server.retry_after:
+            self.send_header("Retry-After", self.server.retry_after)
         self.send_header("Content-Length", str(len(BODY) if body else 0))
         self.end_headers()
         self.wfile.write(body)
@@ -51,15 +56,19 @@ class Handler(BaseHTTPRequestHandler):
 
 
 @pytest.fixture(autouse=True)
-def no_pauses_or_proxies(monkeypatch):
-    monkeypatch.setattr(fetching, "_FIRST_PAUSE", 0)
+def pauses(monkeypatch):
+    """What urllib3 and pooch would have slept for."""
+    slept = []
+    for module in ("urllib3.util.retry", "pooch.core"):
+        monkeypatch.setattr(f"{module}.time", SimpleNamespace(sleep=slept.append, time=lambda: NOW))
     monkeypatch.setenv("no_proxy", "127.0.0.1")
+    return slept
 
 
 @pytest.fixture
 def server():
     with HTTPServer(("127.0.0.1", 0), Handler) as running:
-        running.asked = []
+        running.asked, running.retry_after = [], None
         running.url = f"http://127.0.0.1:{running.server_port}"
         threading.Thread(target=running.serve_forever, args=(0.01,), daemon=True).start()
         yield running
@@ -84,6 +93,52 @@ def test_a_failure_leaves_nothing_and_says_what_to_put_where(server, tmp_path, s
     assert str(tmp_path / "toy/part/file.txt") in str(failure.value)
     assert files_in(tmp_path) == []
     assert len(server.asked) == n_requests
+
+
+@pytest.mark.parametrize("status", [429, 503])
+@pytest.mark.parametrize(
+    ("retry_after", "expected"),
+    [
+        ("90", [90, 90]),
+        ("3600", [3600, 3600]),
+        (formatdate(NOW + 600, usegmt=True), [600, 600]),
+        (formatdate(NOW - 600, usegmt=True), [4]),
+        ("soon", [4]),
+        (None, [4]),
+    ],
+)
+def test_a_busy_host_is_given_the_time_that_it_asks_for(
+    server, tmp_path, pauses, capsys, status, retry_after, expected
+):
+    server.retry_after = retry_after
+    assert fetch([source_at(f"{server.url}/{status}-{status}-ok")], tmp_path)[0].read_bytes() == BODY
+    assert pauses == expected
+    assert f"HTTP {status}; trying again in {expected[-1]} s" in capsys.readouterr().err
+
+
+@pytest.mark.parametrize(
+    ("retry_after", "cause", "expected"),
+    [(None, "HTTP 429", [4, 8, 16, 32, 64, 128, 256]), ("1", "HTTP 429", [1] * 8), ("3601", "Retry-After: 3601", [])],
+)
+def test_patience_has_a_cap(server, tmp_path, pauses, retry_after, cause, expected):
+    server.retry_after = retry_after
+    with pytest.raises(DownloadError, match=cause):
+        fetch([source_at(f"{server.url}/429")], tmp_path)
+    assert pauses == expected
+    assert len(server.asked) == (9 if expected else 1)
+    assert files_in(tmp_path) == []
+
+
+def test_a_download_is_as_readable_as_any_other_file(server, tmp_path):
+    put(tmp_path / "other", b"")
+    [path] = fetch([source_at(f"{server.url}/ok")], tmp_path)
+    assert path.stat().st_mode == (tmp_path / "other").stat().st_mode
+
+
+def test_a_folder_that_cannot_be_written_is_named(server, tmp_path):
+    put(tmp_path / "toy", b"a file in the way")
+    with pytest.raises(TopicweftError, match=r"cannot write .*file\.txt"):
+        fetch([source_at(f"{server.url}/ok")], tmp_path)
 
 
 @pytest.mark.parametrize("listens", [False, True], ids=["refused", "silent"])
@@ -165,7 +220,7 @@ def test_an_index_that_offers_the_wheel_may_be_slow_to_send_it(tmp_path, monkeyp
         threading.Thread(target=running.serve_forever, args=(0.01,), daemon=True).start()
         put(tmp_path / "links.html", f'<a href="http://127.0.0.1:{running.server_port}/{name}">{name}</a>'.encode())
         give_pip_only((tmp_path / "links.html").as_uri(), monkeypatch)
-        monkeypatch.setattr(fetching, "_PATIENCE", 0.1)
+        monkeypatch.setattr(fetching, "_PIP_TIMEOUTS", (0.1, 180))
         [path] = fetch([source_at("pip:toy==1.0", wheel, f"toy/{name}")], tmp_path / "downloads")
         running.shutdown()
     assert path.read_bytes() == wheel

@@ -2,7 +2,8 @@ import json
 
 import openpyxl
 
-from topicweft.reproduce.datasets import ads, hotels, imdb, mred, samd, sparsetp
+from topicweft.reproduce.datasets.loaders import load_ads, load_hotels, load_imdb, load_mred, load_samd
+from topicweft.reproduce.datasets.parsing import sparsetp_topics
 
 
 def written(path, text):
@@ -13,7 +14,7 @@ def written(path, text):
 def test_samd_starts_a_document_at_each_offset_of_zero(tmp_path):
     rows = [(0, "Bees dance. ", "BAC"), (1, "We count steps.", "MTD"), (0, "Ants march.", "BAC")]
     records = [{"idx": 4, "offset": offset, "sentence": text, "labels": label} for offset, text, label in rows]
-    bees, ants = samd.load([written(tmp_path / "data.json", json.dumps(records))])
+    bees, ants = load_samd([written(tmp_path / "data.json", json.dumps(records))])
     assert bees.sentences == ("Bees dance.", "We count steps.")
     assert bees.labels == bees.sentence_labels == ("background", "method")
     assert ants.sentences == ("Ants march.",)
@@ -22,7 +23,7 @@ def test_samd_starts_a_document_at_each_offset_of_zero(tmp_path):
 
 def test_mred_drops_line_markers_and_hides_the_rank_in_its_ids(tmp_path):
     text = '2018-1\t"Pros: <sep> neat\tstrength\n2018-1\tAccept.\tdecision\n\n2018-2\tToo long.\tweakness\n\n'
-    first, second = mred.load([written(tmp_path / "val.txt", text)])
+    first, second = load_mred([written(tmp_path / "val.txt", text)])
     assert first.sentences == ('"Pros: neat', "Accept.")
     assert (first.labels, first.sentence_labels) == (("decision", "strength"), ("strength", "decision"))
     assert "2018" not in second.id
@@ -43,7 +44,7 @@ def test_hotels(tmp_path):
     texts = ["Nice showReview(1, 'full');", "The bath/shower didn't drain at all. Soup was cheap and hot!", misread]
     page = "".join(f"<Author>someone\r\n<Content>{text} \r\n<Date>Jan 1, 2009\r\n\r\n" for text in texts)
     files = [written(tmp_path / "a.json", json.dumps(review) + "\n"), written(tmp_path / "hotel_1.txt", page)]
-    labelled, unlabelled = hotels.load(files)
+    labelled, unlabelled = load_hotels(files)
     assert labelled.sentences == ("The bath/shower didn't drain at all.", "Soup was cheap and hot!", "Goodbye")
     assert (labelled.labels, labelled.sentence_labels) == (("rooms",), ("rooms", None, None))
     assert unlabelled.sentences == ("We won’t return.", "The lift shook.")
@@ -57,11 +58,11 @@ def test_ads_drop_templates_cut_bodies_and_near_duplicates(tmp_path):
     for row in [("id", "body"), *enumerate(bodies)]:
         workbook.active.append(row)
     workbook.save(tmp_path / "ads.xlsx")
-    assert [ad.text for ad in ads.load([tmp_path / "ads.xlsx"])] == [loft.format(900), "y" * 984]
+    assert [ad.text for ad in load_ads([tmp_path / "ads.xlsx"])] == [loft.format(900), "y" * 984]
 
 
 def test_imdb_breaks_at_tags_and_has_no_labels(tmp_path):
-    [review] = imdb.load(
+    [review] = load_imdb(
         [written(tmp_path / "a.csv", ',text,label\n0,"Slow, ""dull""<br /><br />Skip it.",Negative\n')]
     )
     assert (review.sentences, review.labels) == (('Slow, "dull"', "Skip it."), ())
@@ -69,4 +70,4 @@ def test_imdb_breaks_at_tags_and_has_no_labels(tmp_path):
 
 def test_sparsetp_topics_come_in_order_of_their_numbers(tmp_path):
     text = "topic10:\t(#phrases=9)\tred kite(5.0),barn owl(2.0),\ntopic9:\t(#phrases=1)\tsea trout(1.0),\n"
-    assert sparsetp.load_topics(written(tmp_path / "topics.txt", text)) == [["sea trout"], ["red kite", "barn owl"]]
+    assert sparsetp_topics(written(tmp_path / "topics.txt", text)) == [["sea trout"], ["red kite", "barn owl"]]

@@ -6,8 +6,8 @@ import pytest
 from tests.reproduce.datasets.formats import citation, pubmed_xml
 from topicweft.errors import InputError
 from topicweft.reproduce.datasets import pubmed
+from topicweft.reproduce.datasets.building import split_passages
 from topicweft.reproduce.datasets.records import write_records
-from topicweft.reproduce.datasets.selection import split_passages
 
 
 def texts(*files):

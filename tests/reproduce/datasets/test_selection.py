@@ -4,8 +4,8 @@ import pytest
 
 from topicweft.corpus import Document
 from topicweft.errors import InputError
+from topicweft.reproduce.datasets.building import hold_out, structure_corpus
 from topicweft.reproduce.datasets.records import seeded_sample
-from topicweft.reproduce.datasets.selection import hold_out, structure_corpus
 
 DOCUMENTS = [Document(str(number), ("One.", f"Text {number}.")) for number in range(100)]
 

@@ -6,7 +6,7 @@ from tests.reproduce.datasets.formats import write_dump
 from topicweft.errors import InputError
 from topicweft.reproduce.datasets import wikipedia
 from topicweft.reproduce.datasets.records import write_records
-from topicweft.reproduce.datasets.wikipedia_dump import parse_dump
+from topicweft.reproduce.datasets.wikipedia import parse_dump
 
 OWL = """{{Infobox bird|wings={{number|2}}}}[[File:Owl.png|thumb|An [[owl]] at rest]]
 The '''owl''' hunts [[Mouse|mice]]<ref>A ''book, 1901.</ref> <small>at night<ref name="a">Notes.</ref></small>.

@@ -9,8 +9,7 @@ import pytest
 from tests.browser import visit  # noqa: F401
 from topicweft.errors import InputError
 from topicweft.files import read_json, write_json
-from topicweft.reproduce.phrasectm.study import NOT_RUN, build_page, labelling_table
-from topicweft.reproduce.scores.labelling import crossed_design, topic_cards
+from topicweft.reproduce.phrasectm.study import NOT_RUN, build_page, crossed_design, labelling_table, topic_cards
 from topicweft.sources import project_root
 
 PAPER = project_root() / "config" / "papers" / "phrasectm.yaml"

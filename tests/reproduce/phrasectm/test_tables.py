@@ -5,9 +5,9 @@ import pytest
 
 from topicweft.corpus import Corpus, Document
 from topicweft.files import write_json
-from topicweft.reproduce.config.data import DataSettings
-from topicweft.reproduce.datasets.facts import corpus_facts
-from topicweft.reproduce.phrasectm import extra_tables, figures, scoring, tables
+from topicweft.reproduce import figures
+from topicweft.reproduce.datasets.plan import DataSettings, corpus_facts
+from topicweft.reproduce.phrasectm import scoring, tables
 from topicweft.sources import project_root
 
 PAPER = project_root() / "config" / "papers" / "phrasectm.yaml"
@@ -32,8 +32,8 @@ def test_figure_3_averages_seeds_and_says_what_cannot_be_compared(tmp_path, monk
 
     within, outside = [tmp_path / "argentina.jsonl"], [tmp_path / "outside.json"]
     scoring.score_fits(summaries, [reference] * 2, list(FACTS), within, outside, scores, by_topic)
-    tables.npmi(scores, PAPER, [table, text], FACTS, "wikipedia")
-    figures.npmi_bars(table, [tmp_path / "figure.png"], FACTS, "wikipedia")
+    tables.tabulate_npmi(scores, PAPER, [table, text], FACTS, "wikipedia")
+    figures.draw_npmi(table, [tmp_path / "figure.png"], FACTS, "wikipedia")
 
     assert passes == [(reference,), (reference, {"a"})]
     assert pd.read_csv(by_topic).query("model == 'sparsetp'")["npmi"].tolist() == [1, 0, 0, 0]
@@ -58,7 +58,7 @@ def test_the_sweeps_gains_are_paired_by_seed(tmp_path):
         for seed, kappa, score in points
     ]
     write_json(tmp_path / "sweep.json", [{**shared, **row, "converged": True} for row in rows])
-    extra_tables.links([tmp_path / "sweep.json"], [tmp_path / "table.csv"], FACTS)
+    tables.tabulate_link_sweep([tmp_path / "sweep.json"], [tmp_path / "table.csv"], FACTS)
     without, linked = pd.read_csv(tmp_path / "table.csv").to_dict("records")
     assert without["completion"] == -7
     assert pd.isna(without["completion_gain"])

@@ -1,21 +1,57 @@
-"""What a paper's claims are judged by."""
+"""Gather a run's saved scores, and the papers' printed ones, into the evidence that claims are judged by."""
 
 from collections import defaultdict
 from dataclasses import dataclass, field
-from typing import NamedTuple
+from math import comb
+from pathlib import Path
+from typing import Any, NamedTuple
 
-from topicweft.reproduce.datasets.facts import CorpusFacts
-from topicweft.reproduce.scores.leads import Scores
+import numpy as np
+import pandas as pd
+
+from topicweft.analysis.coherence import TOP_TERMS
+from topicweft.methods import METHODS
+from topicweft.reproduce.claims.verdicts import Scores, exactly, share_of
+from topicweft.reproduce.config import VARIANTS
+from topicweft.reproduce.datasets.plan import Corpora, CorpusFacts
+from topicweft.reproduce.phrasectm.study import labelling_times, read_logs
+from topicweft.reproduce.phrasectm.tables import read_rows
+from topicweft.reproduce.strtm import LABELS, NOTHING, SUPERVISION
+from topicweft.reproduce.strtm.tables import corpus_of, read_documents, read_fits
+from topicweft.reproduce.tables import read_paper, read_table
+
+PLANTED = "planted data"  # no corpus has a space in its name
+
+_UNLABELLED = "The corpus has no sentence labels."
+_STRUCTURE_TITLES = {
+    **{name: method.title for name, method in METHODS.items()},
+    "labels": "with document labels",
+    "aligned": "without labels",
+    "top": "high fitness",
+    "bottom": "low fitness",
+    "reviews": "on reviews",
+}
+_CONDITIONS = {LABELS: "labels", NOTHING: "aligned"}
+_FILM_REVIEWS = "imdb"
+
+_NO_EDGES = "Stage two found no edges."
+_PHRASE_TITLES = {
+    **{name: variant.title for name, variant in VARIANTS.items()},
+    "phrasectm": "PhraseCTM with our defaults",
+    "words": "the count of words",
+    "phrases": "the count of phrases",
+    "cohesion": "by cohesion",
+    "variational": "stage two as printed",
+    "monte-carlo": "Monte Carlo EM",
+}
+_ENOUGH_SEEDS = 3
 
 
 class Measure(NamedTuple):
     title: str
     lacking: str = "The run has no such score."  # why a corpus may be without it
     lower_is_better: bool = False
-    made_up: bool = False  # it is taken on PLANTED, and not on the run's corpora
-
-
-PLANTED = "planted data"  # no corpus has a space in its name
+    synthetic: bool = False  # it is taken on PLANTED, and not on the run's corpora
 
 
 @dataclass
@@ -33,3 +69,175 @@ class Evidence:
             return f"{row:g}"
         model, *conditions = (self.titles.get(part, part) for part in row.split("/"))
         return model + "".join(f" ({condition})" for condition in conditions)
+
+
+_STRUCTURE_MEASURES = {
+    "kl": Measure("KL", _UNLABELLED, lower_is_better=True),
+    "accuracy": Measure("Accuracy", _UNLABELLED),
+    "recall": Measure("Recall", _UNLABELLED),
+    "precision": Measure("Precision", _UNLABELLED),
+    "fitness": Measure("Held-out accuracy", _UNLABELLED),
+    "tau": Measure("Tau", "The run has no film reviews to compare with."),
+    "free_tau": Measure("Free tau"),
+    "perfect": Measure("Share in perfect order"),
+}
+
+
+def strtm_evidence(
+    corpora: Corpora, paper: Path, annotation_fits: list[Path], annotated: list[Path], ordered: list[Path]
+) -> Evidence:
+    evidence = Evidence(corpora, _STRUCTURE_MEASURES, _STRUCTURE_TITLES)
+    for path in annotation_fits:
+        _add_fits(evidence, corpus_of(path), read_fits([path]).query("task == 'whole'"))
+    for path in annotated:
+        _add_accuracies(evidence, corpus_of(path), read_documents([path]))
+    for path in ordered:
+        _add_orders(evidence, corpus_of(path), read_documents([path]))
+    _add_printed_structure_figures(evidence, read_paper(paper))
+    _add_reviews(evidence)
+    return evidence
+
+
+def _structure_row(model: str, saw: str) -> str:
+    return f"{model}/{_CONDITIONS[saw]}" if saw in SUPERVISION.get(model, ())[1:] else model
+
+
+def _add_fits(evidence: Evidence, corpus: str, fits: pd.DataFrame) -> None:
+    for (model, saw), runs in fits.sort_values("seed").groupby(["model", "saw"]):
+        row, kl = _structure_row(model, saw), np.array(runs["kl"].tolist())
+        evidence.ours["kl", corpus][row] = Scores(kl.mean(axis=1), kl.mean(axis=0), "labels", corpus)
+        for measure in ("recall", "precision"):
+            evidence.ours[measure, corpus][row] = Scores(runs[measure].to_numpy())
+
+
+def _add_accuracies(evidence: Evidence, corpus: str, documents: pd.DataFrame) -> None:
+    for (task, model, saw), scored in documents.groupby(["task", "model", "saw"]):
+        if task == "whole":
+            evidence.ours["accuracy", corpus][_structure_row(model, saw)] = _accuracy(scored, corpus)
+        else:
+            for half, of_half in scored.groupby("half"):
+                evidence.ours["fitness", corpus][f"{model}/{half}"] = _accuracy(of_half, half)
+
+
+def _accuracy(scored: pd.DataFrame, pairing: str) -> Scores:
+    """Accuracy is a ratio of sums, so a document weighs in its error by its sentences (the delta method)."""
+    by_seed, by_document = (scored.groupby(name)[["right", "labelled"]].mean() for name in ("seed", "document"))
+    right, labelled = by_document.to_numpy().T
+    parts = (right - labelled * right.sum() / labelled.sum()) / labelled.mean()
+    return Scores((by_seed["right"] / by_seed["labelled"]).to_numpy(), parts, "documents", pairing)
+
+
+def _add_orders(evidence: Evidence, corpus: str, documents: pd.DataFrame) -> None:
+    documents["perfect"] = (documents["tau"] == 1).astype(float)
+    for model, scored in documents.groupby("model"):
+        for measure in ("tau", "free_tau", "perfect"):
+            by_seed, by_document = (scored.groupby(name)[measure].mean().to_numpy() for name in ("seed", "document"))
+            evidence.ours[measure, corpus][model] = Scores(by_seed, by_document, "documents", corpus)
+
+
+def _add_printed_structure_figures(evidence: Evidence, paper: dict[str, Any]) -> None:
+    for table in ("table2", "table3", "table4", "table5", "figure3"):
+        for corpus, models in paper[table].items():
+            for model, figures in models.items():
+                for name, figure in figures.items():
+                    measure, row = ("fitness", f"{model}/{name}") if name in ("top", "bottom") else (name, model)
+                    evidence.theirs[measure, corpus][row] = figure
+
+
+def _add_reviews(evidence: Evidence) -> None:
+    """Put each model's tau on the film reviews beside its tau on the ads. The paper's own reviews come first."""
+    originals = [
+        name for name, facts in evidence.corpora.items() if facts.stands_for == "Review" and not facts.stand_in
+    ]
+    on_reviews = dict(evidence.ours["tau", next(iter(originals), _FILM_REVIEWS)])
+    for corpus in evidence.corpora:
+        evidence.ours["tau", corpus] |= {f"{model}/reviews": scores for model, scores in on_reviews.items()}
+    printed = evidence.theirs["tau", "Review"]
+    evidence.theirs["tau", "Ads"] |= {f"{model}/reviews": figure for model, figure in printed.items()}
+
+
+_PHRASE_MEASURES = {
+    "per_document": Measure("Per document"),
+    "npmi": Measure("NPMI"),
+    "npmi_unfitted": Measure("NPMI", "The run does not rank phrases by cohesion."),
+    "edges": Measure("Edges"),
+    "recurring": Measure("Share of edges that recur", _NO_EDGES),
+    "found": Measure("Share of planted pairs found", "No correlation was planted.", synthetic=True),
+    "true": Measure("Share of edges that were planted", _NO_EDGES, synthetic=True),
+    "minutes": Measure("Minutes", "It needs human participants, and the run has no times.", lower_is_better=True),
+}
+
+
+def phrasectm_evidence(
+    corpora: dict[str, CorpusFacts],
+    paper: Path,
+    statistics: Path,
+    npmi: Path,
+    npmi_by_topic: Path,
+    planted: Path,
+    halves: list[Path],
+    study_logs: list[Path],
+) -> Evidence:
+    evidence = Evidence(corpora, _PHRASE_MEASURES, _PHRASE_TITLES)
+    for row in read_table(statistics).query("source == 'ours'").to_dict("records"):
+        counts = {kind: exactly(row[kind] / row["documents"]) for kind in ("words", "phrases")}
+        evidence.ours["per_document", row["corpus"]] = counts
+    _add_npmi(evidence, read_rows([npmi]), read_table(npmi_by_topic))
+    _add_planted(evidence, read_rows([planted]))
+    _add_edges(evidence, read_rows(halves))
+    for (corpus, model), times in labelling_times(read_logs(study_logs)).dropna().groupby(["corpus", "model"]):
+        minutes = times["minutes"].to_numpy()
+        evidence.ours["minutes", corpus][METHODS[model].title] = Scores(
+            minutes.mean(keepdims=True), minutes, "participants"
+        )
+    _add_printed_phrase_figures(evidence, read_paper(paper))
+    return evidence
+
+
+def _add_npmi(evidence: Evidence, fits: pd.DataFrame, topics: pd.DataFrame) -> None:
+    """The pairs that a short topic lacks score 0, so that no model gains by having short topics."""
+    topics["filled"] = topics["terms"].map(lambda terms: comb(terms, 2) / comb(TOP_TERMS, 2))
+    by_cohesion = set(fits.query("ranking == 'cohesion'")["model"])
+    for (corpus, model), own in topics.groupby(["corpus", "model"]):
+        unfitted = "_unfitted" if "npmi_unfitted" in own and own["npmi_unfitted"].notna().all() else ""
+        columns = {("npmi", model): "npmi_by_probability", ("npmi_unfitted", model): f"npmi_by_probability{unfitted}"}
+        if model in by_cohesion:
+            columns["npmi_unfitted", f"{model}/cohesion"] = f"npmi{unfitted}"
+        for (measure, row), column in columns.items():
+            padded = own[column] * own["filled"]
+            by_seed, by_topic = (padded.groupby(own[name]).mean().to_numpy() for name in ("seed", "topic"))
+            # Topics are no random sample, so their variance is used only where there are too few seeds.
+            enough = len(by_seed) >= _ENOUGH_SEEDS
+            evidence.ours[measure, corpus][row] = (
+                Scores(by_seed) if enough else Scores(by_seed, by_topic, "topics", corpus)
+            )
+
+
+def _add_planted(evidence: Evidence, fits: pd.DataFrame) -> None:
+    """The cases are pooled."""
+    fits["hits"] = (fits["found"] * fits["planted_pairs"]).fillna(0)
+    for method, own in fits.groupby("stage_two"):
+        sums = own.groupby("seed")[["hits", "planted_pairs", "edges"]].sum()
+        for measure, total, unit in (("found", "planted_pairs", "planted pairs"), ("true", "edges", "edges")):
+            if sums[total].all():
+                shares = (sums["hits"] / sums[total]).to_numpy()
+                evidence.ours[measure, PLANTED][method] = share_of(shares, int(sums[total].sum()), unit)
+
+
+def _add_edges(evidence: Evidence, halves: pd.DataFrame) -> None:
+    for row in halves.to_dict("records"):
+        evidence.ours["edges", row["corpus"]][row["stage_two"]] = exactly(row["edges"])
+        # An edge that recurs is mostly an edge of both halves, so the sum would count it twice.
+        if n_edges := max(row["edges_first_half"], row["edges_second_half"]):
+            recurring = share_of(np.array([row["recurring"]]), n_edges, "edges")
+            evidence.ours["recurring", row["corpus"]][row["stage_two"]] = recurring
+
+
+def _add_printed_phrase_figures(evidence: Evidence, paper: dict[str, Any]) -> None:
+    for corpus, values in paper["table1"]["rows"].items():
+        printed = dict(zip(paper["table1"]["columns"], values, strict=True))
+        evidence.theirs["per_document", corpus] = {
+            kind: printed[f"{kind}_per_document"] for kind in ("words", "phrases")
+        }
+    for row in paper["table2"]["rows"]:
+        evidence.theirs["minutes", row["corpus"].capitalize()][METHODS[row["model"]].title] = row["minutes"]

@@ -1,28 +1,44 @@
-"""The claims table, the table of our improvements, and their summaries."""
+"""The tables of verdicts on the papers' claims and on our improvements, with their reasons and summaries."""
 
+from collections.abc import Iterator, Mapping
+from math import isfinite
 from pathlib import Path
+from typing import Any
 
 import pandas as pd
 import yaml
 from pydantic import ValidationError
 
 from topicweft.errors import SettingsError
-from topicweft.reproduce.claims.evidence import Evidence
-from topicweft.reproduce.claims.phrasectm import phrasectm_evidence
-from topicweft.reproduce.claims.rows import Cells, verdict_rows
-from topicweft.reproduce.claims.strtm import strtm_evidence
-from topicweft.reproduce.datasets.facts import CorpusFacts
-from topicweft.reproduce.scores.claims import NEGLIGIBLE, NOT_TESTABLE, RISK, Claim
+from topicweft.reproduce.claims.evidence import PLANTED, Evidence, phrasectm_evidence, strtm_evidence
+from topicweft.reproduce.claims.verdicts import (
+    ALPHA,
+    FAILS,
+    HOLDS,
+    INCONCLUSIVE,
+    NEGLIGIBLE,
+    NOT_TESTABLE,
+    Claim,
+    Comparison,
+    Judgement,
+    judge,
+)
+from topicweft.reproduce.datasets.plan import CorpusFacts
 from topicweft.reproduce.tables import write_table
 from topicweft.settings import Section
 
 _PAPERS = {"strtm": "strTM", "phrasectm": "PhraseCTM"}
 _LEAD_NOTE = (
     f"A lead is positive where the model named first is the better, and under {NEGLIGIBLE} it counts as none. A claim"
-    f" must hold against every rival by a {1 - RISK:.0%} interval. To fail against one of several takes a wider one."
+    f" must hold against every rival by a {1 - ALPHA:.0%} interval. To fail against one of several takes a wider one."
     " With one seed, a verdict is about those fits alone."
 )
 _STAND_IN_NOTE = "A verdict on a stand-in says whether the claim carries over, not whether the paper was right."
+
+Cells = dict[str, Any]
+
+_NO_CORPUS = CorpusFacts("", None, stand_in=False)
+_AGAINST_A_THRESHOLD = {HOLDS: "is above", FAILS: "is not above", INCONCLUSIVE: "may or may not be above"}
 
 
 class ClaimsFile(Section):
@@ -53,28 +69,15 @@ def judge_claims(
     corpora: dict[str, dict[str, CorpusFacts]],
 ) -> None:
     """`listed` and `printed` have a file for each paper in `corpora`, which holds those that the run has."""
-    papers = {}
+    verdicts: dict[str, list[Cells]] = {"claims": [], "improvements": []}
+    compared: list[Cells] = []
     for (paper, facts), claims_file, figures in zip(corpora.items(), listed, printed, strict=True):
         if paper == "strtm":
             evidence = strtm_evidence(facts, figures, annotation_fits, annotated, ordered)
         else:
             statistics, npmi, npmi_by_topic, planted = phrase_scores
             evidence = phrasectm_evidence(facts, figures, statistics, npmi, npmi_by_topic, planted, halves, study_logs)
-        papers[paper] = read_claims(claims_file), evidence
-    write_verdicts(papers, claims, improvements, comparisons, summaries)
-
-
-def write_verdicts(
-    papers: dict[str, tuple[ClaimsFile, Evidence]],
-    claims: list[Path],
-    improvements: list[Path],
-    comparisons: list[Path],
-    summaries: list[Path],
-) -> None:
-    verdicts: dict[str, list[Cells]] = {"claims": [], "improvements": []}
-    compared: list[Cells] = []
-    for paper, (listed, evidence) in papers.items():
-        for kind, of_kind in listed:
+        for kind, of_kind in read_claims(claims_file):
             rows = []
             for claim in of_kind:
                 about = {"paper": _PAPERS[paper], "id": claim.id}
@@ -111,3 +114,82 @@ def _write_summary(rows: list[Cells], claims: list[Claim], evidence: Evidence, p
     if untested := [claim.short for claim in claims if claim.id not in tested]:
         notes.append(f"Not testable here: {'. '.join(untested)}.")
     write_table(pd.DataFrame(cells, columns=["the claim", *headings.values()]), paths, caption, notes)
+
+
+def verdict_rows(claim: Claim, evidence: Evidence) -> Iterator[tuple[Cells, list[Cells]]]:
+    """A claim's row for each corpus, with a row for each comparison behind it."""
+    if not claim.measure:
+        yield _untested(claim, claim.untestable), []
+        return
+    measure = evidence.measures[claim.measure]
+    corpora = {PLANTED: _NO_CORPUS} if measure.synthetic else evidence.corpora
+    corpora = {name: facts for name, facts in corpora.items() if claim.made_for in (None, facts.stands_for)}
+    if not corpora:
+        yield _untested(claim, f"The run has neither the paper's {claim.made_for} corpus nor a stand-in for it."), []
+    for name, facts in corpora.items():
+        scores = evidence.ours[claim.measure, name]
+        judgement = judge(claim, scores, lower_is_better=measure.lower_is_better)
+        if facts.stand_in and claim.stand_ins is not None and name not in claim.stand_ins:
+            judgement = Judgement(NOT_TESTABLE, [])
+            reason = f"It is about the paper's {claim.made_for} corpus, and this stand-in is another kind of text."
+        else:
+            reason = _reason(claim, judgement, evidence) if judgement.comparisons else measure.lacking
+        printed = _figures(claim, evidence, evidence.theirs[claim.measure, facts.stands_for], "g")
+        row = {
+            "corpus": name,
+            "stand_in": facts.stand_in,
+            "verdict": judgement.verdict,
+            "paper_figure": claim.printed or (printed and f"{printed} (on {facts.stands_for})"),
+            "our_figure": _figures(claim, evidence, {row: each.mean for row, each in scores.items()}, "z.3f"),
+            "reason": reason,
+        }
+        yield row, [{"corpus": name, **_comparison(claim, each, evidence)} for each in judgement.comparisons]
+
+
+def _untested(claim: Claim, reason: str | None) -> Cells:
+    blank = {"corpus": None, "stand_in": None}
+    return {**blank, "verdict": NOT_TESTABLE, "paper_figure": claim.printed, "our_figure": "", "reason": reason}
+
+
+def _figures(claim: Claim, evidence: Evidence, values: Mapping[str, float], form: str) -> str:
+    rows = dict.fromkeys(row for pair in claim.pairs for row in pair if isinstance(row, str) and row in values)
+    listed = "; ".join(f"{evidence.title(row)} {values[row]:{form}}".removesuffix(".000") for row in rows)
+    return listed and f"{evidence.measures[claim.measure or ''].title}: {listed}"
+
+
+def _rival(claim: Claim, comparison: Comparison, evidence: Evidence) -> str:
+    return f"{claim.times:g} times " * (claim.times != 1) + evidence.title(comparison.rival)
+
+
+def _reason(claim: Claim, judgement: Judgement, evidence: Evidence) -> str:
+    """The comparison that decided: the worst of those that share the claim's verdict."""
+    alike = [each for each in judgement.comparisons if each.verdict == judgement.verdict]
+    worst = min(alike, key=lambda each: -abs(each.lead.size) if claim.within else each.lead.size)
+    lead, n_comparisons = worst.lead, len(judgement.comparisons)
+    is_model = isinstance(worst.rival, str) and claim.times == 1
+    verb = worst.finding if is_model or claim.matches else _AGAINST_A_THRESHOLD[worst.verdict]
+    finding = f"{evidence.title(worst.row)} {verb} {_rival(claim, worst, evidence)}"
+    if isfinite(lead.error):
+        interval = " to ".join(f"{end:+z.3f}" for end in lead.interval(worst.alpha))
+        test = f"{100 - 100 * worst.alpha:.3g}% interval {interval}; {lead.over}" if lead.error else lead.over
+    else:
+        test = "an error needs at least two seeds or observations"
+    if judgement.verdict == HOLDS:
+        others = f" That is the closest of {n_comparisons} comparisons."
+    else:
+        others = f" {sum(each.verdict == HOLDS for each in judgement.comparisons)} of {n_comparisons} comparisons hold."
+    return f"{finding}: lead {lead.size:+z.3f} ({test})." + others * (n_comparisons > 1)
+
+
+def _comparison(claim: Claim, comparison: Comparison, evidence: Evidence) -> Cells:
+    low, high = (end if isfinite(end) else None for end in comparison.lead.interval(comparison.alpha))
+    return {
+        "model": evidence.title(comparison.row),
+        "against": _rival(claim, comparison, evidence),
+        "lead": comparison.lead.size,
+        "confidence": 1 - comparison.alpha,
+        "low": low,
+        "high": high,
+        "over": comparison.lead.over,
+        "verdict": comparison.verdict,
+    }

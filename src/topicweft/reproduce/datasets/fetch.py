@@ -1,32 +1,71 @@
-"""Get checked copies of sources: from the downloads folder, else from a mirror, else from the public address."""
+"""Get checked copies of the files in config/catalogue.tsv: from downloads/, a mirror or their address."""
 
-import hashlib
+import csv
 import logging
 import os
 import shutil
 import subprocess
 import sys
 import tempfile
-import time
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
-from functools import partial
+from dataclasses import dataclass, replace
+from functools import cache, partial
 from pathlib import Path
 from typing import IO
 
+import pooch
+import requests
+from requests.adapters import HTTPAdapter
+from urllib3 import BaseHTTPResponse, Retry
+from urllib3.exceptions import InvalidHeader
+
 from topicweft.errors import InputError, TopicweftError
-from topicweft.files import atomic_path
 from topicweft.progress import progress
-from topicweft.reproduce.datasets.catalogue import Source, dataset_sources
-from topicweft.reproduce.datasets.records import open_compressed
+from topicweft.reproduce.datasets.records import opaque_id, open_compressed
+from topicweft.sources import project_root
 
 log = logging.getLogger(__name__)
+pooch.get_logger().setLevel(logging.WARNING)  # or it prints a line for each file
 
-_ATTEMPTS = 3
-_FIRST_PAUSE = 0.5  # seconds, doubled each time
-_PATIENCE = 5  # seconds after which a host that has sent nothing is not tried again
-_PATIENCE_WITH_AN_INDEX = 180  # one that caches may send nothing until it has the whole file itself
+_SAME_AS = "same-as:"
 _TIMEOUTS = (3, 10)  # seconds to connect, and between bytes
+_RETRIES = 8  # of a busy host, after 0, 4, 8, ... 256 seconds, unless it says how long to wait
+_LONGEST_RETRY_AFTER = 3600  # seconds
+_QUICK_RETRIES = 2  # of a host that does not answer, and of a file that comes cut or wrong
+_PIP_TIMEOUTS = (5, 180)  # seconds; an index that caches may send nothing until it has the whole file itself
+
+
+@dataclass(frozen=True)
+class Source:
+    path: str  # below the downloads folder, and below a mirror
+    sha256: str
+    address: str  # a URL, or "pip:" and a requirement
+    repackings: tuple["Source", ...] = ()  # other files with the same content, which only a mirror can supply
+
+
+@cache
+def _rows() -> list[dict[str, str]]:
+    with (project_root() / "config" / "catalogue.tsv").open(encoding="utf-8", newline="") as file:
+        return list(csv.DictReader(file, delimiter="\t"))
+
+
+def dataset_names() -> list[str]:
+    return sorted({row["dataset"] for row in _rows()})
+
+
+def dataset_sources(dataset: str) -> list[Source]:
+    files = [Source(row["path"], row["sha256"], row["address"]) for row in _rows() if row["dataset"] == dataset]
+    repacked = [file for file in files if file.address.startswith(_SAME_AS)]
+    return [
+        replace(file, repackings=tuple(other for other in repacked if other.address == _SAME_AS + file.path))
+        for file in files
+        if file not in repacked
+    ]
+
+
+def dataset_fingerprint(dataset: str) -> str:
+    """Changes with the content of a dataset, but not with its addresses."""
+    return opaque_id([(source.path, source.sha256) for source in dataset_sources(dataset)])
 
 
 class DownloadError(TopicweftError):
@@ -34,14 +73,23 @@ class DownloadError(TopicweftError):
 
 
 class _AttemptError(Exception):
-    def __init__(self, reason: str, *, may_pass: bool = False) -> None:
-        super().__init__(reason)
-        self.may_pass = may_pass
+    """One place failed to supply a file, and another may be tried."""
 
 
-def sha256_of(path: Path) -> str:
-    with path.open("rb") as file:
-        return hashlib.file_digest(file, "sha256").hexdigest()
+class _PatientRetry(Retry):
+    """Says when it waits, and gives up on a very long Retry-After instead of hanging or asking too early."""
+
+    def get_retry_after(self, response: BaseHTTPResponse) -> float | None:
+        try:
+            seconds = super().get_retry_after(response)
+        except InvalidHeader:
+            seconds = None
+        if seconds and seconds > _LONGEST_RETRY_AFTER:
+            asked = response.headers["Retry-After"]
+            raise _AttemptError(f"HTTP {response.status} with Retry-After: {asked}; run the command again after that")
+        pause = seconds or self.get_backoff_time()
+        print(f"The host answered HTTP {response.status}; trying again in {pause:.0f} s", file=sys.stderr)
+        return seconds
 
 
 def dataset_files(dataset: str) -> list[Path]:
@@ -65,7 +113,7 @@ def _fetch_one(source: Source, folder: Path, mirror: Path | None) -> Path:
     problems = []
     for form in forms:
         if (present := folder / form.path).is_file():
-            if sha256_of(present) == form.sha256:
+            if pooch.file_hash(str(present)) == form.sha256:
                 return present
             problems.append(f"{present}: wrong checksum")
     if mirror:
@@ -81,7 +129,9 @@ def _fetch_one(source: Source, folder: Path, mirror: Path | None) -> Path:
     for problem in problems:
         log.warning("%s, so downloading %s", problem, source.path)
     try:
-        return _download(source, folder)
+        if source.address.startswith("pip:"):  # pip retries by itself
+            return _store(source, folder, partial(_get_wheel, source))
+        return _store(source, folder, partial(_get_url, source), _QUICK_RETRIES)
     except _AttemptError as error:
         problems.append(f"{source.address}: {error}")
     raise DownloadError(
@@ -92,13 +142,23 @@ def _fetch_one(source: Source, folder: Path, mirror: Path | None) -> Path:
     )
 
 
-def _store(source: Source, folder: Path, write: Callable[[IO[bytes]], None]) -> Path:
-    """The file gets its name only once it is whole and right."""
-    with atomic_path(folder / source.path) as temporary:
-        with temporary.open("wb") as file:
+def _store(source: Source, folder: Path, write: Callable[[IO[bytes]], None], retries: int = 0) -> Path:
+    """pooch gives the file its name only once it is whole and right."""
+
+    def downloader(url: str, temporary: str, store: pooch.Pooch) -> None:
+        Path(temporary).unlink()  # pooch made it private, and other users may share downloads/
+        with Path(temporary).open("wb") as file:
             write(file)
-        if (found := sha256_of(temporary)) != source.sha256:
-            raise _AttemptError(f"wrong checksum {found}", may_pass=True)
+
+    store = pooch.Pooch(folder, "", {source.path: source.sha256}, retry_if_failed=retries)
+    try:
+        store.fetch(source.path, downloader=downloader)
+    except requests.RequestException as error:
+        raise _AttemptError("the connection was cut") from error
+    except ValueError as error:
+        raise _AttemptError("wrong checksum") from error
+    except OSError as error:
+        raise TopicweftError(f"cannot write {folder / source.path}: {error.strerror or error}") from error
     return folder / source.path
 
 
@@ -110,48 +170,30 @@ def _copy(copy: Path, file: IO[bytes]) -> None:
         raise _AttemptError(str(error)) from error
 
 
-def _download(source: Source, folder: Path) -> Path:
-    if source.address.startswith("pip:"):  # pip retries by itself
-        return _store(source, folder, partial(_get_wheel, source))
-    attempt = partial(_store, source, folder, partial(_get_url, source, time.monotonic() + _PATIENCE))
-    for failures in range(_ATTEMPTS - 1):
+def _get_url(source: Source, file: IO[bytes]) -> None:
+    """pooch's own downloader takes no Retry. urllib3 repeats a request, and pooch a body that fails part of the way."""
+    retry = _PatientRetry(
+        total=_RETRIES,
+        connect=_QUICK_RETRIES,
+        read=_QUICK_RETRIES,
+        other=_QUICK_RETRIES,
+        status_forcelist=(408, 429, *range(500, 600)),
+        backoff_factor=2,
+        backoff_max=256,
+        raise_on_status=False,
+    )
+    with requests.Session() as session, progress(f"Downloading {source.path} (kB)") as advance:
+        for scheme in ("http://", "https://"):
+            session.mount(scheme, HTTPAdapter(max_retries=retry))
         try:
-            return attempt()
-        except _AttemptError as error:
-            if not error.may_pass:
-                raise
-            log.warning("%s: %s; trying again", source.address, error)
-            time.sleep(_FIRST_PAUSE * 2**failures)
-    return attempt()
-
-
-@dataclass
-class _CountedFile:
-    file: IO[bytes]
-    advance: Callable[[float], None]
-
-    def write(self, block: bytes) -> None:
-        self.advance(self.file.write(block) / 1000)
-
-    def flush(self) -> None:
-        self.file.flush()
-
-
-def _get_url(source: Source, deadline: float, file: IO[bytes]) -> None:
-    import pooch
-    import requests
-
-    download = pooch.HTTPDownloader(timeout=_TIMEOUTS, chunk_size=1 << 14)
-    try:
-        with progress(f"Downloading {source.path} (kB)") as advance:
-            download(source.address, _CountedFile(file, advance), None)
-    except requests.RequestException as error:
-        if isinstance(error, requests.HTTPError) and error.response is not None:
-            status = error.response.status_code
-            raise _AttemptError(f"HTTP {status}", may_pass=status >= 500 or status in (408, 429)) from error
-        was_cut = file.tell() > 0 or isinstance(error, requests.exceptions.ChunkedEncodingError)
-        reason = "the connection was cut" if was_cut else f"not reachable ({type(error).__name__})"
-        raise _AttemptError(reason, may_pass=was_cut or time.monotonic() < deadline) from error
+            response = session.get(source.address, timeout=_TIMEOUTS, stream=True)
+        except requests.RequestException as error:
+            raise _AttemptError(f"not reachable ({type(error).__name__})") from error
+        with response:
+            if not response.ok:
+                raise _AttemptError(f"HTTP {response.status_code}")
+            for block in response.iter_content(1 << 14):
+                advance(file.write(block) / 1000)
 
 
 def _get_wheel(source: Source, file: IO[bytes]) -> None:
@@ -160,7 +202,7 @@ def _get_wheel(source: Source, file: IO[bytes]) -> None:
     with tempfile.TemporaryDirectory() as folder:
         pip_log, wheel = Path(folder, "pip.log"), Path(folder, Path(source.path).name)
         command = [sys.executable, "-m", "pip", "download", *options.split(), "--dest", folder, "--log", str(pip_log)]
-        for seconds in (_PATIENCE, _PATIENCE_WITH_AN_INDEX):
+        for seconds in _PIP_TIMEOUTS:
             wanted = ["--retries=1", f"--timeout={seconds}", source.address.removeprefix("pip:")]
             run = subprocess.run([*command, *wanted], stdout=2, stderr=subprocess.PIPE)  # progress, as ours
             if not run.returncode or not pip_log.is_file() or b"Collecting " not in pip_log.read_bytes():

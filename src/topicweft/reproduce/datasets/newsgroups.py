@@ -39,7 +39,7 @@ _EDITING_NOTE = re.compile(
 _RULE = re.compile(r"\s*(?:--+\s*$|(?:[-=_*~+#^/\\.<>|] ?){12})")
 _DECORATION = re.compile(r"[-=_*~+#^/\\<>|]{3,}|[\x00-\x08\x0b-\x1f\x7f-\x9f]")
 _SIGNATURE_LINES = 10
-_HABIT = 4  # posts
+_SIGNATURE_POSTS = 4  # a line near the end of so many posts of one poster is a signature
 
 
 @dataclass(frozen=True)
@@ -58,7 +58,7 @@ def load(files: Sequence[Path]) -> list[Document]:
         endings[post.author].update({line.strip() for line in post.lines[-2 * _SIGNATURE_LINES :]})
     documents = []
     for post in posts:
-        text = _own_text(_without_signature(_without_habitual_ending(post.lines, endings[post.author])))
+        text = _own_text(_without_signature(_without_repeated_ending(post.lines, endings[post.author])))
         sentences = tuple(sentence for sentence in split_sentences(text) if re.search("[A-Za-z]{2}", sentence))
         documents.append(Document(opaque_id(f"newsgroups {post.group} {post.number}"), sentences, (post.group,)))
     log.info("%d posts are empty after cleaning, and are kept", sum(not post.sentences for post in documents))
@@ -76,7 +76,7 @@ def _posts(archive: Path) -> Iterator[_Post]:
                 yield _Post(path.parent.name, path.name, author[1] if author else member.name, lines)
 
 
-def _without_habitual_ending(lines: list[str], endings: Counter[str]) -> list[str]:
+def _without_repeated_ending(lines: list[str], endings: Counter[str]) -> list[str]:
     """Lines that end more than one of a poster's posts are a signature, whether or not anything marks it."""
     end = len(lines)
     while end and (endings[lines[end - 1].strip()] > 1 or not lines[end - 1]):
@@ -84,7 +84,7 @@ def _without_habitual_ending(lines: list[str], endings: Counter[str]) -> list[st
     is_repost = len(lines) - end >= 2 * _SIGNATURE_LINES or end == 0
     kept = lines if is_repost else lines[:end]
     near_end = max(0, len(kept) - _SIGNATURE_LINES)
-    return kept[:near_end] + [line for line in kept[near_end:] if not line or endings[line.strip()] < _HABIT]
+    return kept[:near_end] + [line for line in kept[near_end:] if not line or endings[line.strip()] < _SIGNATURE_POSTS]
 
 
 def _without_signature(lines: list[str]) -> list[str]:

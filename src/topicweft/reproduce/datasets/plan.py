@@ -1,18 +1,160 @@
-"""Which sources each corpus is made from. Rule files import this, so it stays light."""
+"""The corpora that a config asks for: its `data` section, what each corpus stands for, and what it is made from.
+
+Rule files import this, so it stays light.
+"""
 
 import glob
-from dataclasses import dataclass
+import re
+from dataclasses import dataclass, replace
+from functools import cache
 from pathlib import Path
+from typing import Literal, Self, get_args
 
-from topicweft.errors import InputError
-from topicweft.reproduce.config.data import BUILT_IN_SUBJECTS, DataSettings, Kind, OwnCorpus, Subject
-from topicweft.reproduce.datasets.facts import TITLE_LISTS, check_corpus_name
+from pydantic import Field, NonNegativeInt, PositiveInt, model_validator
 
-_ARGENTINA = Subject(words=["Argentin", "Buenos Aires"])
+from topicweft.errors import InputError, SettingsError, suggest
+from topicweft.reproduce.datasets.records import open_compressed
+from topicweft.settings import Name, Section
+from topicweft.settings.reading import ReadOptions
+
+Kind = Literal["structure", "phrases"]
+PaperCorpus = Literal["Ads", "Review", "20 Newsgroups", "PubMed", "Mathematics", "Chemistry", "Argentina"]
 
 
 @dataclass(frozen=True)
-class Recipe:
+class CorpusFacts:
+    title: str
+    stands_for: str | None  # the paper's corpus whose figures go beside ours
+    stand_in: bool  # it is compared with that corpus, but is not that corpus
+    sentence_labels: bool = False
+
+
+Corpora = dict[str, CorpusFacts]
+
+_BUILT_IN: dict[tuple[Kind, str], CorpusFacts] = {
+    ("structure", "pubmed"): CorpusFacts("PubMed", "Ads", stand_in=True, sentence_labels=True),
+    ("structure", "samd"): CorpusFacts("SAMD", "Ads", stand_in=True, sentence_labels=True),
+    ("structure", "mred"): CorpusFacts("MReD", "Ads", stand_in=True, sentence_labels=True),
+    ("structure", "hotels"): CorpusFacts("Hotels", "Review", stand_in=True, sentence_labels=True),
+    ("structure", "ads"): CorpusFacts("Apartment ads", "Ads", stand_in=True),
+    ("structure", "imdb"): CorpusFacts("IMDB", "Review", stand_in=True),
+    ("phrases", "newsgroups"): CorpusFacts("20 Newsgroups", "20 Newsgroups", stand_in=False),
+    ("phrases", "pubmed"): CorpusFacts("PubMed", "PubMed", stand_in=True),
+    ("phrases", "mathematics"): CorpusFacts("Mathematics", "Mathematics", stand_in=True),
+    ("phrases", "chemistry"): CorpusFacts("Chemistry", "Chemistry", stand_in=True),
+    ("phrases", "argentina"): CorpusFacts("Argentina", "Argentina", stand_in=True),
+}
+TITLE_LISTS = {"mathematics": "mathematics-titles", "chemistry": "chemistry-titles"}  # datasets in the catalogue
+BUILT_IN_SUBJECTS = ("mathematics", "chemistry", "argentina")
+
+
+class OwnCorpus(ReadOptions):
+    path: str
+    """A file or folder in any form that `read_corpus` takes."""
+    title: str | None = None
+    """What tables call it. By default, its name."""
+    original: PaperCorpus | None = None
+    """Declares that it is this corpus of a paper's own, so that tables compare the two and mark no stand-in."""
+    sentence_labels: bool | None = None
+    """Whether it has sentence labels to score against. By default, whether a JSON record in the file has them."""
+
+
+class Subject(Section):
+    """An article belongs to the subject if it meets any of the conditions that are given."""
+
+    titles: str | None = None
+    """A file with one article title a line."""
+    category: str | None = None
+    """A category whose articles belong. It needs `wikipedia_dump`."""
+    depth: NonNegativeInt = 2
+    """How many levels of subcategories belong as well."""
+    words: list[str] = Field(default_factory=list)
+    """Strings to look for, in their own case, in an article's first 500 characters."""
+
+    @model_validator(mode="after")
+    def _has_a_condition(self) -> Self:
+        if not (self.titles or self.category or self.words):
+            raise ValueError("give titles, a category or words")
+        return self
+
+
+class SizeCaps(Section):
+    structure: dict[Name, PositiveInt | None] = Field(default_factory=dict)
+    """The most documents to draw from each named corpus for strTM. By default, all."""
+    phrases: dict[Name, PositiveInt | None] = Field(default_factory=dict)
+    """The most documents to draw from each named corpus for PhraseCTM. By default, all."""
+    held_out: PositiveInt | None = None
+    """The most documents in a held-out reference. By default, all that are not trained on."""
+
+
+class DataSettings(Section):
+    reference: Literal["held-out", "wikipedia"] = "held-out"
+    """What NPMI is counted in: documents of the same corpus that no model saw, or Wikipedia."""
+    max_documents: SizeCaps = SizeCaps()
+    """Size caps for each corpus."""
+    seed: NonNegativeInt = 0
+    """Decides the order of the documents, and so which of them a size cap keeps."""
+    own: dict[Name, OwnCorpus] = Field(default_factory=dict)
+    """Your own corpora by name. Either paper's experiments can use them."""
+    pubmed_files: list[str] = Field(default_factory=list)
+    """NLM baseline and update files, or patterns with `*`, oldest first. They replace the built-in abstracts."""
+    wikipedia_dump: list[str] = Field(default_factory=list)
+    """A pages-articles dump or its parts, or patterns with `*`. It replaces the built-in sample."""
+    subjects: dict[Name, Subject] = Field(default_factory=dict)
+    """Corpora of Wikipedia articles by name: new ones, or new definitions of the three that are built in."""
+
+    def corpus_names(self, kind: Kind) -> set[str]:
+        built_in = [name for its_kind, name in _BUILT_IN if its_kind == kind]
+        return {*built_in, *self.own, *(self.subjects if kind == "phrases" else ())}
+
+    @model_validator(mode="after")
+    def _check_names(self) -> Self:
+        built_in = {name for _, name in _BUILT_IN}
+        # Names become file names, which some systems compare without case.
+        taken = built_in | {name.lower() for name in self.subjects}
+        if clashes := sorted(name for name in self.own if name.lower() in taken):
+            raise ValueError(f"own.{clashes[0]} has the name of a built-in corpus or a subject; choose another")
+        for name, subject in self.subjects.items():
+            if name.lower() in built_in and name not in BUILT_IN_SUBJECTS:
+                raise ValueError(f"subjects.{name} has the name of a built-in corpus; choose another")
+            if subject.category and not self.wikipedia_dump:
+                raise ValueError(f"subjects.{name}.category needs wikipedia_dump: the sample has no categories")
+        for kind in get_args(Kind):
+            known = self.corpus_names(kind)
+            if unknown := sorted(getattr(self.max_documents, kind).keys() - known):
+                raise ValueError(f"max_documents.{kind} has no corpus {unknown[0]!r}; {suggest(unknown[0], known)}")
+        return self
+
+
+def check_corpus_name(name: str, kind: Kind, data: DataSettings) -> None:
+    if name not in (known := data.corpus_names(kind)):
+        raise SettingsError(f"there is no {kind} corpus {name!r}; {suggest(name, known)} (data.own adds your own)")
+
+
+def corpus_facts(name: str, kind: Kind, data: DataSettings) -> CorpusFacts:
+    check_corpus_name(name, kind, data)
+    if own := data.own.get(name):
+        labelled = own.sentence_labels
+        if labelled is None:
+            labelled = kind == "structure" and _has_sentence_labels(Path(own.path).expanduser())
+        return CorpusFacts(own.title or name, own.original, stand_in=False, sentence_labels=labelled)
+    facts = _BUILT_IN.get((kind, name), CorpusFacts(name, None, stand_in=False))
+    # Only a whole dump, cut by the author's own list, is the paper's subset.
+    if data.wikipedia_dump and name in TITLE_LISTS and name not in data.subjects:
+        return replace(facts, stand_in=False)
+    return facts
+
+
+@cache
+def _has_sentence_labels(path: Path) -> bool:
+    if path.is_dir():
+        return any(map(_has_sentence_labels, path.rglob("*.json*")))
+    with open_compressed(path) as lines:
+        return any(map(re.compile(rb'"sentence_labels"\s*:\s*\[').search, lines))
+
+
+@dataclass(frozen=True)
+class CorpusRecipe:
     """All that decides a corpus's documents, so that no other setting reruns it."""
 
     name: str
@@ -21,19 +163,19 @@ class Recipe:
     subject: Subject | None = None
 
 
-def recipe(name: str, kind: Kind, data: DataSettings) -> Recipe:
+def corpus_recipe(name: str, kind: Kind, data: DataSettings) -> CorpusRecipe:
     check_corpus_name(name, kind, data)
     if name in data.own:
-        return Recipe(name, (f"own/{name}",), own=data.own[name])
+        return CorpusRecipe(name, (f"own/{name}",), own=data.own[name])
     if name in data.subjects:
         subject = data.subjects[name]
         titles = [f"titles/{name}"] if subject.titles else []
-        return Recipe(name, (wikipedia_dataset(data), *titles), subject=subject)
+        return CorpusRecipe(name, (wikipedia_dataset(data), *titles), subject=subject)
     if name in TITLE_LISTS:
-        return Recipe(name, (wikipedia_dataset(data), TITLE_LISTS[name]))
+        return CorpusRecipe(name, (wikipedia_dataset(data), TITLE_LISTS[name]))
     if name in BUILT_IN_SUBJECTS:
-        return Recipe(name, (wikipedia_dataset(data),), subject=_ARGENTINA)
-    return Recipe(name, (pubmed_dataset(data) if name == "pubmed" else name,))
+        return CorpusRecipe(name, (wikipedia_dataset(data),), subject=Subject(words=["Argentin", "Buenos Aires"]))
+    return CorpusRecipe(name, (pubmed_dataset(data) if name == "pubmed" else name,))
 
 
 def wikipedia_dataset(data: DataSettings) -> str:

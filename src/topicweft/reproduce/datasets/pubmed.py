@@ -14,7 +14,7 @@ from xml.etree import ElementTree
 from topicweft.corpus import Document
 from topicweft.errors import InputError
 from topicweft.progress import progress
-from topicweft.reproduce.datasets.records import open_compressed, read_records
+from topicweft.reproduce.datasets.records import label_set, open_compressed, read_records
 
 log = logging.getLogger(__name__)
 
@@ -59,7 +59,7 @@ def structured_abstracts(parsed: Path) -> Iterator[Document]:
     for record in read_records(parsed):
         passages, categories = zip(*record["sections"], strict=True)
         if len(passages) >= _MIN_SECTIONS and _CATEGORIES.issuperset(categories):
-            yield Document(record["id"], passages, tuple(sorted(set(categories))), categories)
+            yield Document(record["id"], passages, label_set(categories), categories)
 
 
 def _file_records(path: Path) -> Iterator[bytes]:

@@ -8,10 +8,11 @@ import json
 import zlib
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
+from dataclasses import replace
 from pathlib import Path
 from typing import IO, Any, cast
 
-from topicweft.corpus import Document
+from topicweft.corpus import Corpus, Document
 from topicweft.errors import InputError
 from topicweft.files import atomic_path
 
@@ -21,11 +22,22 @@ def opaque_id(key: object) -> str:
     return hashlib.blake2b(str(key).encode(), digest_size=8).hexdigest()
 
 
+def label_set(sentence_labels: Iterable[str | None] | None) -> tuple[str, ...]:
+    return tuple(sorted(set(filter(None, sentence_labels or ()))))
+
+
+def with_document_labels(corpus: Corpus) -> Corpus:
+    """If no document has labels, each gets the set of its sentences' labels, as in the strTM paper."""
+    if corpus.labels:
+        return corpus
+    return Corpus(replace(document, labels=label_set(document.sentence_labels)) for document in corpus)
+
+
 def labelled_document(name: str, labelled: Iterable[tuple[str, str | None]]) -> Document:
     """A document of (sentence, label) pairs. Its labels are the set of its sentences' labels."""
     kept = [(" ".join(sentence.split()), label) for sentence, label in labelled if sentence.strip()]
     labels = tuple(label for _, label in kept)
-    return Document(name, tuple(sentence for sentence, _ in kept), tuple(sorted(set(filter(None, labels)))), labels)
+    return Document(name, tuple(sentence for sentence, _ in kept), label_set(labels), labels)
 
 
 def seeded_sample(documents: Iterable[Document], size: int | None, seed: int) -> list[Document]:

@@ -19,13 +19,13 @@ def fit(
     encoded: Path,
     summary: Path,
     method: str,
-    recipe: tuple[dict[str, Any], bool],
+    settings: dict[str, Any],
+    as_printed: bool,
     about: dict[str, Any],
     threads: int,
     model_file: Path | None = None,
 ) -> None:
-    """`recipe` is a `plan.Recipe`, and `about` names the fit in its summary."""
-    settings, as_printed = recipe
+    """With `as_printed`, `settings` amend the paper's instead of the defaults. `about` names the fit in its summary."""
     if as_printed:  # imported by name, or an edit to PhraseCTM would rerun the baselines too
         settings = {**import_module(f"topicweft.{METHODS[method].module}").AS_PRINTED, **settings}
     data = PhraseCorpus.load(encoded)

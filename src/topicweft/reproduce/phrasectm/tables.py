@@ -1,5 +1,6 @@
-"""Table 1, the topic lists, and Figure 3 as a table."""
+"""The PhraseCTM paper's tables, and those of the experiments that it lacks, from the saved scores."""
 
+from collections.abc import Sequence
 from pathlib import Path
 
 import pandas as pd
@@ -7,9 +8,12 @@ import pandas as pd
 from topicweft.analysis.coherence import TOP_TERMS
 from topicweft.files import read_json
 from topicweft.phrases.encoded import PhraseCorpus
-from topicweft.reproduce.config.phrasectm import VARIANTS
-from topicweft.reproduce.phrasectm.notes import Facts, out_of, read_paper, read_rows, source_notes
-from topicweft.reproduce.tables import write_table
+from topicweft.reproduce.config import VARIANTS
+from topicweft.reproduce.datasets.plan import Corpora
+from topicweft.reproduce.phrasectm import EDGE_THRESHOLD, RECURRENCE_THRESHOLD
+from topicweft.reproduce.tables import out_of, read_paper, write_table
+
+_MINERS = {"autophrase": "AutoPhrase", "builtin": "the built-in miner"}
 
 TITLES = {**{name: variant.title for name, variant in VARIANTS.items()}, "sparsetp": "SparseTP, as published"}
 
@@ -19,8 +23,25 @@ _REFERENCES = {
     "held-out": "Reference: held-out documents of each corpus ({sizes}), not Wikipedia as in the paper.",
 }
 
+_STAGE_TWO = {"variational": "variational, as printed", "monte-carlo": "Monte Carlo EM"}
+_EDGE = f"An edge is a centred correlation over {EDGE_THRESHOLD}."
 
-def statistics(encoded: list[Path], paper: Path, table: list[Path], facts: Facts) -> None:
+
+def read_rows(paths: Sequence[Path]) -> pd.DataFrame:
+    return pd.DataFrame([row for path in paths for row in read_json(path)])
+
+
+def source_notes(rows: pd.DataFrame, facts: Corpora) -> list[str]:
+    """Say which miner found the phrases of the rows' corpora, and which of those corpora are stand-ins."""
+    mined = rows.dropna(subset="miner").groupby("miner")["corpus"].unique()
+    notes = [
+        f"Phrases mined by {_MINERS.get(str(miner), miner)}: {', '.join(names)}." for miner, names in mined.items()
+    ]
+    stand_ins = [name for name in rows["corpus"].unique() if facts[name].stand_in]
+    return notes + ([f"Stand-ins, not the paper's own corpora: {', '.join(stand_ins)}."] if stand_ins else [])
+
+
+def tabulate_corpora(encoded: list[Path], paper: Path, table: list[Path], facts: Corpora) -> None:
     theirs = read_paper(paper)["table1"]
     rows = []
     for (name, about), path in zip(facts.items(), encoded, strict=True):
@@ -49,7 +70,7 @@ def statistics(encoded: list[Path], paper: Path, table: list[Path], facts: Facts
     write_table(frame.drop(columns="miner"), table, caption, notes + source_notes(frame, facts))
 
 
-def top_phrases(summaries: list[Path], table: list[Path], facts: Facts) -> None:
+def tabulate_top_phrases(summaries: list[Path], table: list[Path], facts: Corpora) -> None:
     fits = [read_json(path) for path in summaries]
     rows = [
         (TITLES[fit["model"]], number, "; ".join(terms[:TOP_TERMS]))
@@ -62,7 +83,7 @@ def top_phrases(summaries: list[Path], table: list[Path], facts: Facts) -> None:
     write_table(pd.DataFrame(rows, columns=["model", "topic", "terms"]), table, caption, notes)
 
 
-def npmi(scores: Path, paper: Path, table: list[Path], facts: Facts, reference: str) -> None:
+def tabulate_npmi(scores: Path, paper: Path, table: list[Path], facts: Corpora, reference: str) -> None:
     fits = read_rows([scores])
     fits = fits.sort_values("corpus", key=lambda names: names.map(list(facts).index), kind="stable")
     frame = (
@@ -117,3 +138,76 @@ def _npmi_notes(fits: pd.DataFrame, paper: Path) -> list[str]:
     if "sparsetp" in set(fits["model"]):
         notes.append("SparseTP is an outside row: its author's topics, from his own phrases, in the plain order.")
     return notes
+
+
+def tabulate_link_sweep(scores: list[Path], table: list[Path], facts: Corpora) -> None:
+    fits = read_rows(scores)
+    fits["npmi"] = fits["npmi_padded"]
+    gains: dict[str, tuple[str, str]] = {}
+    for name in ("completion", "npmi"):
+        without_links = (
+            fits[name].where(fits["kappa"].isna()).groupby([fits["corpus"], fits["seed"]]).transform("first")
+        )
+        fits[f"{name}_gain"] = (fits[name] - without_links).where(fits["kappa"].notna())
+        gains |= {
+            name: (name, "mean"),
+            f"{name}_gain": (f"{name}_gain", "mean"),
+            f"{name}_gain_sd": (f"{name}_gain", "std"),
+        }
+    frame = (
+        fits.groupby(["corpus", "topics", "documents", "kappa", "threshold"], sort=False, dropna=False)
+        .agg(
+            linked=("linked", "mean"),
+            seeds=("seed", "size"),
+            **gains,
+            diversity=("diversity", "mean"),
+            converged=("converged", out_of),
+        )
+        .reset_index()
+    )
+    for setting in ("kappa", "threshold"):
+        frame[setting] = frame[setting].map("{:g}".format, na_action="ignore")
+    notes = [
+        "Our PhraseCTM, with the numbers of topics and of fitted documents shown, which can be lower than Figure 3's."
+        " The row without a kappa has no links. Linked is the share of phrase occurrences that have a link.",
+        "Both scores are on a held-out fifth of the same corpus, never on Wikipedia. Completion is the log likelihood"
+        " per token of half of each document given the other half. Pairs that a short topic lacks score 0 in npmi.",
+        "A gain is the difference from the fit without links at the same seed: the mean over seeds, ± one standard"
+        " deviation. Higher is better.",
+    ]
+    write_table(frame, table, "Do PhraseCTM's links help?", notes + source_notes(fits, facts))
+
+
+def tabulate_planted(scores: Path, table: list[Path]) -> None:
+    fits = read_rows([scores]).rename(columns={"n_topics": "topics", "correlation": "planted_r"})
+    fits["stage_two"] = fits["stage_two"].map(_STAGE_TWO)
+    frame = (
+        fits.groupby(["topics", "variance", "planted_r", "planted_pairs", "stage_two"], sort=False)
+        .agg(
+            seeds=("seed", "size"),
+            **{name: (name, "mean") for name in ("edges", "found", "false", "mean_r", "true_r")},
+            converged=("converged", out_of),
+        )
+        .reset_index()
+    )
+    for name in ("variance", "planted_r", "edges"):
+        frame[name] = frame[name].map("{:g}".format)
+    notes = [
+        f"Each case has {fits['documents'][0]:,} documents of 3 phrases on average, from topics that are correlated in"
+        " blocks of five. The fit is given the true topics.",
+        f"{_EDGE} Found is the share of planted pairs that are edges, and false the share of edges that were not"
+        " planted. Mean r is over the planted pairs, and true r is the planted value once centred.",
+    ]
+    write_table(frame, table, "PhraseCTM's stage two on planted correlations", notes)
+
+
+def tabulate_recurrence(scores: list[Path], table: list[Path], facts: Corpora) -> None:
+    fits = read_rows(scores)
+    fits["stage_two"] = fits["stage_two"].map(_STAGE_TWO)
+    notes = [
+        f"{_EDGE} Largest r and edges are for the whole corpus, with the topics of Figure 4.",
+        "Each random half is fitted to those same topics from a diagonal covariance; near-duplicates share a half."
+        f" Recurring is the share of both halves' edges that the other half has over {RECURRENCE_THRESHOLD}.",
+    ]
+    caption = "PhraseCTM's stage two on real text: do the edges recur?"
+    write_table(fits.drop(columns="miner"), table, caption, notes + source_notes(fits, facts))

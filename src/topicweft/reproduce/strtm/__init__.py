@@ -1,1 +1,22 @@
-"""The steps behind the strTM paper's tables and figures."""
+"""The strTM paper's experiments. Here are the models of its tables, and the supervision that each gets.
+
+Rule files import this, so it stays light.
+"""
+
+LABELS, NOTHING, EXAMPLES = "document labels", "no labels; aligned", "development sentence labels"
+
+# In the paper's order. The first kind of supervision is the one that the paper gives the model.
+SUPERVISION = {
+    "plsa": (LABELS, NOTHING),
+    "lperm": (NOTHING, LABELS),
+    "htmm": (NOTHING, LABELS),
+    "nb-em": (LABELS,),
+    "strtm": (LABELS, NOTHING),
+    "strtm-plus": (LABELS, NOTHING),
+}
+ORDERING_METHODS = ("lperm", "htmm", "strtm", "strtm-plus")
+GRAPH_METHODS = ("strtm", "strtm-plus")
+
+# One job makes the baselines that read no words. Each cuts a document into so many bins by position.
+TRIVIAL = "trivial"
+TRIVIAL_BINS = {"majority label": 1, "position alone": 10}

@@ -1,15 +1,36 @@
-"""Fit strTM+ with one change switched off at a time."""
+"""Fit strTM+ with one of its changes switched off at a time."""
 
 from pathlib import Path
 from typing import Any
 
 from topicweft.files import write_json
-from topicweft.reproduce.strtm.ablations import ABLATIONS, LABELS_ONLY, ORDERING_ONLY
-from topicweft.reproduce.strtm.annotation import answer_by_model, mark, whole_corpus_task
+from topicweft.reproduce.strtm import LABELS
+from topicweft.reproduce.strtm.annotation import predict_by_model, score_prediction, whole_corpus_task
 from topicweft.reproduce.strtm.corpus import read_prepared
-from topicweft.reproduce.strtm.fits import Recipe, with_tuned
+from topicweft.reproduce.strtm.fits import ModelSpec, with_tuned
 from topicweft.reproduce.strtm.ordering import fit_and_order
-from topicweft.reproduce.strtm.rows import LABELS
+
+# The settings that switch off each change.
+ABLATIONS: dict[str, dict[str, Any]] = {
+    "no document component": {"document_weight": 0.0},
+    "stop words removed": {"stop_words": "en"},
+    "labels do not restrict": {"restrict_to_labels": False},
+    "no end state": {"end_state": False},
+    "no start from position": {"position_start": False},
+    "labels need not be used": {"require_labels": False},
+    "no start from label contrasts": {"contrast_start": False},
+    "NULL not discouraged": {"null_weight": 1.0},
+    "words only": {"clues": False},
+    "unlabelled documents count in full": {"unlabelled_weight": 1.0},
+    "emissions not tempered": {"emission_weight": 1.0},
+    "own counts left in": {"leave_one_out": False},
+    "no place term": {"place_weight": 0.0},
+    "no cohesion term": {"cohesion_weight": 0.0},
+}
+
+# Settings that cannot change one of the two tasks, so that it need not be run for them.
+LABELS_ONLY = {"restrict_to_labels", "require_labels", "contrast_start", "null_weight", "unlabelled_weight"}
+ORDERING_ONLY = {"place_weight", "cohesion_weight"}
 
 
 def ablate(
@@ -27,13 +48,13 @@ def ablate(
     prepared = read_prepared(corpus, plan).sample(most_documents)
     records = []
     for variant, changes in {"all changes": {}, **ABLATIONS}.items():
-        recipe = Recipe(method, prepared.n_topics, {**with_tuned(fixed, tuned), **changes}, threads)
+        spec = ModelSpec(method, prepared.n_topics, {**with_tuned(fixed, tuned), **changes}, threads)
         for seed in seeds:
             about = {"variant": variant, "documents": len(prepared.corpus), "seed": seed}
             if not (changes and LABELS_ONLY.issuperset(changes)):
-                records.append(about | fit_and_order(recipe, prepared, seed, free_search=False)[0])
+                records.append(about | fit_and_order(spec, prepared, seed, free_search=False)[0])
             if labelled and not (changes and ORDERING_ONLY.issuperset(changes)):
                 task = whole_corpus_task(prepared)
-                answer = answer_by_model(recipe, LABELS, prepared.labels, task, seed)
-                records.append(about | mark(task, answer, prepared.labels)[0])
+                prediction = predict_by_model(spec, LABELS, prepared.labels, task, seed)
+                records.append(about | score_prediction(task, prediction, prepared.labels)[0])
     write_json(fits, records)

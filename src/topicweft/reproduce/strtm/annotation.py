@@ -1,4 +1,7 @@
-"""Fit models and score their sentence labels, for Tables 2 to 5 of the strTM paper."""
+"""Fit models and score their sentence labels and transitions, for Tables 2 to 5 of the strTM paper.
+
+Only labelled sentences are scored. A topic that stands for no label, such as the NULL topic, is wrong on all of them.
+"""
 
 from collections.abc import Callable
 from functools import partial
@@ -7,41 +10,37 @@ from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
+from scipy.optimize import linear_sum_assignment
+from scipy.special import rel_entr
+from sklearn.metrics import accuracy_score, precision_recall_fscore_support
 
 from topicweft.corpus import Corpus
 from topicweft.errors import InputError
-from topicweft.reproduce.scores.annotation import (
+from topicweft.reproduce.strtm import EXAMPLES, LABELS, SUPERVISION, TRIVIAL, TRIVIAL_BINS
+from topicweft.reproduce.strtm.corpus import (
+    DEVELOPMENT,
     NO_LABEL,
-    align_topics,
-    annotation_scores,
+    Prepared,
     label_numbers,
-    relabel,
+    read_prepared,
     sentence_documents,
     true_labels,
 )
-from topicweft.reproduce.scores.splits import DEVELOPMENT
-from topicweft.reproduce.scores.transitions import (
-    count_transitions,
-    smooth_transitions,
-    structural_fitness,
-    symmetric_kl,
-    transitions_between_labels,
-)
-from topicweft.reproduce.scores.trivial import label_by_position
-from topicweft.reproduce.strtm.corpus import Prepared, read_prepared
-from topicweft.reproduce.strtm.fits import Recipe, fit_record, with_tuned, write_scores
-from topicweft.reproduce.strtm.rows import EXAMPLES, LABELS, SUPERVISION, TRIVIAL, TRIVIAL_STRETCHES
+from topicweft.reproduce.strtm.fits import ModelSpec, fit_record, with_tuned, write_scores
+
+_DELTA = 0.01  # the paper's smoothing
+_SMALLEST = 1e-30  # keeps a divergence finite
 
 
 class Task(NamedTuple):
     name: str
     train: Corpus
     test: Corpus
-    key: Corpus  # the documents whose sentence labels align the topics of a model that saw no labels
+    alignment: Corpus  # the documents whose sentence labels align the topics of a model that saw no labels
     columns: dict[str, Any]  # more about each test document
 
 
-class Answer(NamedTuple):
+class Prediction(NamedTuple):
     labels: np.ndarray  # (S,) for the test documents
     transitions: np.ndarray | None  # (L, L), where the model has its own
     record: dict[str, Any]
@@ -61,22 +60,22 @@ def annotate(
 ) -> None:
     prepared = read_prepared(corpus, plan)
     whole, fitness = whole_corpus_task(prepared), fitness_task(prepared, n_held_out)
-    runs: list[tuple[Task, str, str, Callable[[Task, int], Answer]]]
+    runs: list[tuple[Task, str, str, Callable[[Task, int], Prediction]]]
     if method == TRIVIAL:
         runs = [
-            (task, name, EXAMPLES, partial(_answer_by_position, prepared, n_stretches))
-            for name, n_stretches in TRIVIAL_STRETCHES.items()
+            (task, name, EXAMPLES, partial(_predict_by_position, prepared, n_bins))
+            for name, n_bins in TRIVIAL_BINS.items()
             for task in (whole, fitness)
         ]
     else:
-        recipe = Recipe(method, prepared.n_topics, with_tuned(fixed, tuned), threads)
+        spec = ModelSpec(method, prepared.n_topics, with_tuned(fixed, tuned), threads)
         pairs = [*((whole, saw) for saw in SUPERVISION[method]), (fitness, SUPERVISION[method][0])]
-        runs = [(task, method, saw, partial(answer_by_model, recipe, saw, prepared.labels)) for task, saw in pairs]
+        runs = [(task, method, saw, partial(predict_by_model, spec, saw, prepared.labels)) for task, saw in pairs]
     records, tables = [], []
-    for task, model, saw, answer in runs:
+    for task, model, saw, predict in runs:
         for seed in seeds:
             about = {"task": task.name, "model": model, "saw": saw, "seed": seed}
-            record, table = mark(task, answer(task, seed), prepared.labels)
+            record, table = score_prediction(task, predict(task, seed), prepared.labels)
             records.append({**about, **record})
             tables.append(table.assign(**about))
     write_scores(fits, documents, records, tables)
@@ -112,47 +111,139 @@ def fitness_task(prepared: Prepared, n_held_out: int) -> Task:
     return Task("fitness", train, test, prepared.annotated(in_training), columns)
 
 
-def answer_by_model(recipe: Recipe, saw: str, names: list[str], task: Task, seed: int) -> Answer:
+def predict_by_model(spec: ModelSpec, saw: str, names: list[str], task: Task, seed: int) -> Prediction:
     def shown(corpus: Corpus) -> Corpus:
         return corpus if saw == LABELS else corpus.without_labels()
 
     # The paper adds NULL to the topic models, which the classifier is not.
-    model = recipe.fit(shown(task.train), seed, null_topic=recipe.method != "nb-em")
+    model = spec.fit(shown(task.train), seed, null_topic=spec.method != "nb-em")
     topics = np.concatenate(model.predict(shown(task.test)))
     if saw == LABELS:
         topic_labels = label_numbers(model.labels_ + [None] * (model.n_topics_ - len(model.labels_)), names)
     else:
-        key_topics = topics if task.key is task.test else np.concatenate(model.predict(shown(task.key)))
-        topic_labels = align_topics(key_topics, true_labels(task.key, names), model.n_topics_)
+        to_align = topics if task.alignment is task.test else np.concatenate(model.predict(shown(task.alignment)))
+        topic_labels = align_topics(to_align, true_labels(task.alignment, names), model.n_topics_)
     own = model.transitions_
     transitions = None if own is None else transitions_between_labels(own, topic_labels, len(names))
-    return Answer(relabel(topics, topic_labels), transitions, fit_record(model))
+    return Prediction(relabel(topics, topic_labels), transitions, fit_record(model))
 
 
-def mark(task: Task, answer: Answer, names: list[str]) -> tuple[dict[str, Any], pd.DataFrame]:
+def score_prediction(task: Task, prediction: Prediction, names: list[str]) -> tuple[dict[str, Any], pd.DataFrame]:
     """The scores of one fit, with its divergences by label; and how many sentences of each document it got right."""
     truth, documents = true_labels(task.test, names), sentence_documents(task.test)
     labelled = truth != NO_LABEL
     true_steps, counted_steps = (
         smooth_transitions(count_transitions(np.where(labelled, labels, NO_LABEL), documents, len(names)))[:-1]
-        for labels in (truth, answer.labels)
+        for labels in (truth, prediction.labels)
     )
     record = {
-        **answer.record,
-        **annotation_scores(truth, answer.labels)._asdict(),
-        "kl": symmetric_kl(counted_steps if answer.transitions is None else answer.transitions, true_steps).tolist(),
+        **prediction.record,
+        **annotation_scores(truth, prediction.labels)._asdict(),
+        "kl": symmetric_kl(
+            counted_steps if prediction.transitions is None else prediction.transitions, true_steps
+        ).tolist(),
         "counted_kl": symmetric_kl(counted_steps, true_steps).tolist(),
     }
     table = {
         "document": range(len(task.test)),
         "id": [document.id for document in task.test],
         "labelled": np.bincount(documents[labelled], minlength=len(task.test)),
-        "right": np.bincount(documents[labelled & (truth == answer.labels)], minlength=len(task.test)),
+        "right": np.bincount(documents[labelled & (truth == prediction.labels)], minlength=len(task.test)),
     }
     return record, pd.DataFrame({**table, **task.columns})
 
 
-def _answer_by_position(prepared: Prepared, n_stretches: int, task: Task, seed: int) -> Answer:
+def _predict_by_position(prepared: Prepared, n_bins: int, task: Task, seed: int) -> Prediction:
     examples = prepared.annotated(prepared.fifth == DEVELOPMENT)
-    labels = label_by_position(examples, true_labels(examples, prepared.labels), task.test, n_stretches)
-    return Answer(labels, None, {"converged": None, "passes": None})
+    labels = label_by_position(examples, true_labels(examples, prepared.labels), task.test, n_bins)
+    return Prediction(labels, None, {"converged": None, "passes": None})
+
+
+class AnnotationScores(NamedTuple):
+    accuracy: float
+    recall: float
+    precision: float
+
+
+def align_topics(topics: np.ndarray, truth: np.ndarray, n_topics: int) -> np.ndarray:
+    """(K,) each topic's label number, in the one-to-one match that gets most of `truth` right (Kuhn-Munkres)."""
+    agreement = np.zeros((n_topics, truth.max(initial=0) + 1))
+    both = (topics != NO_LABEL) & (truth != NO_LABEL)
+    np.add.at(agreement, (topics[both], truth[both]), 1)
+    matched_topics, matched_labels = linear_sum_assignment(agreement, maximize=True)
+    topic_labels = np.full(n_topics, NO_LABEL)
+    topic_labels[matched_topics] = matched_labels
+    return topic_labels
+
+
+def relabel(topics: np.ndarray, topic_labels: np.ndarray) -> np.ndarray:
+    """(S,) label numbers. A sentence without a topic gets no label."""
+    return np.append(topic_labels, NO_LABEL)[topics]
+
+
+def annotation_scores(truth: np.ndarray, predicted: np.ndarray) -> AnnotationScores:
+    """Recall and precision are means over the labels in `truth`. A label that is never predicted has precision 0."""
+    scored = truth != NO_LABEL
+    if not scored.any():
+        raise InputError("no sentence to score has a label; give the documents sentence_labels")
+    truth, predicted = truth[scored], predicted[scored]
+    precision, recall, _, _ = precision_recall_fscore_support(
+        truth, predicted, labels=np.unique(truth), average="macro", zero_division=0
+    )
+    return AnnotationScores(accuracy_score(truth, predicted), recall, precision)
+
+
+def count_transitions(labels: np.ndarray, documents: np.ndarray, n_labels: int) -> np.ndarray:
+    """(L + 1, L) counts of each label after each label, from (S,) labels and documents. The last row is the start's.
+
+    A sentence without a label belongs to no pair.
+    """
+    before, counted = _pairs(labels, documents, n_labels)
+    counts = np.zeros((n_labels + 1, n_labels))
+    np.add.at(counts, (before[counted], labels[counted]), 1)
+    return counts
+
+
+def smooth_transitions(counts: np.ndarray) -> np.ndarray:
+    """Eq. 9, divided by the count of the preceding label so that rows sum to 1."""
+    return (counts + _DELTA) / (counts + _DELTA).sum(axis=1, keepdims=True)
+
+
+def transitions_between_labels(transitions: np.ndarray, topic_labels: np.ndarray, n_labels: int) -> np.ndarray:
+    """(L, L) from a model's (K, K), without the topics that stand for no label. A label with no topic is uniform."""
+    is_label = topic_labels[:, None] == np.arange(n_labels)
+    kept = np.maximum(is_label.T @ transitions @ is_label, _SMALLEST)
+    return kept / kept.sum(axis=1, keepdims=True)
+
+
+def symmetric_kl(estimated: np.ndarray, truth: np.ndarray) -> np.ndarray:
+    """(L,) the mean of both divergences for each row. Eq. 10 is the mean over the rows."""
+    return (rel_entr(estimated, truth) + rel_entr(truth, estimated)).sum(axis=1) / 2
+
+
+def structural_fitness(labels: np.ndarray, documents: np.ndarray, transitions: np.ndarray) -> dict[int, float]:
+    """Eq. 11 for each document with a labelled pair: the mean log probability of its steps, the first included."""
+    before, counted = _pairs(labels, documents, transitions.shape[1])
+    steps = np.bincount(documents[counted])
+    totals = np.bincount(documents[counted], np.log(transitions[before[counted], labels[counted]]))
+    return {int(document): float(totals[document] / steps[document]) for document in np.flatnonzero(steps)}
+
+
+def _pairs(labels: np.ndarray, documents: np.ndarray, start: int) -> tuple[np.ndarray, np.ndarray]:
+    """The label before each sentence, and whether both are known."""
+    before = np.where(np.diff(documents, prepend=-1) == 0, np.roll(labels, 1), start)
+    return before, (before != NO_LABEL) & (labels != NO_LABEL)
+
+
+def label_by_position(examples: Corpus, their_labels: np.ndarray, corpus: Corpus, n_bins: int) -> np.ndarray:
+    """(S,) the commonest label that `examples` have at the same relative position. One bin gives the majority label."""
+    labelled = their_labels != NO_LABEL
+    counts = np.zeros((n_bins, their_labels.max(initial=0) + 1))
+    np.add.at(counts, (_position_bins(examples, n_bins)[labelled], their_labels[labelled]), 1)
+    overall = counts.sum(axis=0) / (counts.sum() + 1)  # below 1, so it only settles ties
+    return (counts + overall).argmax(axis=1)[_position_bins(corpus, n_bins)]
+
+
+def _position_bins(corpus: Corpus, n_bins: int) -> np.ndarray:
+    lengths = [len(document.sentences) for document in corpus]
+    return np.array([(2 * place + 1) * n_bins // (2 * n) for n in lengths for place in range(n)], dtype=int)

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import cache
 from pathlib import Path
 from typing import Any
 
@@ -10,15 +11,14 @@ import pandas as pd
 from topicweft.corpus import Corpus
 from topicweft.files import read_json, write_json, write_text
 from topicweft.models.loading import make_model
-from topicweft.reproduce.scores.splits import development_split
-from topicweft.reproduce.strtm.corpus import read_prepared
+from topicweft.reproduce.strtm.corpus import development_split, read_prepared
 
-_WORTH_A_MOVE = 1e-4  # in log likelihood per word
+_LEAST_GAIN = 1e-4  # in log likelihood per word
 _GRAPH_TERMS = 10
 
 
 @dataclass(frozen=True)
-class Recipe:
+class ModelSpec:
     """A method with all its settings but the seed."""
 
     method: str
@@ -46,24 +46,18 @@ def write_scores(fits: Path, documents: Path, records: list[dict[str, Any]], tab
     write_text(documents, pd.concat(tables).to_json(orient="records", lines=True))
 
 
-def climb(grid: dict[str, list[float]], score: Callable[[dict[str, float]], float]) -> dict[str, float]:
+def coordinate_search(grid: dict[str, list[float]], score: Callable[[dict[str, float]], float]) -> dict[str, float]:
     """From the middle of the grid, change one setting by one step for as long as that raises the score."""
-    scores: dict[tuple[float, ...], float] = {}
-
-    def score_once(settings: dict[str, float]) -> float:
-        if (key := tuple(settings.values())) not in scores:
-            scores[key] = score(settings)
-        return scores[key]
-
+    score_once = cache(lambda **settings: score(settings))
     best, before = {name: values[len(values) // 2] for name, values in grid.items()}, None
-    score_once(best)
+    score_once(**best)
     while best != before:
         before = best
         for name, values in grid.items():
             place = values.index(best[name])
             for onwards in (values[:place][::-1], values[place + 1 :]):
                 for value in onwards:
-                    if score_once({**best, name: value}) <= score_once(best) + _WORTH_A_MOVE:
+                    if score_once(**{**best, name: value}) <= score_once(**best) + _LEAST_GAIN:
                         break
                     best = {**best, name: value}
                 if best[name] != values[place]:
@@ -82,18 +76,18 @@ def tune(
     threads: int,
 ) -> None:
     prepared = read_prepared(corpus, plan)
-    # Ordering must owe nothing to labels. NB+EM alone is never used without them.
+    # The tuned settings also serve the ordering task, which may see no label. NB+EM is never used without labels.
     documents = prepared.corpus if method == "nb-em" else prepared.corpus.without_labels()
     train, held_out = development_split(documents, prepared.fifth)
-    recipe = Recipe(method, prepared.n_topics, fixed, threads)
+    spec = ModelSpec(method, prepared.n_topics, fixed, threads)
     trials: list[dict[str, Any]] = []
 
     def score(settings: dict[str, float]) -> float:
-        model = recipe.fit(train, seed, **settings)
+        model = spec.fit(train, seed, **settings)
         trials.append({"settings": settings, "score": model.score(held_out), **fit_record(model)})
         return trials[-1]["score"]
 
-    write_json(tuned, {"best": climb(grid, score), "grid": grid, "trials": trials})
+    write_json(tuned, {"best": coordinate_search(grid, score), "grid": grid, "trials": trials})
 
 
 def fit_graph(
@@ -108,7 +102,7 @@ def fit_graph(
     threads: int,
 ) -> None:
     prepared = read_prepared(corpus, plan)
-    fitted = Recipe(method, prepared.n_topics, with_tuned(fixed, tuned), threads).fit(prepared.corpus, seed)
+    fitted = ModelSpec(method, prepared.n_topics, with_tuned(fixed, tuned), threads).fit(prepared.corpus, seed)
     fitted.save(model)
     top = fitted.topics(_GRAPH_TERMS)
     chain = {name: getattr(fitted, f"{name}_") for name in ("transitions", "start", "end")}

@@ -1,40 +1,95 @@
-"""Tables 1 to 5 of the strTM paper, and the settings that tuning chose."""
+"""The strTM paper's tables, with those of the tuning and the ablations, from the saved scores."""
 
+import json
+from collections.abc import Iterable, Iterator
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from topicweft.files import read_json
-from topicweft.reproduce.strtm.rows import LABELS
-from topicweft.reproduce.strtm.summaries import (
-    STAND_IN_NOTE,
-    Corpora,
-    annotation_rows,
-    converged,
-    corpus_columns,
-    corpus_of,
-    mean_and_spread,
-    model_title,
-    read_documents,
-    read_fits,
-    read_paper,
-    spread_note,
-    t_test,
-)
-from topicweft.reproduce.tables import write_table
+from topicweft.methods import METHODS
+from topicweft.reproduce.datasets.plan import Corpora
+from topicweft.reproduce.strtm import LABELS, SUPERVISION
+from topicweft.reproduce.strtm.corpus import ordering_split, read_prepared
+from topicweft.reproduce.tables import out_of, read_paper, write_table
 
-_SAW_NOTE = (
+_STAND_IN_NOTE = (
+    "Columns named paper are the authors' figures on their own corpus. A stand-in is another corpus, "
+    "so compare the ranking of the models there, not the values."
+)
+
+_SUPERVISION_NOTE = (
     "No model saw a sentence label. Aligned rows had their topics matched to labels afterwards by Kuhn-Munkres, which "
     "does use sentence labels. The majority label and position alone read no words, and learn from the sentence labels "
     "of the development fifth. That fifth is never scored."
 )
 
+_BIN_WIDTH = 0.2
+_SAMPLES, _SAMPLE_SENTENCES = 2, 8
+
+
+def _seeds_note(n_seeds: int) -> str:
+    return f"Mean ± standard deviation over {n_seeds} seeds." if n_seeds > 1 else "One seed, so no spread."
+
+
+def corpus_of(path: Path) -> str:
+    """Scores lie in <corpus>/<stage>/."""
+    return path.parent.parent.name
+
+
+def read_fits(paths: Iterable[Path]) -> pd.DataFrame:
+    return pd.DataFrame([{"corpus": corpus_of(path), **record} for path in paths for record in read_json(path)])
+
+
+def read_documents(paths: Iterable[Path], task: str | None = None) -> pd.DataFrame:
+    lines = ((path, line) for path in paths for line in path.read_text(encoding="utf-8").splitlines())
+    rows = ({"corpus": corpus_of(path), **json.loads(line)} for path, line in lines)
+    return pd.DataFrame([row for row in rows if task is None or row["task"] == task])
+
+
+def model_title(model: str) -> str:
+    return METHODS[model].title if model in METHODS else model
+
+
+def _corpus_columns(name: str, corpora: Corpora) -> dict[str, Any]:
+    return {"corpus": name, "paper_corpus": corpora[name].stands_for, "stand_in": corpora[name].stand_in}
+
+
+def _annotation_rows(
+    fits: pd.DataFrame, corpora: Corpora, printed: dict[str, Any]
+) -> Iterator[tuple[dict[str, Any], pd.DataFrame, dict[str, float]]]:
+    """Each row's first columns, its fits and the paper's figures. A corpus's rows as in the paper come first."""
+    for name, of_corpus in fits.groupby("corpus", sort=False):
+        rows = [(model, saw, runs) for (model, saw), runs in of_corpus.groupby(["model", "saw"], sort=False)]
+        for model, saw, runs in sorted(rows, key=lambda row: (row[0] not in SUPERVISION, not _as_printed(*row[:2]))):
+            theirs = printed.get(corpora[name].stands_for or "", {}).get(model, {}) if _as_printed(model, saw) else {}
+            yield {**_corpus_columns(name, corpora), "model": model_title(model), "saw": saw}, runs, theirs
+
+
+def _mean_and_sd(name: str, by_seed: Iterable[float]) -> dict[str, float]:
+    values = pd.Series(list(by_seed), dtype=float)
+    return {name: values.mean(), f"{name}_sd": values.std()}
+
+
+def _t_test(first: np.ndarray, second: np.ndarray, *, paired: bool) -> float:
+    """The two-sided p-value, by Welch's test unless `paired`. NaN where nothing varies."""
+    from scipy import stats  # slow to import, and most tables do without it
+
+    if all(np.ptp(sample) < 1e-12 for sample in ([first - second] if paired else [first, second])):
+        return np.nan
+    return float((stats.ttest_rel(first, second) if paired else stats.ttest_ind(first, second, equal_var=False)).pvalue)
+
+
+def _as_printed(model: str, saw: str) -> bool:
+    return model in SUPERVISION and SUPERVISION[model][0] == saw
+
 
 def tabulate_statistics(plans: list[Path], paper: Path, table: list[Path], corpora: Corpora) -> None:
     printed = read_paper(paper)["table1"]
     rows = [
-        {**corpus_columns(name, corpora), **read_json(plan)["statistics"]}
+        {**_corpus_columns(name, corpora), **read_json(plan)["statistics"]}
         for name, plan in zip(corpora, plans, strict=True)
     ]
     rows += [{"corpus": f"the paper's {name}", "paper_corpus": name, **figures} for name, figures in printed.items()]
@@ -50,19 +105,19 @@ def tabulate_statistics(plans: list[Path], paper: Path, table: list[Path], corpo
 def tabulate_transitions(fits: list[Path], paper: Path, table: list[Path], corpora: Corpora) -> None:
     whole = read_fits(fits).query("task == 'whole'")
     rows = []
-    for columns, runs, theirs in annotation_rows(whole, corpora, read_paper(paper)["table2"]):
+    for columns, runs, theirs in _annotation_rows(whole, corpora, read_paper(paper)["table2"]):
         by_label, reference = (
             np.mean(each["kl"].tolist(), axis=0) for each in (runs, _strtm(whole, columns["corpus"]))
         )
         rows.append(
             {
                 **columns,
-                **mean_and_spread("kl", runs["kl"].map(np.mean)),
-                "p": t_test(by_label, reference, paired=True),
+                **_mean_and_sd("kl", runs["kl"].map(np.mean)),
+                "p": _t_test(by_label, reference, paired=True),
                 "paper_kl": theirs.get("kl"),
                 "paper_p": theirs.get("p"),
-                **mean_and_spread("counted_kl", runs["counted_kl"].map(np.mean)),
-                **converged(runs),
+                **_mean_and_sd("counted_kl", runs["counted_kl"].map(np.mean)),
+                "converged": out_of(runs["converged"]),
             }
         )
     notes = [
@@ -70,8 +125,8 @@ def tabulate_transitions(fits: list[Path], paper: Path, table: list[Path], corpo
         "counted from their sentence labels by Eq. 9. Counted kl counts every row's that way.",
         "p: a paired t-test over the labels' divergences against strTM with document labels. The paper leaves out its "
         "Review corpus, where few neighbouring sentences are both labelled.",
-        _SAW_NOTE,
-        f"{spread_note(whole['seed'].nunique())} {STAND_IN_NOTE}",
+        _SUPERVISION_NOTE,
+        f"{_seeds_note(whole['seed'].nunique())} {_STAND_IN_NOTE}",
     ]
     write_table(pd.DataFrame(rows), table, "strTM paper, Table 2: divergence from the true transitions", notes)
 
@@ -79,15 +134,15 @@ def tabulate_transitions(fits: list[Path], paper: Path, table: list[Path], corpo
 def tabulate_annotation(fits: list[Path], paper: Path, table: list[Path], corpora: Corpora, number: int) -> None:
     whole = read_fits(fits).query("task == 'whole'")
     rows = []
-    for columns, runs, theirs in annotation_rows(whole, corpora, read_paper(paper)[f"table{number}"]):
+    for columns, runs, theirs in _annotation_rows(whole, corpora, read_paper(paper)[f"table{number}"]):
         for measure in ("accuracy", "recall", "precision"):
-            columns |= {**mean_and_spread(measure, runs[measure]), f"paper_{measure}": theirs.get(measure)}
-        rows.append({**columns, **converged(runs)})
+            columns |= {**_mean_and_sd(measure, runs[measure]), f"paper_{measure}": theirs.get(measure)}
+        rows.append({**columns, "converged": out_of(runs["converged"])})
     notes = [
         "Recall and precision are means over the labels. Every topic model has a NULL topic, which is wrong on any "
         "labelled sentence.",
-        _SAW_NOTE,
-        f"{spread_note(whole['seed'].nunique())} {STAND_IN_NOTE}",
+        _SUPERVISION_NOTE,
+        f"{_seeds_note(whole['seed'].nunique())} {_STAND_IN_NOTE}",
     ]
     write_table(pd.DataFrame(rows), table, f"strTM paper, Table {number}: sentence annotation", notes)
 
@@ -96,25 +151,25 @@ def tabulate_fitness(fits: list[Path], documents: list[Path], paper: Path, table
     held_out = read_fits(fits).query("task == 'fitness'")
     scored = read_documents(documents, task="fitness")
     rows = []
-    for columns, runs, theirs in annotation_rows(held_out, corpora, read_paper(paper)["table5"]):
+    for columns, runs, theirs in _annotation_rows(held_out, corpora, read_paper(paper)["table5"]):
         own = scored[(scored["corpus"] == columns["corpus"]) & (scored["model"] == runs["model"].iloc[0])]
         reference = _strtm(scored, columns["corpus"])
         columns["documents"] = own["document"].nunique()
         for half in ("top", "bottom"):
             by_seed = own[own["half"] == half].groupby("seed")[["right", "labelled"]].sum()
             columns |= {
-                **mean_and_spread(half, by_seed["right"] / by_seed["labelled"]),
-                f"{half}_p": t_test(_by_document(own, half), _by_document(reference, half), paired=True),
+                **_mean_and_sd(half, by_seed["right"] / by_seed["labelled"]),
+                f"{half}_p": _t_test(_by_document(own, half), _by_document(reference, half), paired=True),
                 f"paper_{half}": theirs.get(half),
                 f"paper_{half}_p": theirs.get(f"{half}_p"),
             }
-        drop_p = t_test(_by_document(own, "top"), _by_document(own, "bottom"), paired=False)
-        rows.append({**columns, "halves_p": drop_p, **converged(runs)})
+        drop_p = _t_test(_by_document(own, "top"), _by_document(own, "bottom"), paired=False)
+        rows.append({**columns, "halves_p": drop_p, "converged": out_of(runs["converged"])})
     notes = [
         "Accuracy on held-out documents, halved by structural fitness (Eq. 11). Top p and bottom p: paired t-tests "
         "over the documents' accuracies against strTM. Halves p: Welch's test of the top half against the bottom.",
-        _SAW_NOTE,
-        f"{spread_note(held_out['seed'].nunique())} {STAND_IN_NOTE}",
+        _SUPERVISION_NOTE,
+        f"{_seeds_note(held_out['seed'].nunique())} {_STAND_IN_NOTE}",
     ]
     write_table(pd.DataFrame(rows), table, "strTM paper, Table 5: annotation by structural fitness", notes)
 
@@ -133,7 +188,7 @@ def tabulate_tuning(tuned: list[Path], table: list[Path]) -> None:
                     "chosen": search["best"][setting],
                     "at_edge_of_grid": search["best"][setting] in (values[0], values[-1]),
                     "held_out_score": chosen["score"],
-                    **converged(pd.DataFrame(search["trials"])),
+                    "converged": out_of(pd.DataFrame(search["trials"])["converged"]),
                 }
             )
     notes = [
@@ -151,3 +206,95 @@ def _by_document(scored: pd.DataFrame, half: str) -> np.ndarray:
     """Each document's accuracy, averaged over the seeds."""
     sums = scored[scored["half"] == half].groupby("document")[["right", "labelled"]].sum()
     return (sums["right"] / sums["labelled"]).to_numpy()
+
+
+def tabulate_ordering(
+    fits: list[Path], documents: list[Path], paper: Path, table: list[Path], histograms: list[Path], corpora: Corpora
+) -> None:
+    printed, scored, every_fit = read_paper(paper)["figure3"], read_documents(documents), read_fits(fits)
+    edges = np.arange(-1 - _BIN_WIDTH / 2, 1 + _BIN_WIDTH, _BIN_WIDTH).round(6)
+    rows, bars = [], []
+    for (name, model), runs in every_fit.groupby(["corpus", "model"], sort=False):
+        theirs = printed.get(corpora[name].stands_for, {}).get(model, {})
+        own = scored[(scored["corpus"] == name) & (scored["model"] == model)]
+        rows.append(
+            {
+                **_corpus_columns(name, corpora),
+                "model": model_title(model),
+                "documents": own["document"].nunique(),
+                **_mean_and_sd("tau", runs["tau"]),
+                "paper_tau": theirs.get("tau"),
+                **_mean_and_sd("perfect", runs["perfect"]),
+                "paper_perfect": theirs.get("perfect"),
+                **_mean_and_sd("free_tau", runs["free_tau"]),
+                "converged": out_of(runs["converged"]),
+            }
+        )
+        shares = np.histogram(own["tau"], edges)[0] / len(own)
+        bars += [(name, model_title(model), *bar) for bar in zip(edges[:-1], edges[1:], shares, strict=True)]
+    notes = [
+        "Kendall's tau on a held-out fifth; no model saw any label. Tau follows the paper: the best of all orders, or "
+        "of the original and 200 others, with ties broken at random. Perfect is the share of documents put back "
+        "exactly. Free tau is under the model's own search, which is not handed the original.",
+        f"{_seeds_note(every_fit['seed'].nunique())} {_STAND_IN_NOTE}",
+    ]
+    write_table(pd.DataFrame(rows), table, "strTM paper, Figure 3: sentence ordering", notes)
+    columns = ["corpus", "model", "tau_from", "tau_to", "share"]
+    write_table(pd.DataFrame(bars, columns=columns), histograms, "strTM paper, Figure 3: the bars, over all seeds")
+
+
+def tabulate_reorderings(
+    prepared: list[Path],
+    plans: list[Path],
+    documents: list[Path],
+    table: list[Path],
+    with_text: list[Path],
+    corpora: Corpora,
+    seed: int,
+) -> None:
+    scored = read_documents(documents)
+    mismatched = scored[(scored["seed"] == seed) & (scored["tau"] < 1)]
+    ranked = mismatched.assign(length=mismatched["sentences"].clip(lower=_SAMPLE_SENTENCES), fall=1 - mismatched["tau"])
+    samples = (
+        ranked.sort_values(["length", "fall", "document"]).groupby(["corpus", "model"]).head(_SAMPLES).sort_index()
+    )
+    rows = []
+    for name, corpus, plan in zip(corpora, prepared, plans, strict=True):
+        whole = read_prepared(corpus, plan)
+        _, test = ordering_split(whole.corpus, whole.fifth)
+        for sample in samples[samples["corpus"] == name].itertuples():
+            sentences = [f"({number}) {text}" for number, text in enumerate(test[sample.document].sentences)]
+            about = [*_corpus_columns(name, corpora).values(), model_title(sample.model), sample.id]
+            texts = " ".join(sentences), " ".join(sentences[number] for number in sample.order)
+            rows.append([*about, " ".join(map(str, sample.order)), sample.tau, *texts])
+    columns = ["corpus", "paper_corpus", "stand_in", "model", "id", "order", "tau", "original", "reordered"]
+    full = pd.DataFrame(rows, columns=columns)
+    caption = "strTM paper, Table 6: sample reorderings"
+    notes = [
+        f"Like the paper's samples, these are near misses: of the test documents with up to {_SAMPLE_SENTENCES} "
+        "sentences, or else the shortest, those with the highest tau below 1. They are not typical. "
+        "Sentences count from 0."
+    ]
+    write_table(full, with_text, caption, notes)
+    write_table(full.drop(columns=["original", "reordered"]), table, caption, notes)
+
+
+def tabulate_ablations(ablated: list[Path], table: list[Path], corpora: Corpora) -> None:
+    fits = read_fits(ablated).reindex(
+        columns=["corpus", "variant", "documents", "seed", "converged", "accuracy", "tau"]
+    )
+    rows = []
+    for name, own in fits.groupby("corpus", sort=False):
+        whole_model = own[own["variant"] == own["variant"].iloc[0]]
+        for variant, runs in own.groupby("variant", sort=False):
+            row = {**_corpus_columns(name, corpora), "documents": runs["documents"].iloc[0], "variant": variant}
+            for measure in ("accuracy", "tau"):
+                change = runs[measure].mean() - whole_model[measure].mean()
+                row |= {**_mean_and_sd(measure, runs[measure].dropna()), f"{measure}_change": change}
+            rows.append({**row, "converged": out_of(runs["converged"])})
+    notes = [
+        "Each row switches off one change. Accuracy is from document labels, as in Tables 3 and 4; tau is without "
+        "labels, under the paper's protocol, as in Figure 3. A cell is empty where the change cannot matter.",
+        f"{_seeds_note(fits['seed'].nunique())} Those tables may use more seeds and more documents.",
+    ]
+    write_table(pd.DataFrame(rows), table, "What each change in strTM+ is worth", notes)
