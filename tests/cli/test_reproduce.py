@@ -1,11 +1,13 @@
-"""What `topicweft reproduce` says once Snakemake has ended."""
+"""The lock of `topicweft reproduce`, and what it says once Snakemake has ended."""
 
 import os
+import sys
 from pathlib import Path
 
 import pytest
 
-from topicweft.cli.reproduce import _closing_lines, _command, _folder_of
+from topicweft.cli.reproduce import _closing_lines, _command, _folder_of, _lock
+from topicweft.errors import TopicweftError
 from topicweft.files import write_text
 
 
@@ -37,3 +39,17 @@ def test_only_a_current_report_is_named_and_only_a_paper_run_is_compared(tmp_pat
         assert ["no published copy" in line for line in before] == [True] * (run == "paper")
         os.utime(tmp_path / run / "report.html", (0, 0))
         assert ["so far" in line for line in _closing_lines(tmp_path / run)] == [True]
+
+
+def test_a_run_is_locked_for_as_long_as_its_lock_is_open(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    with _lock("quick"), _lock("paper"), pytest.raises(TopicweftError, match="another quick run"):
+        _lock("quick")
+    _lock("quick").close()
+
+
+def test_a_system_without_fcntl_is_told_which_are_supported(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setitem(sys.modules, "fcntl", None)
+    with pytest.raises(TopicweftError, match=r"Linux or macOS.*WSL"):
+        _lock("quick")
