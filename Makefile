@@ -1,11 +1,13 @@
 # `make reproduce` and `make test` need only python3 (3.11 or newer), make and a package index.
 PYTHON ?= python3
 AUTOPHRASE ?= yes
+UV ?= uv
+LOWEST ?= .venv/lowest
 BIN := .venv/bin
 INSTALL := $(BIN)/python -m pip install --quiet --disable-pip-version-check
 PINNED := $(INSTALL) --constraint envs/requirements.txt
 
-.PHONY: reproduce install test test-full lint unit smoke smoke-slurm benchmark reference pins
+.PHONY: reproduce install test test-full test-lowest lint unit smoke smoke-slurm benchmark reference pins
 
 reproduce: install
 	$(BIN)/topicweft reproduce quick
@@ -16,6 +18,13 @@ test: lint unit smoke
 
 test-full: test .venv/has-full
 	$(BIN)/pytest -m full
+
+# The oldest versions that pyproject.toml allows, and the newest test tools. It needs uv.
+test-lowest:
+	$(UV) venv --quiet --clear --python $(PYTHON) $(LOWEST)
+	$(UV) pip install --quiet --python $(LOWEST) --resolution lowest-direct --editable '.[dask]'
+	$(UV) pip install --quiet --python $(LOWEST) --editable '.[dev]'
+	$(LOWEST)/bin/pytest -n auto --maxprocesses 4 --dist loadfile
 
 lint: .venv/has-dev
 	$(BIN)/ruff check .
@@ -46,7 +55,7 @@ reference: .venv/has-package
 	$(BIN)/python -m docs.quote_results
 
 pins:
-	uv pip compile pyproject.toml --all-extras --universal --fork-strategy fewest --python-version 3.11 \
+	$(UV) pip compile pyproject.toml --all-extras --universal --fork-strategy fewest --python-version 3.11 \
 		--no-header --no-annotate --quiet --output-file envs/requirements.txt
 
 .venv/has-package: pyproject.toml envs/requirements.txt
