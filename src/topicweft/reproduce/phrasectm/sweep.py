@@ -6,7 +6,6 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
-from threadpoolctl import threadpool_limits
 
 from topicweft.analysis.coherence import coherence_of_each, top_terms
 from topicweft.errors import InputError
@@ -38,21 +37,19 @@ def sweep_links(
     rows, topics = [], []
     for settings in points:
         model = PhraseCTM(**settings, n_threads=threads).fit(train)
-        with threadpool_limits(1):
-            completion = float(model._score_encoded(test))
         topics.append(top_terms(model.topics(), model.n_topics_))
         linked = model.links & (train.link_scores[train.phrases] > model.link_threshold)
         rows.append(
             {
                 "corpus": corpus_name,
-                "seed": model.random_state,
+                "seed": model.random_state_,
                 "topics": model.n_topics_,
                 "documents": train.n_documents,
                 "miner": data.miner["name"],
                 "kappa": model.kappa if model.links else None,
                 "threshold": model.link_threshold if model.links else None,
                 "linked": float(linked.mean()),
-                "completion": completion,
+                "completion": model.score(test),
                 "converged": bool(model.converged_),
             }
         )
