@@ -29,7 +29,7 @@ _EXPORTS = {
     "read_corpus": "io",
     "typical_documents": "analysis.examples",
     "typical_sentences": "analysis.examples",
-    "write_report": "report.explorer",
+    "write_report": "report.page",
 }
 __all__ = list(_EXPORTS)
 

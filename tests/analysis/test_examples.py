@@ -3,7 +3,7 @@ from dataclasses import replace
 import pytest
 
 from tests.invented import PARTS, PHRASES, SUBJECTS, reviews, small_model
-from topicweft.analysis.examples import Excerpts, typical_documents, typical_sentences, unusual_orders
+from topicweft.analysis.examples import AnnotatedCorpus, typical_documents, typical_sentences, unusual_orders
 from topicweft.corpus import Corpus, Document
 from topicweft.errors import SettingsError
 
@@ -65,8 +65,8 @@ def test_scrambled_documents_have_the_most_unusual_order(structure_model):
     table = unusual_orders(structure_model, Corpus([*BLANKS, *documents, documents[5]]), 3)
     assert set(table["id"][:2]) == {"r5", "r17"}
     assert table["score"][1] > table["score"][2]
-    screened = Excerpts(structure_model, Corpus([*BLANKS, *documents])).unusual_orders(20, most_candidates=4)
-    assert len(screened) == 4 and {position - len(BLANKS) for position, _ in screened[:2]} == {5, 17}
+    screened = AnnotatedCorpus(structure_model, Corpus([*BLANKS, *documents])).unusual_orders(20, max_candidates=4)
+    assert len(screened) == 4 and {one.position - len(BLANKS) for one in screened[:2]} == {5, 17}
 
 
 def test_a_model_that_ignores_order_finds_none_unusual():

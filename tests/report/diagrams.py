@@ -4,14 +4,22 @@ from itertools import combinations
 
 import numpy as np
 
-from topicweft.report.diagram.parts import label_box
-
 AWKWARD = ["$x_1$", r"$\broken{$", "</script><!--", "a\x00b\nc", "W" * 200, "privé", ""]
 
 
 def invented_terms(n_topics, seed=0):
     rng = np.random.default_rng(seed)
     return [["term " + "mw"[k % 2] * rng.integers(1, 14) + str(rank) for rank in range(10)] for k in range(n_topics)]
+
+
+def random_correlation(n_topics, n_factors):
+    return np.atleast_2d(np.corrcoef(np.random.default_rng(0).normal(size=(n_topics, n_factors))))
+
+
+def random_chain(n_topics):
+    rng = np.random.default_rng(n_topics)
+    transitions = 0.7 * rng.dirichlet(np.full(n_topics, 2 / n_topics), n_topics) + 0.3 * np.eye(n_topics)
+    return transitions, rng.dirichlet(np.full(n_topics, 0.3)), rng.random(n_topics) ** 4
 
 
 def overlap(one, other):
@@ -25,8 +33,7 @@ def depth_inside(points, boxes):
 
 def assert_readable(diagram):
     boxes = diagram.boxes
-    labels = [label_box(link.label_at) for link in diagram.links if link.label_at is not None]
-    assert not any(overlap(*pair) for pair in combinations([*boxes, *labels], 2))
+    assert not any(overlap(*pair) for pair in combinations([*boxes, *diagram.label_boxes], 2))
     assert (boxes[:, 2:] - boxes[:, :2] >= np.array([card.size for card in diagram.cards]) - 1e-6).all()
     for link in diagram.links:
         depths = depth_inside(np.linspace(link.points[:-1], link.points[1:], 20).reshape(-1, 2), boxes)

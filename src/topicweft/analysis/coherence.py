@@ -21,6 +21,19 @@ Topics = Sequence[Sequence[str]]  # each topic's words or phrases, best first
 
 TOP_TERMS = 10
 
+_BATCH = 512  # documents counted at a time; a multiple of 64, since each is one bit
+_SPACE = ord(" ")
+_NORMALISE_ASCII = bytes(code if code > 127 or chr(code).isalnum() else _SPACE for code in range(256)).lower()
+_NON_ASCII = re.compile(r"[^\x00-\x7f][^\x00-\x7f]*")  # `re` skips ahead faster than it does for "[...]+"
+_NOT_ALPHANUMERIC = regex.compile(r"[^\p{L}\p{M}\p{N}]")
+_UNSPACED = regex.compile(r"[\p{Han}\p{Hiragana}]")  # each is a word, as in `text.tokens`
+
+
+class Counts(NamedTuple):
+    n_documents: int
+    single: np.ndarray  # (terms,) documents that hold each term
+    joint: np.ndarray  # (pairs,) documents that hold both terms of each pair
+
 
 @dataclass(frozen=True)
 class Coherence:
@@ -28,10 +41,10 @@ class Coherence:
 
     npmi: float  # the mean over all pairs, where a pair that never co-occurs scores 0
     npmi_minus_one: float  # the same, where it scores -1
-    npmi_padded: float  # `npmi` if the pairs that short topics lack scored 0 too, so that they cannot gain
+    npmi_padded: float  # `npmi` if the pairs that short topics lack scored 0 too, so that being short is no advantage
     pairs: int
     pairs_seen: float  # the share that co-occur at all
-    pairs_nested: float  # the share in which one term holds the other, and which cannot help co-occurring
+    pairs_nested: float  # the share in which one term holds the other, so that they always co-occur
     diversity: float  # the share of distinct terms; repeating a good topic raises NPMI and lowers this
     short_topics: int  # with fewer terms than were asked for
     reference_documents: int
@@ -53,7 +66,7 @@ def coherence_of_each(models: Sequence[Topics], reference: Iterable[str], n_term
         raise SettingsError(f"coherence needs at least 2 terms a topic, not {n_terms}")
     if not all(map(len, models)):
         raise InputError("there are no topics to score")
-    tops = [[[word_sequence(term) for term in topic[:n_terms]] for topic in topics] for topics in models]
+    tops = [[[_word_sequence(term) for term in topic[:n_terms]] for topic in topics] for topics in models]
     terms = sorted({term for topics in tops for topic in topics for term in topic})
     places = {term: place for place, term in enumerate(terms)}
     rows = [
@@ -64,7 +77,7 @@ def coherence_of_each(models: Sequence[Topics], reference: Iterable[str], n_term
     ]
     pairs = pd.DataFrame(rows, columns=["model", "topic", "first", "second", "nested"]).astype(np.int64)
     members = pairs[["first", "second"]].to_numpy()
-    counts = count_documents(terms, members, map(word_sequence, reference))
+    counts = _count_documents(terms, members, map(_word_sequence, reference))
     if not counts.n_documents:
         raise InputError("the reference for coherence has no documents")
     pairs["pairs_seen"] = counts.joint > 0
@@ -76,7 +89,7 @@ def coherence_of_each(models: Sequence[Topics], reference: Iterable[str], n_term
     ]
 
 
-def _npmi(counts: "Counts", pairs: np.ndarray) -> np.ndarray:
+def _npmi(counts: Counts, pairs: np.ndarray) -> np.ndarray:
     """0 for a pair that is never together, and 1 for a pair in every document, where the formula gives 0 / 0."""
     scores = (counts.joint > 0).astype(float)
     defined = (counts.joint > 0) & (counts.joint < counts.n_documents)
@@ -105,36 +118,22 @@ def _summarise(topics: list[list[bytes]], pairs: pd.DataFrame, n_terms: int, n_d
     )
 
 
-_BATCH = 512  # documents held at a time, as a bit for each term
-_SPACE = ord(" ")
-_FOLD_ASCII = bytes(code if code > 127 or chr(code).isalnum() else _SPACE for code in range(256)).lower()
-_BEYOND_ASCII = re.compile(r"[^\x00-\x7f][^\x00-\x7f]*")  # `re` skips ahead faster than it does for "[...]+"
-_NOT_ALPHANUMERIC = regex.compile(r"[^\p{L}\p{M}\p{N}]")
-_UNSPACED = regex.compile(r"[\p{Han}\p{Hiragana}]")  # each is a word, as in `text.tokens`
-
-
-class Counts(NamedTuple):
-    n_documents: int
-    single: np.ndarray  # (terms,) documents that hold each term
-    joint: np.ndarray  # (pairs,) documents that hold both terms of each pair
-
-
 @lru_cache(maxsize=1 << 16)
-def _fold(characters: str) -> str:
+def _normalise_non_ascii(characters: str) -> str:
     return _UNSPACED.sub(r" \g<0> ", _NOT_ALPHANUMERIC.sub(" ", unicodedata.normalize("NFKC", characters).lower()))
 
 
-def word_sequence(text: str) -> bytes:
+def _word_sequence(text: str) -> bytes:
     """Lower-cased runs of letters and digits, with one space on each side of each, so that only whole words match."""
     if not text.isascii():
-        text = _BEYOND_ASCII.sub(lambda run: _fold(run[0]), unicodedata.normalize("NFC", text))
-    codes = np.frombuffer(f" {text} ".encode().translate(_FOLD_ASCII), dtype=np.uint8)
+        text = _NON_ASCII.sub(lambda run: _normalise_non_ascii(run[0]), unicodedata.normalize("NFC", text))
+    codes = np.frombuffer(f" {text} ".encode().translate(_NORMALISE_ASCII), dtype=np.uint8)
     in_word = codes != _SPACE
     return b" " + codes[1:][in_word[1:] | in_word[:-1]].tobytes()
 
 
-def count_documents(terms: Sequence[bytes], pairs: np.ndarray, documents: Iterable[bytes]) -> Counts:
-    """`terms` are distinct and `pairs` is (pairs, 2) into them. Terms and documents come from `word_sequence`."""
+def _count_documents(terms: Sequence[bytes], pairs: np.ndarray, documents: Iterable[bytes]) -> Counts:
+    """`terms` are distinct and `pairs` is (pairs, 2) into them. Terms and documents come from `_word_sequence`."""
     matcher = BytesAhoCorasick(terms)
     n_documents, single, joint = 0, np.zeros(len(terms), dtype=np.int64), np.zeros(len(pairs), dtype=np.int64)
     wordless = [place for place, term in enumerate(terms) if term.isspace()]  # they would match every space

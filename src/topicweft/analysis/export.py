@@ -3,15 +3,16 @@
 from typing import Any
 
 import numpy as np
+from sklearn.preprocessing import normalize
 
-from topicweft.analysis.examples import typical_documents, typical_sentences
+from topicweft.analysis.examples import AnnotatedCorpus
 from topicweft.corpus import Corpus
 from topicweft.errors import InputError
 from topicweft.files import StrPath, write_json
 from topicweft.io import read_corpus
 from topicweft.models.base import TopicModel
 
-_EXAMPLES = 3
+_N_EXAMPLES = 3
 
 
 def describe_model(model: TopicModel, n_terms: int, corpus: Corpus | None = None) -> dict[str, Any]:
@@ -29,10 +30,13 @@ def describe_model(model: TopicModel, n_terms: int, corpus: Corpus | None = None
         for topic, stability in zip(topics, model.stability_.tolist(), strict=True):
             topic["stability"] = stability
     if corpus is not None:
-        for key, find in ("typical_sentences", typical_sentences), ("typical_documents", typical_documents):
-            found = find(model, corpus, _EXAMPLES)
-            for topic in topics:
-                topic[key] = found.loc[found["topic_number"] == topic["number"], ["id", "text"]].to_dict("records")
+        annotated = AnnotatedCorpus(model, corpus)
+        for key, found in (
+            ("typical_sentences", annotated.typical_sentences(_N_EXAMPLES)),
+            ("typical_documents", annotated.typical_documents(_N_EXAMPLES)),
+        ):
+            for topic, examples in zip(topics, found, strict=True):
+                topic[key] = [{"id": example.id, "text": example.text} for example in examples]
     description = {"method": model.method, "converged": model.converged_, "topics": topics}
     for name in ("transitions", "start", "end", "correlation", "miner", "k_evidence"):
         value = getattr(model, f"{name}_", None)
@@ -42,14 +46,26 @@ def describe_model(model: TopicModel, n_terms: int, corpus: Corpus | None = None
 
 
 def pyldavis_arrays(model: TopicModel, corpus: Any) -> dict[str, Any]:
-    """The arguments of `pyLDAvis.prepare`, over the documents with a known word. Topics keep their numbers."""
+    """The arguments of `pyLDAvis.prepare`, over the documents with a known word. Topics keep their numbers.
+
+    Parameters
+    ----------
+    model : a fitted model
+    corpus : whatever `read_corpus` takes
+
+    Examples
+    --------
+    >>> pyLDAvis.prepare(**pyldavis_arrays(load_model("news.model"), "news.csv"))  # doctest: +SKIP
+    """
     documents = read_corpus(corpus)
     inference = model.inference(documents)
     lengths = inference.known_per_document(documents)
     if not lengths.any():
         raise InputError("the model knows no word of these documents")
     terms, weights = model.topic_terms()
-    weights, shares = _rows_to_one(weights), _rows_to_one(inference.shares[lengths > 0])
+    # pyLDAvis checks that rows sum to 1, which those in single precision only nearly do.
+    weights = normalize(weights.astype(float), norm="l1")
+    shares = normalize(inference.shares[lengths > 0].astype(float), norm="l1")
     return {
         "topic_term_dists": weights,
         "doc_topic_dists": shares,
@@ -63,7 +79,3 @@ def pyldavis_arrays(model: TopicModel, corpus: Any) -> dict[str, Any]:
 
 def write_pyldavis(model: TopicModel, corpus: Any, path: StrPath) -> None:
     write_json(path, {name: np.asarray(value).tolist() for name, value in pyldavis_arrays(model, corpus).items()})
-
-
-def _rows_to_one(matrix: np.ndarray) -> np.ndarray:
-    return matrix.astype(float) / matrix.sum(axis=1, keepdims=True, dtype=float)

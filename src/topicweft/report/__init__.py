@@ -1,1 +1,1 @@
-"""Tables, figures and pages."""
+"""Figures and the HTML report."""

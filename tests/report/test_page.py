@@ -6,15 +6,12 @@ import numpy as np
 import pytest
 
 from tests.invented import PARTS, reviews, small_model
-from tests.report.diagrams import assert_readable
 from tests.report.pages import MARKUP, awkward_report
-from topicweft.analysis.examples import Excerpts
+from topicweft.analysis.examples import AnnotatedCorpus
 from topicweft.corpus import Corpus, Document
 from topicweft.errors import NotFittedError
 from topicweft.methods import METHODS
-from topicweft.report import explorer_documents
-from topicweft.report.explorer import write_report
-from topicweft.report.explorer_graphs import choose_slider, graph_view
+from topicweft.report.page import position_profiles, write_report
 
 
 class Page(HTMLParser):
@@ -85,7 +82,7 @@ def test_documents_carry_the_topics_that_annotate_gives(structure_model, tmp_pat
 
 
 def test_a_large_corpus_is_sampled_and_the_page_says_so(structure_model, tmp_path, monkeypatch):
-    monkeypatch.setattr(explorer_documents, "_SAMPLE_DOCUMENTS", 25)
+    monkeypatch.setattr("topicweft.report.page._SAMPLE_DOCUMENTS", 25)
     page = Page(structure_model, reviews(), tmp_path)
     assert len(page.data["documents"]) == 25
     assert "a random sample of 25 of the 60 documents" in page.text
@@ -107,25 +104,8 @@ def test_an_unfitted_model_is_refused(tmp_path):
         write_report(small_model("strtm"), None, tmp_path / "report.html")
 
 
-def test_a_sentence_spreads_over_the_stretches_that_it_covers(structure_model):
+def test_a_sentence_spreads_over_the_bins_that_it_covers(structure_model):
     sentences = tuple(" ".join(PARTS[part]) for part in ("purchase", "trial", "trial", "verdict"))
-    profiles = explorer_documents.position_profiles(Excerpts(structure_model, Corpus([Document("d", sentences)])))
+    profiles = position_profiles(AnnotatedCorpus(structure_model, Corpus([Document("d", sentences)])))
     expected = [[4, 4, 2, 0, 0, 0, 0, 0, 0, 0], [0, 0, 1, 2, 2, 2, 2, 1, 0, 0], [0, 0, 0, 0, 0, 0, 0, 2, 4, 4]]
     np.testing.assert_allclose(10 * profiles, expected, atol=1e-9)
-
-
-@pytest.mark.parametrize(("n_factors", "fewest", "most"), [(4, 100, 150), (60, 50, 150), (200, 40, 50), (5000, 0, 0)])
-def test_the_slider_starts_where_the_graph_is_neither_a_tangle_nor_noise(n_factors, fewest, most):
-    correlation = np.corrcoef(np.random.default_rng(0).normal(size=(100, n_factors)))
-    slider = choose_slider(correlation)
-    assert slider.lowest <= slider.start <= slider.highest
-    assert fewest <= np.triu(correlation > slider.start, 1).sum() <= most
-
-
-def test_a_hundred_topics_fit_the_page():
-    model = small_model("phrasectm")
-    model.topic_names_ = [f"first phrase, second phrase {number}" for number in range(100)]
-    model.correlation_ = np.corrcoef(np.random.default_rng(0).normal(size=(100, 300)))
-    diagram = graph_view(model, [[]] * 100).diagram
-    assert_readable(diagram)
-    assert np.ptp(diagram.bounds[::2]) < 780

@@ -2,7 +2,7 @@ import pytest
 
 from tests.browser import visit  # noqa: F401
 from tests.report.pages import MARKUP, awkward_report
-from topicweft.report.explorer import write_report
+from topicweft.report.page import write_report
 
 pytestmark = pytest.mark.full
 
