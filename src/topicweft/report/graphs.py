@@ -180,8 +180,8 @@ def slider_diagram(names: Sequence[str], terms: Terms, correlation: np.ndarray, 
     if not links:
         return tile_diagram(names, terms, note)
 
-    ties = thin(correlation_graph(correlation, slider.start))[0]
-    lift = [0.3 if ties[topic] else 0.08 for topic in ties]  # the first screen should show the lines
+    ties = correlation_graph(correlation, slider.start)
+    lift = [1.0 if ties[topic] else 0.15 for topic in ties]  # the first screen should show the lines
     # Topics stay put as the slider moves, so each is also tied to its best neighbour below the start.
     ties.add_weighted_edges_from(_strongest_first(graph, topic)[0] for topic in graph if graph[topic])
     cards, gaps, max_columns = _page_cards(names, terms)
@@ -206,9 +206,9 @@ def _page_cards(names: Sequence[str], terms: Terms) -> tuple[list[Card], tuple[f
 
 
 def _grid_shape(n_cards: int, cells_per_card: float = 1.0, max_columns: int | None = None) -> tuple[int, int]:
-    """Columns and rows. Cards are about twice as wide as tall, so three columns to four rows make a landscape page."""
+    """Columns and rows. Cards are about twice as wide as tall, so four columns to five rows make a landscape page."""
     n_cells = n_cards * cells_per_card
-    n_columns = max(1, round(math.sqrt(0.75 * n_cells)))
+    n_columns = max(1, round(math.sqrt(0.8 * n_cells)))
     n_columns = min(n_columns, max_columns or n_columns)
     return n_columns, math.ceil(n_cells / n_columns)
 

@@ -126,10 +126,13 @@ def place_on_grid(
     pairs, attempts = np.argwhere(np.triu(weights)), []
     for seed in range(np.clip(_CARDS_TIMES_STARTS // len(cards), 1, _MAX_STARTS)):
         wanted = _arrange(ties, seed) * (np.array(shape) - 1)
-        nearest = linear_sum_assignment(cdist(wanted, cells, "sqeuclidean") + row_costs)[1]
+        pull = shape[1] * (seed % 4) / 3  # of the lift, against the arrangement; no one strength suits every graph
+        nearest = linear_sum_assignment(cdist(wanted, cells, "sqeuclidean") + pull * row_costs)[1]
         cost, chosen = _improve_by_swaps(nearest, weights, lengths, row_costs)
         attempts.append((round(cost + _CROSSING_COST * _count_crossings(cells[chosen[pairs]]), 6), seed, chosen))
     *_, chosen = min(attempts)
+    if cells[chosen[0], 0] > cells[chosen, 0].mean():  # a mirror image costs the same, and reading starts on the left
+        cells = cells * [-1, 1]
     diagram.boxes[cards] = _boxes_in_cells(cells[chosen], diagram.sizes[cards], gaps)
     _route_links(diagram, cards, min(gaps))
     if diagram.directed:
