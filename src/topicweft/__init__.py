@@ -56,7 +56,7 @@ if TYPE_CHECKING:  # so that type checkers and editors see the real classes
     from topicweft.models.structure.plsa import PLSA as PLSA
     from topicweft.models.structure.strtm import StrTM as StrTM
     from topicweft.models.structure.strtm_plus import StrTMPlus as StrTMPlus
-    from topicweft.report.explorer import write_report as write_report
+    from topicweft.report.page import write_report as write_report
 else:
 
     def __getattr__(name: str) -> Any:

@@ -58,7 +58,7 @@ def report(
     reading: InputFlags,
 ) -> None:
     """Write one HTML page that works offline."""
-    from topicweft.report.explorer import write_report
+    from topicweft.report.page import write_report
 
     write_report(_open(model_file, source, output), None if source is None else reading.read(source), output)
     log.info("wrote %s", output)

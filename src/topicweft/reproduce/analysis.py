@@ -8,7 +8,7 @@ from topicweft.files import write_json, write_text
 from topicweft.io import read_corpus
 from topicweft.io.spreadsheets import to_csv
 from topicweft.models.loading import make_model_for
-from topicweft.report.explorer import write_report
+from topicweft.report.page import write_report
 from topicweft.reproduce.datasets.plan import OwnCorpus
 
 

@@ -12,9 +12,8 @@ from matplotlib.ticker import PercentFormatter
 from topicweft.analysis.coherence import TOP_TERMS
 from topicweft.files import read_json
 from topicweft.methods import METHODS
+from topicweft.report.figures import draw_topic_graph, draw_transition_graph, write_graphml
 from topicweft.report.style import figure_to, model_colour
-from topicweft.report.topic_graph import draw_topic_graph, write_graphml
-from topicweft.report.transition_graph import draw_transition_graph
 from topicweft.reproduce.datasets.plan import Corpora, CorpusFacts
 from topicweft.reproduce.phrasectm import EDGE_THRESHOLD
 from topicweft.reproduce.phrasectm.tables import TITLES
