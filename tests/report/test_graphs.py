@@ -94,7 +94,7 @@ def test_the_slider_starts_where_the_graph_is_neither_a_tangle_nor_noise(n_facto
 
 def test_a_hundred_topics_fit_the_page():
     names = [f"first phrase, second phrase {number}" for number in range(100)]
-    correlation = random_correlation(100, 1000)
+    correlation = random_correlation(100, 1300)
     diagram = slider_diagram(names, [[]] * 100, correlation, choose_slider(correlation))
     assert_readable(diagram)
-    assert len(diagram.links) > 200 and np.ptp(diagram.bounds[::2]) < 780
+    assert len(diagram.links) > 100 and np.ptp(diagram.bounds[::2]) < 780

@@ -36,21 +36,17 @@ class Example(NamedTuple):
 def typical_documents(model: TopicModel, corpus: Any, n: int = 5) -> pd.DataFrame:
     """The documents that best show each topic, without near copies. A document can stand for several topics.
 
-    Parameters
-    ----------
-    model : a fitted model
-    corpus : whatever `read_corpus` takes
-    n : the most documents to give for each topic
-
-    Returns
-    -------
-    A table of `topic_number`, `topic`, `id`, `score` and `text`, with each topic's best first. The score, from 0 to 1,
+    The columns are `topic_number`, `topic`, `id`, `score` and `text`, each topic's best first. The score, from 0 to 1,
     is the topic's share of the document, times how well its words match the topic's other documents, less for an
     unusual length or few of the top terms.
 
-    Examples
-    --------
-    >>> typical_documents(load_model("news.model"), "news.csv", n=3)  # doctest: +SKIP
+    >>> from topicweft import StrTM, typical_documents
+    >>> model = StrTM(3).fit("reviews.csv")
+    >>> table = typical_documents(model, "reviews.csv", n=3)
+
+    model: A fitted model.
+    corpus: Whatever `read_corpus` takes.
+    n: The most documents to give for each topic.
     """
     return _table(model, AnnotatedCorpus(model, read_corpus(corpus)).typical_documents(n))
 
@@ -58,19 +54,15 @@ def typical_documents(model: TopicModel, corpus: Any, n: int = 5) -> pd.DataFram
 def typical_sentences(model: TopicModel, corpus: Any, n: int = 5) -> pd.DataFrame:
     """The sentences that best show each topic, among those that `annotate` gives it, without near copies.
 
-    Parameters
-    ----------
-    model : a fitted model
-    corpus : whatever `read_corpus` takes
-    n : the most sentences to give for each topic
+    The columns are those of `typical_documents`, and `id` is that of the sentence's document.
 
-    Returns
-    -------
-    A table as from `typical_documents`, where `id` is that of the sentence's document.
+    >>> from topicweft import StrTM, typical_sentences
+    >>> model = StrTM(3).fit("reviews.csv")
+    >>> table = typical_sentences(model, "reviews.csv", n=3)
 
-    Examples
-    --------
-    >>> typical_sentences(load_model("reviews.model"), "reviews.csv", n=3)  # doctest: +SKIP
+    model: A fitted model.
+    corpus: Whatever `read_corpus` takes.
+    n: The most sentences to give for each topic.
     """
     return _table(model, AnnotatedCorpus(model, read_corpus(corpus)).typical_sentences(n))
 
@@ -78,20 +70,17 @@ def typical_sentences(model: TopicModel, corpus: Any, n: int = 5) -> pd.DataFram
 def unusual_orders(model: TopicModel, corpus: Any, n: int = 20) -> pd.DataFrame:
     """The documents whose sentences stand in the most unusual order, among those with three sentences or more.
 
-    Parameters
-    ----------
-    model : a fitted structure model; one that ignores order gives no rows
-    corpus : whatever `read_corpus` takes
-    n : the most documents to give
-
-    Returns
-    -------
-    A table of `id`, `score` and `text`, the most unusual first. The score says by how many standard deviations the
+    The columns are `id`, `score` and `text`, the most unusual first. The score says by how many standard deviations the
     model prefers random shuffles of the document to its real order, so it is negative for most documents.
 
-    Examples
-    --------
-    >>> unusual_orders(load_model("reviews.model"), "reviews.csv", n=10)  # doctest: +SKIP
+    >>> from topicweft import StrTM
+    >>> from topicweft.analysis.examples import unusual_orders
+    >>> model = StrTM(3).fit("reviews.csv")
+    >>> table = unusual_orders(model, "reviews.csv", n=10)
+
+    model: A fitted structure model; one that ignores order gives no rows.
+    corpus: Whatever `read_corpus` takes.
+    n: The most documents to give.
     """
     found = AnnotatedCorpus(model, read_corpus(corpus)).unusual_orders(n)
     return pd.DataFrame(found, columns=list(Example._fields)).drop(columns="position")

@@ -48,14 +48,12 @@ def describe_model(model: TopicModel, n_terms: int, corpus: Corpus | None = None
 def pyldavis_arrays(model: TopicModel, corpus: Any) -> dict[str, Any]:
     """The arguments of `pyLDAvis.prepare`, over the documents with a known word. Topics keep their numbers.
 
-    Parameters
-    ----------
-    model : a fitted model
-    corpus : whatever `read_corpus` takes
+    >>> from topicweft import StrTM, pyldavis_arrays
+    >>> model = StrTM(3).fit("reviews.csv")
+    >>> arrays = pyldavis_arrays(model, "reviews.csv")  # for pyLDAvis.prepare(**arrays)
 
-    Examples
-    --------
-    >>> pyLDAvis.prepare(**pyldavis_arrays(load_model("news.model"), "news.csv"))  # doctest: +SKIP
+    model: A fitted model.
+    corpus: Whatever `read_corpus` takes.
     """
     documents = read_corpus(corpus)
     inference = model.inference(documents)

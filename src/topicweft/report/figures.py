@@ -106,7 +106,8 @@ def paint_diagram(axes: Axes, diagram: Diagram, title: str = "") -> Axes:
     axes.set(xlim=(sheet.left - _MARGIN, sheet.right + _MARGIN), ylim=(sheet.bottom + _MARGIN, sheet.top - _MARGIN))
     axes.set_aspect("equal")
     axes.set_axis_off()
-    painter = _Painter(axes, scale=(axes.bbox.size * 72 / axes.figure.dpi / sheet.size).min())
+    room = np.array(axes.bbox.size) * 72 / axes.figure.dpi  # in points
+    painter = _Painter(axes, scale=(room / sheet.size).min())
     for link in diagram.links:
         painter.link(link, diagram.directed)
     for card, box in zip(diagram.cards, diagram.boxes, strict=True):

@@ -132,7 +132,7 @@ def place_on_grid(
         attempts.append((round(cost + _CROSSING_COST * _count_crossings(cells[chosen[pairs]]), 6), seed, chosen))
     *_, chosen = min(attempts)
     if cells[chosen[0], 0] > cells[chosen, 0].mean():  # a mirror image costs the same, and reading starts on the left
-        cells = cells * [-1, 1]
+        cells = cells * np.array([-1, 1])
     diagram.boxes[cards] = _boxes_in_cells(cells[chosen], diagram.sizes[cards], gaps)
     _route_links(diagram, cards, min(gaps))
     if diagram.directed:
@@ -318,8 +318,9 @@ def _clutter(claims: np.ndarray, taken: np.ndarray, points: np.ndarray) -> np.nd
 
 def _inside(points: np.ndarray, boxes: np.ndarray, margin: float = 0.0) -> np.ndarray:
     """(boxes, points): whether the point is in the box, or within the margin of it."""
-    (x, y), (left, top, right, bottom) = points.T, _grown(boxes, margin).T[:, :, None]
-    return (x > left) & (x < right) & (y > top) & (y < bottom)
+    x, y = points[:, 0], points[:, 1]
+    left, top, right, bottom = np.hsplit(_grown(boxes, margin), 4)
+    return np.asarray((x > left) & (x < right) & (y > top) & (y < bottom))
 
 
 def _near(line: np.ndarray, boxes: np.ndarray, margin: float) -> np.ndarray:

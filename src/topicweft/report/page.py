@@ -33,16 +33,14 @@ _SAMPLE_DOCUMENTS, _SAMPLE_CHARACTERS = 2000, 1_500_000
 def write_report(model: TopicModel, corpus: Any, path: StrPath) -> None:
     """Write one HTML file, which works offline, for exploring a fitted model.
 
-    Parameters
-    ----------
-    model : a fitted model
-    corpus : whatever `read_corpus` takes, or None. The page holds text and ids from these documents. A model holds no
-        text, so with None the page has no examples.
-    path : the file to write
+    >>> from topicweft import StrTM, write_report
+    >>> model = StrTM(3).fit("reviews.csv")
+    >>> write_report(model, "reviews.csv", "report.html")
 
-    Examples
-    --------
-    >>> write_report(load_model("reviews.model"), "reviews.csv", "report.html")  # doctest: +SKIP
+    model: A fitted model.
+    corpus: Whatever `read_corpus` takes, or None. The page holds text and ids from these documents. A model holds no
+        text, so with None the page has no examples.
+    path: The file to write.
     """
     topics = _topics(model)
     method = METHODS[model.method]
