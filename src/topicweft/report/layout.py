@@ -320,11 +320,11 @@ def _inside(points: np.ndarray, boxes: np.ndarray, margin: float = 0.0) -> np.nd
     """(boxes, points): whether the point is in the box, or within the margin of it."""
     x, y = points[:, 0], points[:, 1]
     left, top, right, bottom = np.hsplit(_grown(boxes, margin), 4)
-    return np.asarray((x > left) & (x < right) & (y > top) & (y < bottom))
+    return (x > left) & (x < right) & (y > top) & (y < bottom)
 
 
 def _near(line: np.ndarray, boxes: np.ndarray, margin: float) -> np.ndarray:
-    return _inside(_trace(line), boxes, margin).any(axis=1)
+    return np.asarray(_inside(_trace(line), boxes, margin).any(axis=1))
 
 
 def _distances_along(line: np.ndarray) -> np.ndarray:
