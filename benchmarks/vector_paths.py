@@ -61,9 +61,6 @@ def plain_add_rows(target: free.Rows, source: free.Rows, far: free.Rows, first: 
         add_scaled(target[0][u64(target[1][u64(i)])], f32(1), source[0][u64(source[1][u64(i)])])
 
 
-def plain_dots(target: ndarray, matrix: ndarray, vector: ndarray) -> None:
-    for i in range(len(target)):
-        target[i] = dot(matrix[i], vector)
 
 
 def plain_likelihood(rows: ndarray, counts: ndarray, shares: ndarray, gradient: ndarray) -> float:
@@ -338,7 +335,7 @@ def tng(k: int) -> Case:
     return _sampled(ngrams.sweep_ngrams, arguments, lambda arguments: arguments[3])
 
 
-SIZES = dict.fromkeys((chain, sum_rows, log_mixture, expect_logs), (10, 30))  # states; the others have 20 or 100 topics
+SIZES = dict.fromkeys((chain, sum_rows, log_mixture, expect_logs), (8, 30))  # states; the others have 20 or 100 topics
 
 # Each path: what takes its place, by name, and the cases that use it.
 PATHS: dict[str, tuple[dict[str, Any], list[Any]]] = {
@@ -348,7 +345,6 @@ PATHS: dict[str, tuple[dict[str, Any], list[Any]]] = {
     "two-fours": ({"_FOURS": 1}, [chain] if MANY_REGISTERS else []),
     "sum-blocks": ({"_set_sums": _compiled(plain_sums)}, [sum_rows]),
     "row-blocks": ({"mixture_likelihood": _compiled(plain_likelihood)}, [ctm_e_step]),
-    "set-dots": ({"set_dots": _compiled(plain_dots)}, [ctm_e_step]),
     "log-lanes": ({"mixture_likelihood": _compiled(likelihood_with_library_log)}, [ctm_e_step]),
     "exp32": ({"exp32": _compiled(library_exp32)}, [ctm_e_step, slice_chains]),
     "exp64": ({"exp64": np.exp}, [expect_logs]),

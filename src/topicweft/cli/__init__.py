@@ -1,5 +1,7 @@
 """The `topicweft` command. Commands import the library only when they run, so that `--help` is quick."""
 
+import atexit
+import gc
 import logging
 import os
 import signal
@@ -44,6 +46,9 @@ class _Messages(logging.Formatter):
 
 
 def main() -> None:
+    # The libraries make a million lasting objects as they load. Searching those for cycles took a fifth of a small fit.
+    gc.set_threshold(100_000)
+    atexit.register(gc.freeze)
     handler = logging.StreamHandler()
     handler.setFormatter(_Messages())
     logging.getLogger("topicweft").addHandler(handler)

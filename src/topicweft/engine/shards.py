@@ -30,7 +30,7 @@ from topicweft.sources import source_hash
 log = logging.getLogger(__name__)
 
 _GATHERED_DOCUMENTS = 20_000
-_BYTES_PER_PROCESS = 2_000_000  # with less text, a process costs more to start than it saves
+_BYTES_PER_PROCESS = 4_000_000  # with less text, a process costs more to start than it saves
 _IDLE_SECONDS = 30  # after which a process ends by itself, so that a killed fit leaves none
 _WORK_PER_CHECKPOINT = 20  # passes run for this many times as long as the last checkpoint took
 
@@ -239,8 +239,11 @@ def _in_processes(
         env={"OPENBLAS_NUM_THREADS": "1"},
     )
 
+    # Unpickling the function imports all that it needs. Until that is done, no item waits for a child.
+    started = [pool.submit(callable, function) for _ in range(n_processes - 1)]
+
     def work(item: Any) -> None:
-        if threading.current_thread() is caller:
+        if threading.current_thread() is caller or not all(child.done() for child in started):
             function(item)
         else:
             pool.submit(function, item).result()

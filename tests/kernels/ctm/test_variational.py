@@ -4,7 +4,7 @@ from scipy.optimize import approx_fprime, minimize
 from scipy.special import logsumexp, softmax
 
 from tests.kernels.memory import SIZES, fence_stands, fenced
-from topicweft.kernels.ctm.logistic_normal import WORK_ROWS, bound, maximise, mixture_likelihood, set_dots
+from topicweft.kernels.ctm.logistic_normal import WORK_ROWS, bound, maximise, mixture_likelihood
 from topicweft.kernels.ctm.variational import (
     LEAST_PROBABILITY,
     Bags,
@@ -101,13 +101,11 @@ def test_products_by_blocks_match_numpy(n_columns):
     for n_rows in [0, *SIZES]:
         rows = fenced(rng.random((n_rows, n_columns)) * 10 ** rng.uniform(-12, 2, (n_rows, 1)))
         counts, shares = fenced(rng.uniform(1, 3, n_rows)), fenced(rng.dirichlet(np.ones(n_columns)))
-        dots, gradient, expected = fenced(np.zeros(n_rows)), fenced(np.ones(n_columns)), rows.astype(float) @ shares
-        set_dots(dots, rows, shares)
+        gradient, expected = fenced(np.ones(n_columns)), rows.astype(float) @ shares
         value = mixture_likelihood(rows, counts, shares, gradient)
-        np.testing.assert_allclose(dots, expected, rtol=1e-5)
         np.testing.assert_allclose(gradient, (counts / expected) @ rows, rtol=1e-5)
         assert value == pytest.approx(counts @ np.log(expected), rel=1e-6, abs=1e-6)
-        assert fence_stands(dots) and fence_stands(gradient)
+        assert fence_stands(gradient)
 
 
 def test_the_correlated_models_columns_match_numpy():

@@ -98,13 +98,6 @@ def _log(values: Lanes) -> Lanes:
 
 
 @in_place()
-def set_dots(target: np.ndarray, matrix: np.ndarray, vector: np.ndarray) -> None:
-    """target = matrix @ vector."""
-    for first in range(0, len(target), LANES):
-        store_some(target, first, _dots(_block(matrix, first), vector))
-
-
-@in_place()
 def mixture_likelihood(rows: np.ndarray, counts: np.ndarray, shares: np.ndarray, gradient: np.ndarray) -> float:
     """counts @ log(rows @ shares), and its gradient in the shares. Rows past the counts are not read."""
     fill(gradient, f32(0))
@@ -154,7 +147,8 @@ def bound(
         zeta += inflated[k]
     scale, twice_prior = f32(length / zeta), 0.0
     logit_gradient, logit_curvature = gradient[:n], curvature[:n]
-    set_dots(logit_gradient, precision, offset)
+    for k in range(n):
+        logit_gradient[k] = dot(precision[k], offset)
     for k in range(n):
         logit_curvature[k] = precision[k, k]
     for k in range(n):
