@@ -1,12 +1,17 @@
 """Documents as sentences of plain text, and their JSON Lines form."""
 
 import json
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from copy import copy
 from dataclasses import dataclass, replace
-from typing import Any, overload
+from typing import TYPE_CHECKING, Any, overload
 
 from topicweft.errors import InputError
 from topicweft.files import StrPath, atomic_path
+from topicweft.metadata import SAVED, describe_types, json_value, restored_frame, typed_frame
+
+if TYPE_CHECKING:
+    import pandas as pd
 
 
 @dataclass(frozen=True, slots=True)
@@ -31,18 +36,31 @@ class Document:
 
 
 class Corpus(Sequence[Document]):
-    """Documents in input order, empty ones included. `reading` says how their file was read."""
+    """Documents in input order, empty ones included. `reading` says how their file was read.
 
-    def __init__(self, documents: Iterable[Document], reading: dict[str, Any] | None = None) -> None:
+    `metadata` has a row for each document. A DataFrame is kept as it is, index included. Dicts of cells, as a file has
+    them, become numbers and dates when they are first used.
+    """
+
+    def __init__(
+        self,
+        documents: Iterable[Document],
+        reading: dict[str, Any] | None = None,
+        metadata: "pd.DataFrame | Sequence[Mapping[str, Any]] | None" = None,
+    ) -> None:
         self._documents = tuple(documents)
         self.reading = reading or {}
+        if metadata is not None and len(metadata) != len(self):
+            raise InputError(f"there are {len(self):,} documents but {len(metadata):,} rows of metadata")
+        self._has_own_index = hasattr(metadata, "iloc")
+        self._metadata: Any = metadata if self._has_own_index or any(metadata or ()) else None
 
     @overload
     def __getitem__(self, index: int) -> Document: ...
     @overload
     def __getitem__(self, index: slice) -> "Corpus": ...
     def __getitem__(self, index: int | slice) -> "Document | Corpus":
-        return Corpus(self._documents[index]) if isinstance(index, slice) else self._documents[index]
+        return self.take(range(len(self))[index]) if isinstance(index, slice) else self._documents[index]
 
     def __iter__(self) -> Iterator[Document]:
         return iter(self._documents)
@@ -61,22 +79,76 @@ class Corpus(Sequence[Document]):
         """Every document label, sorted."""
         return sorted({label for document in self for label in document.labels})
 
+    @property
+    def language(self) -> str:
+        """The code of the language that it was read with."""
+        return self.reading.get("language", "en")
+
+    @property
+    def metadata(self) -> "pd.DataFrame":
+        """The input's other columns. The index is a DataFrame's or Series's own, or else counts from 0."""
+        if not hasattr(self._metadata, "iloc"):
+            rows = self._metadata or [{}] * len(self)
+            self._metadata = typed_frame(rows, decimal_commas=self.reading.get("separator") == ";")
+        return self._metadata
+
     def take(self, positions: Iterable[int]) -> "Corpus":
-        return Corpus(self._documents[position] for position in positions)
+        positions = list(positions)
+        taken = self._with(self._documents[position] for position in positions)
+        if self._metadata is not None:  # typed before it is cut, so that every part has the types of the whole
+            rows = self.metadata.iloc[positions]
+            taken._metadata = rows if self._has_own_index else rows.reset_index(drop=True)
+        return taken
 
     def without_labels(self) -> "Corpus":
-        return Corpus(Document(document.id, document.sentences) for document in self)
+        return self._with(Document(document.id, document.sentences) for document in self)
 
     def without_sentence_labels(self) -> "Corpus":
-        return Corpus(replace(document, sentence_labels=None) for document in self)
+        return self._with(replace(document, sentence_labels=None) for document in self)
+
+    def _with(self, documents: Iterable[Document]) -> "Corpus":
+        other = copy(self)
+        other._documents, other.reading = tuple(documents), dict(self.reading)
+        return other
 
     def save(self, path: StrPath) -> None:
         """Write JSON Lines, which `read_corpus` reads back unchanged."""
         with atomic_path(path) as temporary, temporary.open("w", encoding="utf-8", newline="\n") as file:
-            for document in self:
+            for document, others in zip(self, self._saved_metadata(), strict=False):
                 record: dict[str, Any] = {"id": document.id, "sentences": document.sentences}
                 if document.labels:
                     record["labels"] = document.labels
                 if document.sentence_labels is not None:
                     record["sentence_labels"] = document.sentence_labels
-                file.write(json.dumps(record, ensure_ascii=False) + "\n")
+                file.write(json.dumps(record | others, ensure_ascii=False) + "\n")
+
+    def _saved_metadata(self) -> list[dict[str, Any]]:
+        """The fields that each record gains. A plain English corpus has none."""
+        fields: list[dict[str, Any]] = [{} for _ in self]
+        about: dict[str, Any] = {} if self.language == "en" else {"language": self.language}
+        if self._metadata is not None:
+            frame = self.metadata
+            about |= describe_types(frame, self._has_own_index)
+            for record, label, *cells in zip(fields, frame.index, *(cells for _, cells in frame.items()), strict=True):
+                if cells:
+                    record["metadata"] = dict(zip(about["types"], map(json_value, cells), strict=True))
+                if "index" in about:
+                    record["index"] = json_value(label)
+        if about and fields:
+            fields[0][SAVED] = {"format": 2, **about}
+        return fields
+
+
+def restored(documents: list[Document], reading: dict[str, Any], fields: list[Mapping[str, Any]]) -> Corpus:
+    """A corpus from its documents and their records' other fields, with what `Corpus.save` noted if it wrote them."""
+    notes = [record[SAVED] for record in fields if isinstance(record.get(SAVED), dict)]
+    if not notes:
+        return Corpus(documents, reading, fields)
+    if reading["language"] == "en":  # the default, so not the user's choice
+        reading["language"] = str(notes[0].get("language", "en"))
+    try:
+        corpus = Corpus(documents, reading, restored_frame(fields, notes[0]))
+    except (AttributeError, LookupError, TypeError, ValueError) as error:
+        raise InputError(f"the field {SAVED!r} does not fit the records ({error}); delete it to read them") from error
+    corpus._has_own_index = "index" in notes[0]
+    return corpus

@@ -14,12 +14,20 @@ from topicweft.errors import TopicweftError
 StrPath = str | os.PathLike[str]
 
 
-@contextmanager
-def atomic_path(path: StrPath) -> Iterator[Path]:
-    """Yield a temporary path that replaces `path` once the block ends without an error."""
+def check_replaceable(path: StrPath) -> Path:
+    """Renaming would replace a read-only file without complaint. Its mode counts even for root, who may write it."""
     target = Path(path)
     if target.is_dir():
         raise TopicweftError(f"cannot write {path}: it is a folder")
+    if target.is_file() and not (os.access(target, os.W_OK) and target.stat().st_mode & 0o222):
+        raise TopicweftError(f"cannot write {path}: it is read-only")
+    return target
+
+
+@contextmanager
+def atomic_path(path: StrPath) -> Iterator[Path]:
+    """Yield a temporary path that replaces `path` once the block ends without an error."""
+    target = check_replaceable(path)
     if target.exists() and not target.is_file():
         yield target  # a pipe or a device must not be replaced
         return

@@ -1,15 +1,16 @@
 """Commands that apply a fitted model to text."""
 
-import json
 import logging
+from collections.abc import Callable
 from pathlib import Path
 from typing import Annotated, Any
 
 from typer import Argument, Option
 
 from topicweft.cli.options import Input, InputFlags, ModelFile, Output, option_groups
-from topicweft.cli.output import check_output, emit, emit_table
+from topicweft.cli.output import check_output, emit_table, output_path
 from topicweft.errors import TopicweftError
+from topicweft.metadata import kept_columns, with_kept
 
 log = logging.getLogger(__name__)
 
@@ -21,32 +22,36 @@ def _open(model_file: Path, source: str | None, output: Path | None) -> Any:
     return load_model(model_file)
 
 
-def _emit_flagged(table: Any, output: Path | None) -> None:
-    emit_table(table, output)
-    for status, n_rows in table["status"].value_counts().drop("ok", errors="ignore").items():
-        log.warning("%s of %s rows have the status %s", f"{n_rows:,}", f"{len(table):,}", status)
+def _apply(method: Callable[..., Any], source: str, reading: InputFlags, output: Path | None, default: str) -> None:
+    corpus = reading.read(source)
+    kept = kept_columns(corpus, reading.keep or [])  # first, so that a wrong name fails before the long work
+    results = method(corpus)
+    table = with_kept(results, kept, corpus)
+    emit_table(table, output, default, exact=list(table)[results.shape[1] :])
+    if "status" in results:
+        for status, n_rows in results["status"].value_counts().drop("ok", errors="ignore").items():
+            log.warning("%s of %s rows have the status %s", f"{n_rows:,}", f"{len(table):,}", status)
 
 
 @option_groups(reading=InputFlags)
 def annotate(model_file: ModelFile, source: Input, output: Output = None, *, reading: InputFlags) -> None:
-    """Give each sentence a topic, as CSV or .xlsx."""
-    _emit_flagged(_open(model_file, source, output).annotate(reading.read(source)), output)
+    """Give each sentence a topic, as CSV by default."""
+    _apply(_open(model_file, source, output).annotate, source, reading, output, "csv")
 
 
 @option_groups(reading=InputFlags)
 def infer(model_file: ModelFile, source: Input, output: Output = None, *, reading: InputFlags) -> None:
-    """Give each document its topic shares, as CSV or .xlsx."""
-    _emit_flagged(_open(model_file, source, output).infer(reading.read(source)), output)
+    """Give each document its topic shares, as CSV by default."""
+    _apply(_open(model_file, source, output).infer, source, reading, output, "csv")
 
 
 @option_groups(reading=InputFlags)
 def order(model_file: ModelFile, source: Input, output: Output = None, *, reading: InputFlags) -> None:
-    """Find the likeliest order of sentences, as JSON Lines."""
+    """Find the likeliest order of sentences, as JSON Lines by default."""
     model = _open(model_file, source, output)
     if not hasattr(model, "order"):
         raise TopicweftError(f"a {model.method} model knows nothing of order; use one from `topicweft fit structure`")
-    records = model.order(reading.read(source)).to_dict("records")
-    emit("".join(json.dumps(record) + "\n" for record in records), output)
+    _apply(model.order, source, reading, output, "jsonl")
 
 
 @option_groups(reading=InputFlags)
@@ -60,5 +65,7 @@ def report(
     """Write one HTML page that works offline."""
     from topicweft.report.page import write_report
 
-    write_report(_open(model_file, source, output), None if source is None else reading.read(source), output)
+    model = _open(model_file, source, output)
+    with output_path(output) as path:
+        write_report(model, None if source is None else reading.read(source), path)
     log.info("wrote %s", output)

@@ -6,7 +6,7 @@ from typing import Annotated, Any
 from typer import Option
 
 from topicweft.cli.options import AsJson, Input, InputFlags, ModelFile, option_groups
-from topicweft.cli.output import check_output, emit_json, emit_lines
+from topicweft.cli.output import check_output, emit_json, emit_lines, output_path
 from topicweft.errors import SettingsError
 
 _EXAMPLE_WIDTH = 200
@@ -18,7 +18,7 @@ def inspect(source: Input, as_json: AsJson = False, *, reading: InputFlags) -> N
     from topicweft.text.summary import summarise_corpus
 
     corpus = reading.read(source)
-    summary = summarise_corpus(corpus, reading.language)
+    summary = summarise_corpus(corpus, corpus.language)
     if as_json:
         emit_json(summary)
         return
@@ -64,7 +64,8 @@ def topics(
     if rename:
         model.rename(dict(map(_parse_rename, rename))).save(model_file)
     if pyldavis:
-        write_pyldavis(model, corpus, pyldavis)
+        with output_path(pyldavis) as path:
+            write_pyldavis(model, corpus, path)
     description = describe_model(model, terms, corpus)
     if as_json:
         emit_json(description)

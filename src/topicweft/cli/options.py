@@ -13,10 +13,18 @@ from topicweft.corpus import Corpus
 
 Input = Annotated[
     str,
-    Argument(metavar="INPUT", help="A spreadsheet, CSV, JSON, Parquet or text file, a folder or a zip; - is stdin."),
+    Argument(metavar="INPUT", help="A table, JSON, text, Word, PDF or RIS file, a folder or a zip; - is stdin."),
 ]
 ModelFile = Annotated[Path, Argument(metavar="MODEL", help="A file that `topicweft fit` wrote.")]
-Output = Annotated[Path | None, Option("--output", "-o", metavar="FILE", help="Write here, not to standard output.")]
+Output = Annotated[
+    Path | None,
+    Option(
+        "--output",
+        "-o",
+        metavar="FILE",
+        help="A .csv, .tsv, .xlsx, .json, .jsonl or .parquet file, maybe .gz; - is stdout.",
+    ),
+]
 AsJson = Annotated[bool, Option("--json", help="Print JSON.")]
 
 
@@ -31,19 +39,26 @@ class InputFlags:
     encoding: Annotated[str | None, Option(metavar="NAME", help="Such as utf-8 or cp1251.")] = None
     separator: Annotated[str | None, Option(metavar="CHAR", help="What separates the cells of a row.")] = None
     sheet: Annotated[str | None, Option(metavar="NAME", help="The sheet of a workbook.")] = None
+    header_row: Annotated[int | None, Option(metavar="N", help="The row of column names; 0 for none.")] = None
     sentence_per_line: Annotated[bool, Option("--sentence-per-line", help="Each line is one sentence.")] = False
     language: Annotated[str, Option(metavar="CODE", help="The language, for sentence ends and stop words.")] = "en"
+    keep: Annotated[
+        list[str] | None,
+        Option(metavar="COLUMN|all", help="Copy this column into a table of results. May be repeated."),
+    ] = None
+
+    def options(self) -> dict[str, Any]:
+        return {name: value for name, value in asdict(self).items() if name != "keep"}
 
     def read(self, source: str) -> Corpus:
         from topicweft.io import read_corpus
 
-        return read_corpus(source, **asdict(self))
+        return read_corpus(source, **self.options())
 
     def stream(self, source: str, with_labels: bool) -> Any:
-        from topicweft.io import checked_options
-        from topicweft.io.streaming import Streamed
+        from topicweft.io import Streamed, checked_options
 
-        return Streamed(source, checked_options(**asdict(self)), with_labels)
+        return Streamed(source, checked_options(**self.options()), with_labels)
 
 
 def option_groups(**groups: Any) -> Callable[[Callable[..., None]], Callable[..., None]]:

@@ -1,35 +1,74 @@
-"""Where a command's data goes."""
+"""Where a command's data goes, and in which format."""
 
+import gzip
+import io
 import json
 import os
+import re
 import sys
+from collections.abc import Collection, Iterator
+from contextlib import contextmanager, suppress
+from datetime import datetime
 from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import Any
 
 from topicweft.errors import TopicweftError
-from topicweft.files import StrPath, write_text
+from topicweft.files import StrPath, atomic_path, check_replaceable
+from topicweft.metadata import json_value
+
+_FORMATS = {".ndjson": "jsonl", ".tab": "tsv"} | {
+    f".{form}": form for form in ("csv", "tsv", "xlsx", "json", "jsonl", "parquet")
+}
+_MOST_ROWS, _LONGEST_CELL = 1_048_575, 32_767  # Excel's own limits
+_NOT_IN_XML = re.compile(r"[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
+
+
+def _is_standard_output(output: Path | None) -> bool:
+    return output is None or str(output) == "-"
 
 
 def check_output(output: Path | None, *inputs: StrPath | None) -> None:
-    """Fail before the long work if the output cannot be written, or would replace an input."""
-    if output is None:
+    """Fail before the long work if the output cannot be written, or would replace or join an input."""
+    if output is None or _is_standard_output(output):
         return
-    if output.is_dir():
-        raise TopicweftError(f"cannot write {output}: it is a folder")
-    if output.is_file() and any(source and Path(source).is_file() and output.samefile(source) for source in inputs):
-        raise TopicweftError(f"{output} is also an input; choose another name for the output")
+    check_replaceable(output)
+    # A link counts both where it is and where it leads.
+    folders = [*output.resolve().parents, *(output.parent.resolve() / output.name).parents]
+    for source in (os.path.expanduser(source) for source in inputs if source):  # noqa: PTH111 (Path's own may raise)
+        if not os.path.exists(source):  # noqa: PTH110 (likewise)
+            continue
+        if output.is_file() and output.samefile(source):
+            raise TopicweftError(f"{output} is also an input; choose another name for the output")
+        if any(folder.exists() and folder.samefile(source) for folder in folders):
+            raise TopicweftError(f"{output} is inside the input folder {source}; write it outside that folder")
     folder = next(parent for parent in output.absolute().parents if parent.exists())
     if not output.exists() and not (folder.is_dir() and os.access(folder, os.W_OK)):
         raise TopicweftError(f"cannot write {output}: {folder} is not a folder that you can write to")
 
 
-def emit(text: str, output: Path | None = None) -> None:
-    """Standard output is UTF-8, whatever the locale."""
-    if output is None or str(output) == "-":
-        sys.stdout.buffer.write(text.encode(errors="backslashreplace"))
-        sys.stdout.buffer.flush()
-    else:
-        write_text(output, text)
+def emit(content: str | bytes, output: Path | None = None) -> None:
+    """Text is UTF-8, whatever the locale. An output whose name ends in `.gz` is compressed."""
+    data = content.encode(errors="backslashreplace") if isinstance(content, str) else content
+    if output is not None and not _is_standard_output(output):
+        with atomic_path(output) as temporary:
+            temporary.write_bytes(gzip.compress(data, mtime=0) if output.suffix.lower() == ".gz" else data)
+        return
+    rest = memoryview(data)
+    while rest:  # unbuffered, a write that is cut short raises nothing; the next one does
+        rest = rest[sys.stdout.buffer.write(rest) or 0 :]
+    sys.stdout.buffer.flush()
+
+
+@contextmanager
+def output_path(output: Path) -> Iterator[Path]:
+    """A path for a function that writes its own file. For `-`, that file then goes to standard output."""
+    if not _is_standard_output(output):
+        yield output
+        return
+    with TemporaryDirectory() as folder:
+        yield Path(folder, "output")
+        emit(Path(folder, "output").read_bytes())
 
 
 def emit_json(value: Any) -> None:
@@ -41,10 +80,66 @@ def emit_lines(lines: list[str]) -> None:
     emit("".join("".join(mark if mark.isprintable() else " " for mark in line) + "\n" for line in lines))
 
 
-def emit_table(table: Any, output: Path | None) -> None:
-    from topicweft.io.spreadsheets import to_csv, write_workbook
+def emit_table(table: Any, output: Path | None, default: str = "csv", exact: Collection[str] = ()) -> None:
+    """Write a DataFrame in the format that the extension names, or else in `default`. CSV rounds all but `exact`."""
+    from topicweft.io.spreadsheets import to_csv
 
-    if output is not None and output.suffix.lower() == ".xlsx":
-        write_workbook(table, output)
+    name = output.name.lower().removesuffix(".gz") if output else ""
+    form = _FORMATS.get(Path(name).suffix, default)
+    if form in ("json", "jsonl"):
+        rows = table.itertuples(index=False, name=None)
+        lines = [json.dumps(dict(zip(table, map(json_value, row), strict=True))) for row in rows]
+        emit("[" + ",\n".join(lines) + "]\n" if form == "json" else "".join(f"{line}\n" for line in lines), output)
+    elif form == "parquet":
+        emit(_lists_as_text(table, exact).to_parquet(index=False), output)
+    elif form == "xlsx":
+        emit(_workbook(_lists_as_text(table, list(table)), output), output)
     else:
-        emit(to_csv(table), output)
+        emit(to_csv(_lists_as_text(table, list(table)), "\t" if form == "tsv" else ",", exact), output)
+
+
+def _lists_as_text(table: Any, columns: Collection[str]) -> Any:
+    """A list or an object goes into one cell as JSON. Parquet could hold only a column whose lists are all alike."""
+
+    def as_text(cell: Any) -> Any:
+        return cell if cell is None or isinstance(cell, str) else json.dumps(json_value(cell), ensure_ascii=False)
+
+    table = table.copy()
+    for name in columns:
+        if table[name].dtype == object and any(isinstance(cell, list | tuple | dict) for cell in table[name]):
+            table[name] = table[name].map(as_text)
+    return table
+
+
+def _workbook(table: Any, output: Path | None) -> bytes:
+    from openpyxl import Workbook
+    from openpyxl.cell.cell import WriteOnlyCell
+
+    rows = [list(table), *table.astype(object).where(table.notna(), None).to_numpy().tolist()]
+    longest = max(len(value) for row in rows for value in row if isinstance(value, str))
+    if len(table) > _MOST_ROWS or longest > _LONGEST_CELL:
+        raise TopicweftError(
+            f"a workbook holds at most {_MOST_ROWS:,} rows and {_LONGEST_CELL:,} characters a cell; write a .csv"
+        )
+    workbook = Workbook(write_only=True)
+    sheet = workbook.create_sheet("topicweft")
+
+    def as_cell(value: Any) -> Any:
+        if isinstance(value, datetime) and value.tzinfo:  # a workbook has no time zones
+            value = value.isoformat()
+        if not isinstance(value, str):
+            return value
+        cell = WriteOnlyCell(sheet, _NOT_IN_XML.sub(" ", value))
+        cell.data_type = "s"  # never a formula
+        return cell
+
+    file = io.BytesIO()
+    try:
+        for row in rows:
+            sheet.append(list(map(as_cell, row)))
+        workbook.save(file)
+    except Exception as error:  # openpyxl keeps the sheet in a temporary file, and lxml has its own error for that
+        with suppress(Exception):
+            sheet.close()  # or it fails again, with a traceback, when Python exits
+        raise TopicweftError(f"cannot write {output}: {error}; is the temporary folder full?") from error
+    return file.getvalue()

@@ -1,26 +1,30 @@
-"""Read a corpus from whatever the user has."""
+"""Read a corpus from whatever the user has: tell what a document is, and hand each file to its reader."""
 
 import logging
+import math
 import os
 import sys
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
+from dataclasses import dataclass, field
+from itertools import chain, count, islice
+from numbers import Number
 from pathlib import Path
 from typing import Any
 
 from pydantic import ValidationError
 
-from topicweft.corpus import Corpus
-from topicweft.errors import InputError, SettingsError, suggest
-from topicweft.io.columns import listing
-from topicweft.io.folders import read_file, read_folder
-from topicweft.io.objects import read_frame, read_items, read_mapping
-from topicweft.io.unpacking import DAMAGE, open_path, open_stream
-from topicweft.settings.reading import Format, ReadOptions
+from topicweft.corpus import Corpus, Document, restored
+from topicweft.errors import InputError, SettingsError, listing, suggest
+from topicweft.io.folders import stored_drafts
+from topicweft.io.formats import as_record, file_records, mapping_records
+from topicweft.io.records import Draft, Drafts, Records, read_drafts, sentences_of
+from topicweft.io.sources import naming_errors, open_source
+from topicweft.metadata import column_names
+from topicweft.progress import progress
+from topicweft.settings.reading import Format, ReadOptions, check_limit
 from topicweft.text.stop_words import LANGUAGES, language_code
-
-__all__ = ["read_corpus"]
 
 log = logging.getLogger(__name__)
 
@@ -35,6 +39,7 @@ def read_corpus(
     encoding: str | None = None,
     separator: str | None = None,
     sheet: str | int | None = None,
+    header_row: int | None = None,
     sentence_per_line: bool = False,
     language: str = "en",
 ) -> Corpus:
@@ -47,101 +52,123 @@ def read_corpus(
     """
     if isinstance(source, Corpus):
         return source
-    options = checked_options(
-        language,
-        text_column=text_column,
-        id_column=id_column,
-        label_column=label_column,
-        format=format,
-        encoding=encoding,
-        separator=separator,
-        sheet=sheet,
-        sentence_per_line=sentence_per_line,
-    )
-    if isinstance(source, str | os.PathLike) or callable(getattr(source, "read", None)):
-        corpus = _read_stored(source, options)
-    else:
-        corpus = _read_object(source, options)
-    corpus.reading |= {"language": options.language, "sentence_per_line": options.sentence_per_line}
-    _take_stock(corpus)
-    return corpus
+    options = checked_options(**{name: value for name, value in locals().items() if name != "source"})
+    reading: dict[str, Any] = {}
+    documents, others = [], []
+    for draft, fields in _drafts(source, options, reading):
+        documents.append(Document(draft.id, sentences_of(draft.text, options), draft.labels, draft.sentence_labels))
+        others.append(fields)
+        check_limit(len(documents), "documents")
+    if repeated := [name for name, uses in Counter(document.id for document in documents).items() if uses > 1]:
+        log.warning(
+            "%d ids are used more than once, such as %s; every row is kept", len(repeated), listing(repeated, 3)
+        )
+    if empty := sum(not document.sentences for document in documents):
+        log.info("%d of %d documents are empty; they keep their rows", empty, len(documents))
+    if reading.get("title_rows") or reading.get("blank_rows"):
+        log.info("skipped %d rows of title and %d blank rows", reading.get("title_rows", 0), reading["blank_rows"])
+    reading |= {"language": options.language, "sentence_per_line": sentence_per_line}
+    reading |= {"empty_documents": empty, "repeated_ids": len(repeated)}
+    if not hasattr(source, "iloc"):
+        return restored(documents, reading, others)
+    frame = source if source.ndim == 2 else source.to_frame().iloc[:, :0]
+    used = {"sentence_labels", *(reading.get(f"{role}_column") for role in ("text", "id", "label"))}
+    return Corpus(documents, reading, frame.loc[:, [name not in used for name in column_names(list(frame))]])
 
 
-def checked_options(language: str, **options: Any) -> ReadOptions:
-    code = language_code(str(language))
-    if code is None:
+def read_table(path: Any, **options: Any) -> Any:
+    """Any table file as a DataFrame of its cells, as they are stored, and None where empty. Options as for a corpus."""
+    import pandas as pd
+
+    reading: dict[str, Any] = {}
+    with _opened(path, reading) as source, file_records(source, checked_options(**options), reading, "csv") as records:
+        return pd.DataFrame([record for _, record in records], columns=reading.get("columns"), dtype=object)
+
+
+def checked_options(language: str = "en", **options: Any) -> ReadOptions:
+    if (code := language_code(str(language))) is None:
         raise SettingsError(f"--language {language!r} is unknown; {suggest(str(language).lower(), LANGUAGES)}")
     try:
         return ReadOptions(language=code, **options)
     except ValidationError as error:
-        fault = error.errors()[0]
-        raise SettingsError(f"--{str(fault['loc'][0]).replace('_', '-')}: {fault['msg'].lower()}") from None
+        flag, cause = str(error.errors()[0]["loc"][0]).replace("_", "-"), error.errors()[0]["msg"].lower()
+        raise SettingsError(f"--{flag}: {cause.removeprefix('value error, ')}") from None
 
 
-def _read_object(source: Any, options: ReadOptions) -> Corpus:
-    if hasattr(source, "iloc"):
-        corpus = read_frame(source, options)
-    elif isinstance(source, Mapping):
-        corpus = read_mapping(source, options)
-    elif isinstance(source, Iterable) and not isinstance(source, bytes | set | frozenset):
-        corpus = read_items(source, options)
-    else:
+@dataclass(frozen=True)
+class Streamed:
+    """Whatever `read_corpus` takes, not yet read. JSON Lines is never held whole; any other file is, one at a time."""
+
+    source: Any
+    options: ReadOptions = field(default_factory=ReadOptions)
+    with_labels: bool = True
+
+    @property
+    def path(self) -> Path | None:
+        """The file or folder, if the source is one that exists."""
+        name = os.path.expanduser(self.source) if isinstance(self.source, str | os.PathLike) else ""  # noqa: PTH111
+        return Path(name) if name != "-" and os.path.exists(name) else None  # noqa: PTH110 (Path raises on odd names)
+
+    def drafts(self) -> Iterator[Draft]:
+        """The documents that `read_corpus` would give, not yet split."""
+        for draft, _ in _drafts(self.source, self.options, {}, lazy=True):
+            yield draft if self.with_labels else Draft(draft.text, (), draft.id)
+
+
+def _drafts(source: Any, options: ReadOptions, reading: dict[str, Any], lazy: bool = False) -> Drafts:
+    if not isinstance(source, str | os.PathLike) and not callable(getattr(source, "read", None)):
+        reading["format"] = type(source).__name__
+        if hasattr(source, "itertuples") and options.id_column in set(source.index.names) - set(source.columns):
+            options = options.model_copy(update={"id_column": None})  # the index gives the ids anyway
+        yield from read_drafts(_object_records(source, options), options, reading)
+        return
+    with _opened(source, reading, lazy) as opened, progress("Reading documents") as advance:
+        n_read = 0
+        for n_read, draft in enumerate(stored_drafts(opened, options, reading, lazy), 1):
+            yield draft
+            if n_read % 1_000 == 0:
+                advance(1_000)
+        if not n_read and not reading["source"].endswith(".jsonl"):  # which is how an empty corpus is saved
+            raise InputError("it holds no documents")
+
+
+def _object_records(source: Any, options: ReadOptions) -> Records:
+    if isinstance(source, Mapping):
+        return mapping_records(source, options)
+    if not isinstance(source, Iterable) or isinstance(source, bytes | set | frozenset):
         raise InputError(f"cannot read a corpus from {type(source).__name__}; give a path, a list or a DataFrame")
-    corpus.reading = {"format": type(source).__name__, **corpus.reading}
-    return corpus
+    frame: Any = source
+    items = frame.itertuples(index=False, name=None) if hasattr(frame, "itertuples") else iter(source)
+    head = [source] if hasattr(source, "nnz") else list(islice(items, 100))  # not every sparse matrix has rows
+    if head and all(map(_is_numeric, head)):
+        raise InputError("the input holds only numbers, as a matrix of counts does; give the texts themselves")
+    if hasattr(frame, "itertuples"):
+        names = column_names(list(frame.columns))
+        return zip(frame.index, (dict(zip(names, row, strict=True)) for row in chain(head, items)), strict=True)
+    return zip(frame.index if hasattr(frame, "iloc") else count(), map(as_record, chain(head, items)), strict=False)
+
+
+def _is_numeric(item: Any) -> bool:
+    """A number, or a row of them in any form: dense, sparse, or pairs of a word's number and its count."""
+    if isinstance(item, list | tuple):
+        return bool(item) and all(map(_is_numeric, item))
+    if isinstance(item, float) and math.isnan(item):  # a missing text
+        return False
+    return getattr(getattr(item, "dtype", None), "kind", "O") in "biuf" or isinstance(item, Number)
 
 
 @contextmanager
-def naming_errors(name: str) -> Iterator[None]:
-    try:
-        yield
-    except (InputError, UnicodeError, NotImplementedError, *DAMAGE) as error:
-        cause = getattr(error, "strerror", None) or f"it is damaged or cut off ({error})"
-        raise InputError(f"cannot read {name[:300]}: {error if isinstance(error, InputError) else cause}") from error
-
-
-def _read_stored(source: Any, options: ReadOptions) -> Corpus:
+def _opened(source: Any, reading: dict[str, Any], lazy: bool = False) -> Iterator[Any]:
+    """A folder's path, or the `Source` of a file, an open file or standard input."""
     is_path = isinstance(source, str | os.PathLike)
     name = os.fspath(source) if is_path else str(getattr(source, "name", "the open file"))
-    is_piped = name == "-"
-    name = "standard input" if is_piped else name
-    with naming_errors(name):
-        if is_piped:
-            corpus = _read_stream("", getattr(sys.stdin, "buffer", sys.stdin), options)
-        else:
-            corpus = _read_path(name, options) if is_path else _read_stream(name, source, options)
-    # An empty JSON Lines file is what an empty corpus is saved as.
-    if not corpus and not name.endswith(".jsonl"):
-        raise InputError(f"cannot read {name}: it holds no documents")
-    corpus.reading = {"source": name, **corpus.reading}
-    return corpus
-
-
-def _read_stream(name: str, stream: Any, options: ReadOptions) -> Corpus:
-    with open_stream(name, stream) as source:
-        return read_file(source, options)
-
-
-def _read_path(name: str, options: ReadOptions) -> Corpus:
-    path = Path(os.path.expanduser(name))  # noqa: PTH111 (Path's own raises on an unknown user)
-    if not name or not os.path.exists(path):  # noqa: PTH110 (Path's own raises on a name that is too long)
-        hint = "; download it first" if "://" in name else "; to read a text itself, put it in a list" * (" " in name)
-        raise InputError(f"no such file or folder{hint}")
-    if path.is_dir():
-        return read_folder(path, options)
-    with open_path(path) as source:
-        return read_file(source, options)
-
-
-def _take_stock(corpus: Corpus) -> None:
-    repeated = [name for name, count in Counter(document.id for document in corpus).items() if count > 1]
-    if repeated:
-        log.warning(
-            "%d ids are used more than once, such as %s; every row is kept", len(repeated), listing(repeated[:3])
-        )
-    empty = sum(not document.sentences for document in corpus)
-    if empty:
-        log.info("%d of %d documents are empty; they keep their rows", empty, len(corpus))
-    if corpus.reading.get("blank_rows"):
-        log.info("skipped %d blank rows", corpus.reading["blank_rows"])
-    corpus.reading |= {"empty_documents": empty, "repeated_ids": len(repeated)}
+    reading["source"] = "standard input" if name == "-" else name
+    with naming_errors(f"cannot read {reading['source']}"), ExitStack() as stack:
+        if name == "-":
+            source = getattr(sys.stdin, "buffer", sys.stdin)
+        elif path := Streamed(source).path:
+            source = path if path.is_dir() else stack.enter_context(path.open("rb"))
+        elif is_path:
+            hint = "; download it first" if "://" in name else "; to read a text, put it in a list" * (" " in name)
+            raise InputError(f"no such file or folder{hint}")
+        yield source if isinstance(source, Path) else stack.enter_context(open_source(name, source, lazy=lazy))

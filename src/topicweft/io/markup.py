@@ -4,6 +4,8 @@ import html
 import re
 from html.entities import html5
 
+from selectolax.lexbor import LexborHTMLParser
+
 _BLOCKS = (
     "article aside blockquote body caption center dd div dl dt figcaption figure footer h1 h2 h3 h4 h5 h6 head header "
     "hr html li main nav ol p pre section table tbody td tfoot th thead title tr ul o:p"
@@ -23,22 +25,17 @@ _LINE_BREAK = re.compile(rf"{_tags('br')}\s*+", re.IGNORECASE)
 _COMMENT = re.compile(r"<!--(?:(?!<!--|-->).)*+-->", re.DOTALL)
 _STYLE = re.compile(r"<style\b[^<>]*+>[^<{]*+\{[^<]*+</style>", re.IGNORECASE)
 _PAGE = re.compile(r"\s*+(?:<\?xml[^>]*+>\s*+)?<(?:!doctype\s+html|html[\s>])", re.IGNORECASE)
-_SCRIPT = re.compile(r"<script\b(?:(?!</?script\b).)*+</script\s*>", re.IGNORECASE | re.DOTALL)
-_ANY_TAG = re.compile(r"<[/!?]?[A-Za-z][^<>]*+>")
 _ENTITY = re.compile(r"&(?:amp;)?(#\d{1,7};|#[xX][0-9a-fA-F]{1,6};|[A-Za-z][A-Za-z0-9]{1,31};)")
 
 
 def strip_html(text: str) -> str:
     """Blocks become paragraphs and entities become characters. A script is dropped only from a whole web page."""
-    if "<" in text:
-        is_page = _PAGE.match(text)
-        if is_page:
-            text = _SCRIPT.sub(" ", text)
-        plain = _BLOCK_TAG.sub("\n\n", _INLINE_TAG.sub("", _LINE_BREAK.sub(_line_break, text)))
-        if plain != text:
-            text = _STYLE.sub(" ", _COMMENT.sub(" ", plain))
-        if is_page:
-            text = _ANY_TAG.sub(" ", text)
+    plain = _BLOCK_TAG.sub("\n\n", _INLINE_TAG.sub("", _LINE_BREAK.sub(_line_break, text))) if "<" in text else text
+    if _PAGE.match(text):  # only there is every "<" markup, as a parser takes it to be
+        page = LexborHTMLParser(plain)
+        page.strip_tags(["script", "style", "template"])
+        return page.text(separator=" ")
+    text = text if plain == text else _STYLE.sub(" ", _COMMENT.sub(" ", plain))
     return _ENTITY.sub(_character, text) if "&" in text else text
 
 

@@ -1,218 +1,196 @@
-"""Turn records, whatever file they came from, into documents."""
+"""From records, whatever file they came from, to documents: which field is the text, the id and the labels."""
 
 import ast
 import json
 import logging
 import re
 import unicodedata
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import suppress
 from itertools import chain, islice
-from typing import Any, NamedTuple, TypeVar
+from typing import Any, NamedTuple
 
-from topicweft.corpus import Corpus, Document
-from topicweft.errors import InputError
-from topicweft.io import limits
-from topicweft.io.columns import Columns, Record, choose_columns, plain_name
+from topicweft.errors import InputError, listing
 from topicweft.io.markup import strip_html
-from topicweft.progress import progress
-from topicweft.settings.reading import ReadOptions
+from topicweft.metadata import SAVED, cell_text, find_name, plain_name
+from topicweft.settings.reading import ReadOptions, check_limit
 from topicweft.text.sentences import split_lines, split_sentences
 
 log = logging.getLogger(__name__)
 
-Item = TypeVar("Item")
-Numbered = tuple[int | str, Record]  # a record, after the id that it gets if it has none
-SAMPLE_SIZE = 1_000
-_COLOUR_CODE = re.compile(r"\x1b\[[\d;]*m")
-_CONTROL = re.compile(r"[\x00-\x08\x0e-\x1b\x7f\ufeff]")
-_SURROGATE = re.compile(r"[\ud800-\udfff]")
-_LABEL_SEPARATORS = ";|\n,"
+Record = Mapping[str, Any]
+Records = Iterable[tuple[Any, Record]]  # each after the id that it gets if it has none
+_TEXT_WORDS = """abstract answer article body comment content description doc document feedback fulltext message
+narrative note paragraph post response review sentence summary testo text texte texto tekst transcript tweet verbatim"""
+TEXT_NAMES = frozenset(name + ending for name in _TEXT_WORDS.split() for ending in ("", "s", "text", "body"))
+ID_NAMES = frozenset(["id", "respondentid", *(f"{name}id" for name in _TEXT_WORDS.split())])
+_NOT_PROSE = re.compile(r"(?<!\S)\S*?[\d/@_]\S*|\W")
+_COLOUR_CODE, _CONTROL = re.compile(r"\x1b\[[\d;]*m"), re.compile(r"[\x00-\x08\x0e-\x1b\x7f\ufeff]")
 
 
 class Draft(NamedTuple):
-    """What a fit needs of a document, before the slow work of splitting it."""
+    """A document before the slow work of splitting it."""
 
     text: str | tuple[str, ...]  # or its sentences, where they were given
     labels: tuple[str, ...]
+    id: str = ""
+    sentence_labels: tuple[str | None, ...] | None = None
 
 
-def read_records(records: Iterable[Numbered], options: ReadOptions, names: list[str] | None = None) -> Corpus:
-    """`names` are a table's columns. Without them, the records' own keys count."""
-    records = iter(records)
-    head = list(islice(records, SAMPLE_SIZE))
-    if not head:
-        return Corpus([])
-    records, names, columns = _lay_out(head, records, options, names)
-    reading = {
-        "columns": names,
-        "text_column": columns.text if columns.text in names else columns.sentences,
-        "id_column": columns.id if columns.id in names else None,
-        "label_column": columns.labels if columns.labels in names else None,
-    }
-    return Corpus(_documents(records, columns, options), reading)
-
-
-def read_drafts(records: Iterator[Numbered], options: ReadOptions) -> Iterator[Draft]:
-    """As `read_records`, but one at a time and in any number."""
-    if head := list(islice(records, SAMPLE_SIZE)):
-        rest, _, columns = _lay_out(head, records, options, None)
-        yield from _converted(rest, columns, lambda record, _: _draft(record, columns))
+Drafts = Iterator[tuple[Draft, Record]]  # each with the record's other fields
 
 
 def sentences_of(text: str | Iterable[str], options: ReadOptions) -> tuple[str, ...]:
-    """Of a draft's text."""
+    """Clean and split a draft's text. Sentences that were given stay as they are."""
     if not isinstance(text, str):
         return tuple(text)
     text = unicodedata.normalize("NFC", _CONTROL.sub(" ", _COLOUR_CODE.sub("", strip_html(text))))
     return tuple(split_lines(text) if options.sentence_per_line else split_sentences(text, options.language))
 
 
-def _lay_out(
-    head: list[Numbered], records: Iterator[Numbered], options: ReadOptions, names: list[str] | None
-) -> tuple[Iterator[Numbered], list[str], Columns]:
-    """All the records, the names of their fields, and the part that each plays, judged by the first few."""
-    records = chain(head, records)
-    sample = [record for _, record in head]
-    if names is None:
-        if any(map(_has_nested_fields, sample)):
-            records = ((number, dict(_flattened(record))) for number, record in records)
-            sample = [dict(_flattened(record)) for record in sample]
-        names = list(dict.fromkeys(str(name) for record in sample for name in record))
-    limits.check_limit(len(names), limits.MAX_COLUMNS, "columns")
-    return records, names, choose_columns(names, sample, options)
+def read_drafts(records: Records, options: ReadOptions, reading: dict[str, Any], prefix: str = "") -> Drafts:
+    """The first records decide which field is what, and `reading` notes it. `prefix` goes before a row's number."""
+    flat = ((number, dict(_flattened(record))) for number, record in records)
+    if not (head := list(islice(flat, 1_000))):
+        return
+    names = list(dict.fromkeys(name for _, record in head for name in record))
+    columns = _choose_columns(names, [record for _, record in head], options)
+    used = {role: name for role, name in columns.items() if name in names}
+    reading |= {"columns": names, "text_column": used.get("text", used.get("sentences"))}
+    reading |= {"id_column": used.get("id"), "label_column": used.get("labels")}
+    if _are_tokens([record.get(reading["text_column"]) for _, record in head[:100]]):
+        log.warning("the input looks like lists of tokens, but each item is taken for a sentence; give whole texts")
+    spellings = spellings = {plain_name(name): name for name in columns.values()}
+    faults: dict[str, list[int]] = defaultdict(list)
+    for count, (number, record) in enumerate(chain(head, flat), 1):
+        if columns["text"] not in record and columns.get("sentences") not in record:
+            record = {spellings.get(plain_name(name), name): value for name, value in record.items()}
+        fields = {role: record[name] for role, name in columns.items() if name in record}
+        if not fields.keys() & {"text", "sentences"}:
+            faults[f"have no field {columns['text']!r}, and are kept as empty documents"].append(count)
+        text, name, labels = _text(fields, count), cell_text(fields.get("id")), _labels(fields.get("labels"))
+        if name is None or (isinstance(text, str) and not name.strip()):
+            name = prefix + (cell_text(number) or "0")
+            if "id" in used:  # a bare number could be another row's id
+                name = f"row-{name}"
+                faults[f"have a blank {used['id']!r}, and are named 'row-' and their number from 0"].append(count)
+        if None in labels:
+            faults["have labels that are objects with no name, which are left out"].append(count)
+        marks = _items(fields.get("sentence_labels"))
+        named = tuple(label for label in labels if label is not None)
+        others = {key: value for key, value in record.items() if key not in columns.values()}
+        yield Draft(text, named, name, None if marks is None else tuple(map(_label, marks))), others
+    for fault, counts in faults.items():
+        log.warning("%d records, the first being record %d, %s", len(counts), counts[0], fault)
 
 
-def read_texts(texts: Iterable[tuple[int | str, str]], options: ReadOptions) -> Corpus:
-    """Documents from ids and texts."""
-    columns = Columns("text", "id", "labels", None, "sentence_labels")
-    return Corpus(_documents(((name, {"text": text}) for name, text in texts), columns, options))
-
-
-def as_record(value: Any) -> Record:
-    """An item of a list or of a JSON file: a record, a text, or a list of sentences."""
-    if isinstance(value, dict | Mapping):
-        return value
-    if isinstance(value, Document):
-        return {name: getattr(value, name) for name in ("id", "sentences", "labels", "sentence_labels")}
-    return {"sentences": value} if isinstance(value, list | tuple) else {"text": value}
-
-
-def _has_nested_fields(record: Record) -> bool:
-    return any(isinstance(value, dict) for value in record.values())
+def prose_length(value: Any) -> int:
+    """About how many letters a cell holds, outside numbers, codes and addresses."""
+    if not isinstance(value, str) or not value:
+        return sum(prose_length(item) for item in _items(value) or () if isinstance(item, str))
+    start = value[:200]
+    letters = len(_NOT_PROSE.sub("", start)) if start.isascii() else sum(map(str.isalpha, start))
+    return letters * len(value) // len(start)
 
 
 def _flattened(record: Record, prefix: str = "", depth: int = 0) -> Iterator[tuple[str, Any]]:
-    limits.check_limit(depth, limits.MAX_JSON_DEPTH, "levels of nesting")
+    check_limit(depth, "levels of nesting")
     for name, value in record.items():
-        if isinstance(value, dict) and (prefix or name not in ("text", "sentences", "id", "labels")):
+        if isinstance(value, dict) and (prefix or name not in ("text", "sentences", "id", "labels", SAVED)):
             yield from _flattened(value, f"{prefix}{name}.", depth + 1)
         else:
             yield f"{prefix}{name}", value
 
 
-def _documents(records: Iterable[Numbered], columns: Columns, options: ReadOptions) -> Iterator[Document]:
-    documents = _converted(records, columns, lambda record, default_id: _document(record, default_id, columns, options))
-    for count, document in enumerate(documents, 1):
-        yield document
-        if count % SAMPLE_SIZE == 0:
-            limits.check_limit(count, limits.MAX_DOCUMENTS, "documents")
+def _choose_columns(names: list[str], sample: list[Record], options: ReadOptions) -> dict[str, str]:
+    """The column of each role. One that is not there keeps its standard name, since a later record may have it."""
+    check_limit(len(names), "columns")
+    known = {plain_name(name): name for name in reversed(names)}
+    columns = {role: known.get(plain_name(role), role) for role in ("id", "labels", "sentence_labels")}
+    if "id" not in known:  # then one such as `review_id`, or the unnamed first column that pandas and R write
+        unnamed = names[:1] if names[:1] == ["column 1"] and names[1:2] not in ([], ["column 2"]) else []
+        for name in unnamed + [name for name in reversed(names) if plain_name(name) in ID_NAMES]:
+            ids = [text for record in sample if (text := cell_text(record.get(name)))]
+            if len(set(ids)) == len(ids) > len(sample) / 2 and " " not in "".join(ids):
+                columns["id"] = name
+    for role, flag in (("id", "id"), ("labels", "label"), ("text", "text")):
+        if (choice := getattr(options, f"{flag}_column")) is not None:
+            columns[role] = find_name(choice, names, f"--{flag}-column")
+    sentences = known.get("sentences", "sentences")
+    is_split = any(_items(record.get(sentences)) is not None for record in sample)
+    if "text" not in columns or columns["text"] == sentences:
+        others = [name for name in names if name not in columns.values()]
+        text = columns.get("text") or ("text" if is_split and "text" not in known else _text_column(others, sample))
+        if text is None:
+            raise InputError(
+                f"cannot tell which column holds the text; choose with --text-column from {listing(names)}"
+            )
+        columns |= {"text": text} | ({"sentences": sentences} if is_split or sentences not in names else {})
+    return columns
 
 
-def _converted(records: Iterable[Numbered], columns: Columns, convert: Callable[[Record, str], Item]) -> Iterator[Item]:
-    without_text = 0
-    with progress("Reading documents") as advance:
-        for count, (number, record) in enumerate(records, 1):
-            if columns.text not in record and columns.sentences not in record:
-                record = _respelled(record, columns)
-                without_text += columns.text not in record
-            try:
-                yield convert(record, str(number))
-            except InputError as error:
-                raise InputError(f"record {count:,}: {error}") from None
-            if count % SAMPLE_SIZE == 0:
-                advance(SAMPLE_SIZE)
-    if without_text:
-        log.warning("%d records have no field %r, and are kept as empty documents", without_text, columns.text)
-
-
-def _respelled(record: Record, columns: Columns) -> Record:
-    spelling = {plain_name(name): name for name in (columns.text, columns.id, columns.labels)}
-    return {spelling.get(plain_name(name), name): value for name, value in record.items()}
-
-
-def _draft(record: Record, columns: Columns) -> Draft:
-    given = _items(record.get(columns.sentences)) if columns.sentences else None
-    text = record.get(columns.text)
-    if given is None and isinstance(text, list | tuple):
-        given = text
-    if given is None and text is None and columns.sentences and isinstance(record.get(columns.sentences), str):
-        text = record[columns.sentences]
-    if given is not None:
-        return Draft(_strings(given, "sentence"), _labels(record.get(columns.labels)))
-    text = _scalar(text, "text") or ""
-    limits.check_limit(len(text), limits.MAX_DOCUMENT_CHARACTERS, "characters in one document")
-    return Draft(text, _labels(record.get(columns.labels)))
-
-
-def _document(record: Record, default_id: str, columns: Columns, options: ReadOptions) -> Document:
-    text, labels = _draft(record, columns)
-    name = _scalar(record.get(columns.id), "id")
-    marks = _items(record.get(columns.sentence_labels))
-    return Document(
-        _whole(default_id) if name is None else name,
-        sentences_of(text, options),
-        labels,
-        None if marks is None else tuple(_scalar(mark, "sentence label") for mark in marks),
-    )
-
-
-def _whole(text: str) -> str:
-    """Half of a surrogate pair, as in an emoji that was cut in two, cannot be written to any file."""
-    if text.isascii() or not _SURROGATE.search(text):
-        return text
-    return text.encode("utf-16", "surrogatepass").decode("utf-16", "replace")
-
-
-def _scalar(value: Any, role: str) -> str | None:
-    if isinstance(value, str):
-        return _whole(value)
-    if isinstance(value, Mapping | list | tuple | set):
-        raise InputError(f"the {role} is a list or an object, where a string should be")
-    if isinstance(value, bytes):
-        return value.decode("utf-8", "topicweft-western")
-    if value is None or str(value) in ("nan", "<NA>", "NaT"):
+def _text_column(names: list[str], sample: list[Record]) -> str | None:
+    """The one named `text`, or else the one with far the most prose. A usual name needs less of a lead."""
+    if standard := [name for name in names if re.fullmatch(r"(?i)\W*text\W*(?:\(\d+\))?", name)]:
+        return standard[0] if len(standard) == 1 else None
+    sample = sample[:: len(sample) // 200 + 1]
+    lengths = {name: sum(prose_length(record.get(name)) for record in sample) for name in names}
+    if not any(lengths.values()):
+        return next((name for name in names if plain_name(name) in TEXT_NAMES), None)
+    best, *others = sorted(names, key=lengths.__getitem__, reverse=True)
+    is_named = plain_name(best) in TEXT_NAMES
+    rivals = [name for name in others if not is_named or plain_name(name) in TEXT_NAMES]
+    if rivals and lengths[best] < (2 if is_named else 3) * lengths[rivals[0]]:
         return None
-    return str(int(value) if isinstance(value, float) and value.is_integer() else value)
+    has_several_words = any(" " in str(record.get(best)) or not str(record.get(best)).isascii() for record in sample)
+    return best if is_named or has_several_words or len(names) == 1 else None
 
 
-def _strings(values: Iterable[Any], role: str) -> tuple[str, ...]:
-    strings = tuple(values)
-    try:
-        "".join(strings).encode()  # the quickest proof that all are whole strings
-    except (TypeError, UnicodeEncodeError):
-        return tuple(_scalar(value, role) or "" for value in strings)
-    return strings
+def _text(fields: Record, count: int) -> str | tuple[str, ...]:
+    text, given = fields.get("text", fields.get("sentences")), _items(fields.get("sentences"))
+    if given is None and not isinstance(text, str):
+        given = _items(text)
+    pieces = [text] if given is None else given
+    if any(not isinstance(piece, str) and _is_nested(piece) for piece in pieces):
+        raise InputError(f"record {count:,}: the text is a list or an object, where a string should be")
+    strings = tuple(cell_text(piece) or "" for piece in pieces)
+    check_limit(sum(map(len, strings)), "characters in one document or line")
+    return strings[0] if given is None else strings
 
 
-def _items(value: Any) -> Iterable[Any] | None:
+def _are_tokens(texts: list[Any]) -> bool:
+    """Whether given sentences are nearly all single words. A word does not end as a sentence does."""
+    items = [item for text in texts for item in _items(text) or () if isinstance(item, str)]
+    words = sum(bool(re.fullmatch(r"\S{0,19}\w|\W+", item)) for item in items)
+    return len(items) > 1.5 * len(texts) and words > 0.75 * len(items)
+
+
+def _is_nested(value: Any) -> bool:
+    return isinstance(value, Mapping | list | tuple | set) or getattr(value, "ndim", 0) > 0
+
+
+def _items(value: Any) -> list[Any] | None:
     """A list, also one that was written into a cell by JSON or by Python."""
-    if isinstance(value, list | tuple):
-        return value
-    if isinstance(value, set | frozenset):
-        return sorted(value, key=str)
+    if isinstance(value, list | tuple | set | frozenset):
+        return sorted(value, key=str) if isinstance(value, set | frozenset) else list(value)
     if isinstance(value, str) and value.startswith("[") and value.endswith("]"):
         for parse in (json.loads, ast.literal_eval):
             with suppress(ValueError, TypeError, SyntaxError, RecursionError, MemoryError):
                 return list(parse(value))
-    return value.tolist() if getattr(value, "ndim", 0) == 1 else None
+    return value.tolist() if getattr(value, "ndim", 0) == 1 and hasattr(value, "tolist") else None
 
 
-def _labels(value: Any) -> tuple[str, ...]:
-    if value is None:
-        return ()
-    if (items := _items(value)) is not None:
-        return _strings((item for item in items if item is not None), "label")
-    cell = _scalar(value, "label") or ""
-    separator = next((mark for mark in _LABEL_SEPARATORS if mark in cell), ",")
-    return tuple(dict.fromkeys(filter(None, map(str.strip, cell.split(separator)))))
+def _labels(value: Any) -> list[str | None]:
+    if (items := _items(value)) is not None or _is_nested(value):
+        return [_label(item) for item in ([value] if items is None else items) if item is not None]
+    cell = cell_text(value) or ""
+    separator = next((mark for mark in ";|\n," if mark in cell), ",")
+    return list(dict.fromkeys(filter(None, map(str.strip, cell.split(separator)))))
+
+
+def _label(value: Any) -> str | None:
+    """Issue trackers and labelling tools write a label as an object with a name."""
+    if isinstance(value, Mapping):
+        value = next((value[key] for key in ("name", "label", "title", "value") if key in value), None)
+    return None if _is_nested(value) else cell_text(value)

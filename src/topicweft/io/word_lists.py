@@ -1,8 +1,21 @@
 """A user's own lists: phrases and seed words."""
 
+from pathlib import Path
+
 from topicweft.errors import InputError
 from topicweft.files import StrPath
-from topicweft.io.decoding import read_text
+from topicweft.io.sources import lines_of, naming_errors, open_source, open_text
+
+
+def read_text(path: StrPath) -> str:
+    """A small file of the user's, such as a list of words, in whatever encoding it has."""
+    with (
+        naming_errors(f"cannot read {path}"),
+        Path(path).expanduser().open("rb") as file,
+        open_source(str(path), file) as source,
+        open_text(source, None, {}) as text,
+    ):
+        return "".join(lines_of(text))
 
 
 def read_entries(path: StrPath) -> list[str]:
@@ -14,11 +27,11 @@ def read_entries(path: StrPath) -> list[str]:
 
 
 def read_seed_words(path: StrPath) -> dict[str, list[str]]:
-    """A topic a line: its name, a colon, then its words."""
+    """A topic a line: its name, a colon, then words or phrases with commas between them."""
     seeds: dict[str, list[str]] = {}
     for line in read_entries(path):
         name, _, words = line.partition(":")
         if not (name.strip() and words.strip()):
             raise InputError(f"{path}: {line[:60]!r} should be a name, a colon and words, as in 'price: rent, deposit'")
-        seeds.setdefault(name.strip(), []).extend(words.replace(",", " ").split())
+        seeds.setdefault(name.strip(), []).extend(filter(None, map(str.strip, words.split(","))))
     return seeds

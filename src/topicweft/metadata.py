@@ -1,0 +1,249 @@
+"""The columns that travel with the documents: their names, their types, their JSON form and their place in outputs."""
+
+import datetime
+import logging
+import math
+import re
+from collections.abc import Mapping, Sequence
+from contextlib import suppress
+from decimal import Decimal
+from itertools import zip_longest
+from typing import TYPE_CHECKING, Any
+
+from topicweft.errors import InputError, listing
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+log = logging.getLogger(__name__)
+
+SAVED = "topicweft"  # the field of a saved corpus's first record that holds the language and the metadata's types
+
+# Missing only among numbers, dates or truth values: among words, NA may be Namibia.
+_MISSING = re.compile(r"(?i)n/?a|nan|null|none|[-.?\u2013\u2014]|#[A-Z/0]+[!?]?")
+# A leading zero or plus marks a code, and so do more digits than a spreadsheet holds.
+_NUMBER = (
+    r"-?(?:(?:0|[1-9]\d{{0,14}}|[1-9]\d{{0,2}}(?:[{group} \xa0\u202f']\d{{3}}){{1,4}})(?:[{point}]\d+)?|[{point}]\d+)"
+)
+_POINT_NUMBER = re.compile(_NUMBER.format(group=",", point=".") + r"(?:[eE][-+]\d{1,3})?|-?[Ii]nf(?:inity)?")
+_COMMA_NUMBER = re.compile(_NUMBER.format(group=".", point=",") + r"(?:[eE][-+]\d{1,3})?")
+_CHOICES = re.compile(r"[1-9]\d?(?:,[1-9]\d?)?")  # "1,3" is also how a survey writes two ticked boxes
+_TIME = r"((?:[T ]|, )\d\d?:\d\d(?::\d\d(?:\.\d+)?)?(?: ?[AaPp][Mm])?( ?(?:Z|UTC|GMT|[-+]\d\d:?(?:\d\d)?))?)?"
+_MONTH = r"(?i:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*\.?"
+_PLAIN_DATE = re.compile(
+    rf"(?:\d{{4}}[-/.](?:0?\d|1[0-2])[-/.]\d\d?|(?:\d\d?[ -]{_MONTH}|{_MONTH} \d\d?),?[ -]\d{{4}}){_TIME}"
+)
+_YEAR_LAST = re.compile(rf"(\d\d?)([-/.])(\d\d?)\2(\d{{4}}){_TIME}")
+
+
+def plain_name(name: object) -> str:
+    """A name without case, spaces or punctuation."""
+    return re.sub(r"[\W_]+", "", str(name).casefold())
+
+
+def find_name(choice: str | int, names: Sequence[str], flag: str) -> str:
+    """The column or sheet that the user means, by its name or its number from 1."""
+    wanted = str(choice)
+    found = [wanted] if wanted in names else [name for name in names if plain_name(name) == plain_name(wanted) != ""]
+    if not found and not (wanted.isdecimal() and 1 <= int(wanted) <= len(names)):
+        raise InputError(f"{flag} {wanted!r} is not there; choose from {listing(names)}")
+    return found[0] if found else names[int(wanted) - 1]
+
+
+def column_names(header: Sequence[Any], width: int = 0) -> list[str]:
+    """A distinct name for each column."""
+    names: dict[str, None] = {}
+    for place, cell in zip_longest(range(1, max(width, len(header)) + 1), header):
+        name = f"column {place}" if cell is None else " ".join((cell_text(cell) or "").split())
+        while name in names:
+            name = f"{name} ({place})"
+        names[name] = None
+    return list(names)
+
+
+def cell_text(value: Any) -> str | None:
+    """A cell as it would be shown, or None if it is missing."""
+    if isinstance(value, str):
+        # Half of a surrogate pair, as in an emoji that was cut in two, cannot be written to any file.
+        return value if value.isascii() else value.encode("utf-16", "surrogatepass").decode("utf-16", "replace")
+    if isinstance(value, bytes):
+        return value.decode(errors="replace")
+    if value is None or str(value) in ("nan", "<NA>", "NaT"):
+        return None
+    return str(int(value) if isinstance(value, float) and value.is_integer() else value)
+
+
+def json_value(value: Any) -> Any:
+    """A cell in the types that JSON has. A date is ISO 8601, and whatever is missing is None."""
+    if isinstance(value, Mapping):
+        return {cell_text(name): json_value(item) for name, item in value.items()}
+    if isinstance(value, list | tuple | set):
+        return [json_value(item) for item in value]
+    if hasattr(value, "tolist"):
+        return json_value(value.tolist())
+    if isinstance(value, int) or (isinstance(value, float | Decimal) and math.isfinite(value)):
+        return value if isinstance(value, int) else float(value)
+    text = cell_text(value)
+    return value.isoformat() if text and isinstance(value, datetime.date) else text
+
+
+def typed_frame(rows: Sequence[Mapping[str, Any]], decimal_commas: bool = False) -> "pd.DataFrame":
+    """A column becomes numbers, dates or truth values only if all its cells are such, and can be read in one way."""
+    import pandas as pd
+
+    names = dict.fromkeys(name for row in rows for name in row)
+    columns = {cell_text(name): _typed(name, [row.get(name) for row in rows], decimal_commas) for name in names}
+    return pd.DataFrame(columns, index=pd.RangeIndex(len(rows)))
+
+
+def _typed(name: str, cells: list[Any], decimal_commas: bool) -> "pd.Series":
+    import pandas as pd
+
+    if any(isinstance(cell, list | tuple | set | dict) for cell in cells):
+        return pd.Series(map(json_value, cells), dtype=object)
+    texts = pd.Series([(cell_text(cell) or "").strip() or None for cell in cells], dtype=object)
+    values = [text for text in texts.dropna().unique() if not _MISSING.fullmatch(text)]
+    is_stored_as_numbers = all(cell is None or type(cell) in (int, float, Decimal) for cell in cells)
+    if values and is_stored_as_numbers and all(len(text) < 16 or not text.lstrip("-").isdecimal() for text in values):
+        readings = [list(map(float, values))]
+    else:
+        readings = _numbers(values, decimal_commas) or _dates(values) or _truth_values(values)
+    if not values or not readings or readings[0] != readings[-1]:
+        if values and readings:
+            doubt = next(text for text, one, other in zip(values, *readings, strict=True) if one != other)
+            fix = "write dates as 2024-01-31, and numbers as 1234.5"
+            log.warning("the column %r stays text, since %r can be read in two ways; %s", name, doubt, fix)
+        return pd.Series(texts.tolist())
+    column = texts.map(dict(zip(values, readings[0], strict=True)))
+    has_gaps = column.isna().any()
+    if isinstance(readings[0][0], bool):
+        return column.astype("boolean" if has_gaps else bool)
+    if isinstance(readings[0][0], float) and all(number % 1 == 0 and abs(number) < 2**53 for number in readings[0]):
+        return column.astype("Int64" if has_gaps else "int64")
+    return column
+
+
+def _numbers(texts: list[str], decimal_commas: bool) -> list[list[Any]]:
+    """Every way to read the texts as numbers. A point is decimal, unless semicolons suggest a European file."""
+    texts = [text.replace("\u2212", "-") for text in texts]
+    readings: list[list[Any]] = []
+    for pattern, point in ((_POINT_NUMBER, "."), (_COMMA_NUMBER, ",")):
+        if all(map(pattern.fullmatch, texts)):
+            readings.append([float(re.sub(rf"[^\w{point}+-]", "", text).replace(",", ".")) for text in texts])
+    if len(readings) == 2 and not decimal_commas and not any("," in text for text in texts):
+        return readings[:1]
+    if len(readings) == 1 and not decimal_commas and all(map(_CHOICES.fullmatch, texts)):
+        return [*readings, [text if "," in text else float(text) for text in texts]]
+    return readings
+
+
+def _dates(texts: list[str]) -> list[list[Any]]:
+    """Every way to read the texts as dates. With points between them, the day comes before the month."""
+    import pandas as pd
+
+    readings = []
+    for day_first in (True, False):
+        spelled = []
+        for text in texts:
+            if parts := _YEAR_LAST.fullmatch(text):
+                day, month = (parts[1], parts[3]) if day_first or parts[2] == "." else (parts[3], parts[1])
+                text = f"{parts[4]}-{month}-{day}{parts[5] or ''}"
+            if not (date := _PLAIN_DATE.fullmatch(text)):
+                break
+            spelled.append((text, bool(date[2])))
+        has_zones = {has_zone for _, has_zone in spelled}
+        if len(spelled) == len(texts) and len(has_zones) == 1:
+            with suppress(ValueError):
+                dates = pd.to_datetime([text for text, _ in spelled], format="mixed", utc=has_zones.pop())
+                readings.append(list(dates.as_unit("us")))
+    return readings
+
+
+def _truth_values(texts: list[str]) -> list[list[Any]]:
+    are_such = all(text.lower() in ("true", "false") for text in texts)
+    return [[text.lower() == "true" for text in texts]] if are_such else []
+
+
+def describe_types(frame: "pd.DataFrame", with_index: bool) -> dict[str, Any]:
+    """What `restored_frame` needs besides the cells."""
+    import pandas as pd
+
+    def describe(values: Any) -> Any:
+        if isinstance(values.dtype, pd.CategoricalDtype):
+            return {"categories": json_value(list(values.dtype.categories)), "ordered": values.dtype.ordered}
+        holds_dates = values.dtype == object and pd.api.types.infer_dtype(values) in ("date", "datetime")
+        return "datetime64[us]" if holds_dates else str(values.dtype)
+
+    types = [describe(column) for _, column in frame.items()]
+    about: dict[str, Any] = {"types": dict(zip(column_names(list(frame.columns)), types, strict=True))}
+    if with_index:
+        about["index"] = {"names": json_value(list(frame.index.names)), "type": describe(frame.index)}
+    return about
+
+
+def restored_frame(records: Sequence[Mapping[str, Any]], about: Mapping[str, Any]) -> "pd.DataFrame":
+    """The metadata of saved records. Fields that someone has added since are typed as in any other file."""
+    import pandas as pd
+
+    def restore(cells: list[Any], kind: Any) -> pd.Series:
+        column = pd.Series(cells, dtype=object)
+        with suppress(ValueError, TypeError, OverflowError):  # the file may have been edited
+            if isinstance(kind, dict):
+                return column.astype(pd.CategoricalDtype(**kind))
+            if str(kind).startswith("datetime64"):
+                return pd.to_datetime(column, format="ISO8601", utc="," in kind).astype(kind)
+            return column.astype(kind).where(column.notna())
+        return column
+
+    types, index = about.get("types", {}), about.get("index")
+    added = [
+        {key: cell for key, cell in record.items() if key.partition(".")[0] not in (SAVED, "metadata", "index")}
+        for record in records
+    ]
+    frame = typed_frame(added)
+    for key in dict.fromkeys(key for record in records for key in record if key.startswith("metadata.")):
+        name = key.removeprefix("metadata.")
+        frame[name] = restore([record.get(key) for record in records], types.get(name, "object"))
+    if index:
+        labels = [record.get("index") for record in records]
+        if len(index["names"]) > 1:
+            return frame.set_axis(pd.MultiIndex.from_tuples(map(tuple, labels), names=index["names"]))
+        return frame.set_axis(pd.Index(restore(labels, index["type"]), name=index["names"][0]))
+    return frame
+
+
+def kept_columns(corpus: Any, keep: Sequence[str]) -> "pd.DataFrame":
+    """The input's columns that `--keep` names, with a row for each document. `all` stands for all the metadata."""
+    import pandas as pd
+
+    if not keep:
+        return pd.DataFrame(index=pd.RangeIndex(len(corpus)))
+    frame = corpus.metadata.reset_index(drop=True)
+    frame.columns = others = column_names(list(frame.columns))
+    roles = {
+        "id_column": lambda d: d.id,
+        "text_column": lambda d: d.text,
+        "label_column": lambda d: "; ".join(d.labels),
+    }
+    own = {name: get for role, get in roles.items() if (name := corpus.reading.get(role)) and name not in others}
+    columns = [name for name in corpus.reading.get("columns", []) if name in own or name in others]
+    known = list(dict.fromkeys([*columns, *others]))
+    chosen = [name for word in keep for name in (others if word == "all" else [find_name(word, known, "--keep")])]
+    for name in own.keys() & chosen:
+        frame[name] = list(map(own[name], corpus))
+    return frame[list(dict.fromkeys(chosen))]
+
+
+def with_kept(table: "pd.DataFrame", kept: "pd.DataFrame", corpus: Any) -> "pd.DataFrame":
+    """An output with the kept columns after its own. A name that is taken, in any case, gets `input_` before it."""
+    table = table.reset_index(drop=True)
+    if "sentence" in table:  # an empty document has a row too
+        kept = kept.loc[kept.index.repeat([len(document.sentences) or 1 for document in corpus])]
+    own = {name.casefold() for name in table}
+    names: list[str] = []
+    for given in kept:
+        name = given
+        while name.casefold() in own or name in names or (name != given and name in kept):
+            name = f"input_{name}"
+        names.append(name)
+    return table.join(kept.set_axis(names, axis="columns").reset_index(drop=True))
