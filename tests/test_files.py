@@ -33,3 +33,11 @@ def test_a_link_and_a_private_mode_survive(tmp_path):
 def test_a_folder_is_not_replaced(tmp_path):
     with pytest.raises(TopicweftError, match="folder"):
         write_text(tmp_path, "text")
+
+
+def test_a_read_only_file_is_not_replaced(tmp_path):
+    (tmp_path / "out").write_text("old")
+    (tmp_path / "out").chmod(0o444)
+    with pytest.raises(TopicweftError, match="read-only"):
+        write_text(tmp_path / "out", "new")
+    assert (tmp_path / "out").read_text() == "old"

@@ -1,10 +1,17 @@
 import gzip
+import json
 
+import numpy as np
+import pandas as pd
 import pytest
+from docx.oxml import parse_xml
+from docx.oxml.ns import nsdecls
+from scipy import sparse
 
-from tests.io.forms import ROWS, as_csv, as_xlsx, as_zip, texts
+from tests.io.forms import ROWS, as_csv, as_docx, as_pdf, as_xlsx, as_zip, texts
 from topicweft.errors import InputError
 from topicweft.io import read_corpus
+from topicweft.io.word_lists import read_seed_words
 
 
 def test_a_folder(tmp_path, caplog):
@@ -63,10 +70,20 @@ def test_legacy_encodings(read, text, encoding):
     assert "".join(read("a.txt", text.encode(encoding))[0].text.split()) == "".join(text.split())
 
 
-def test_a_late_stray_byte_spoils_nothing(read, caplog):
-    corpus = read("a.txt", "café thé\n".encode() + b" " * 2**16 + b"priv\xe9")
-    assert texts(corpus) == ["café thé", "privé"]
+@pytest.mark.parametrize("encoding", ["utf-8", "cp1252"])
+def test_an_accent_that_first_comes_late(read, encoding):
+    assert read("a.txt", (" " * 300_000 + "\nThe café was shut.").encode(encoding))[-1].text == "The café was shut."
+
+
+def test_a_guessed_encoding_is_named(read, caplog):
+    assert texts(read("a.csv", "id,text\n1,Řeka teče přes město.\n".encode("cp1250"))) == ["Řeka teče přes město."]
+    assert "cp1250" in caplog.text
     assert "--encoding" in caplog.text
+
+
+def test_a_file_that_is_cut_inside_a_letter_is_refused(read):
+    with pytest.raises(InputError, match="byte 15 is not valid utf-8"):
+        read("a.txt", "café thé privé".encode()[:-1])
 
 
 def test_a_declared_encoding_is_obeyed_and_checked(read):
@@ -76,7 +93,7 @@ def test_a_declared_encoding_is_obeyed_and_checked(read):
 
 
 def test_nuls_and_half_emoji_can_be_saved_again(read, tmp_path):
-    assert texts(read("a.csv", "id,text\n1,one\0two\n")) == ["one two"]
+    assert texts(read("a.csv", "id,text\n1,one\0two\n" + "2,Fine.\n" * 20))[0] == "one two"
     corpus = read("a.jsonl", '{"id": "\\udc00", "text": "cut \\ud83d"}\n{"sentences": ["\\ud83d"]}')
     corpus.save(tmp_path / "b.jsonl")
     assert texts(read_corpus(tmp_path / "b.jsonl")) == ["cut \ufffd", "\ufffd"]
@@ -87,20 +104,20 @@ def test_labels_that_first_appear_late(read):
 
 
 BROKEN = {
-    "a.pdf": (b"%PDF-1.7 text", "a PDF"),
-    "a.xls": (b"\xd0\xcf\x11\xe0\xa1\xb1", r"\.xls"),
-    "a.docx": (as_zip({"word/document.xml": "", "[Content_Types].xml": ""}), "Word document"),
+    "a.pdf": (b"%PDF-1.7 text", "not a sound pdf"),
+    "a.xls": (b"\xd0\xcf\x11\xe0\xa1\xb1", "not a sound xls"),
+    "a.docx": (as_zip({"word/document.xml": "", "[Content_Types].xml": ""}), "not a sound docx"),
     "a.bin": (bytes(range(256)), "binary"),
     "cut.csv.gz": (gzip.compress(as_csv().encode())[:-20], "cut off"),
     "cut.xlsx": (as_xlsx(Data=ROWS)[:-200], "cut off"),
     "hollow.xlsx": (as_zip({"[Content_Types].xml": "<"}), "not a sound xlsx"),
-    "cut.parquet": (b"PAR1\x15\x04 and no more", "not a sound Parquet"),
+    "cut.parquet": (b"PAR1\x15\x04 and no more", "not a sound parquet"),
     "photos.zip": (as_zip({"a.jpg": ""}), r"no text files.*a\.jpg"),
     "third.jsonl": ('{"text": "a"}\n\n{"text": "b"\n{"text": "c"}', "line 3 is not valid JSON"),
     "first.jsonl": ('{"text": "a"\n{"text": "b"}', "starts on line 1"),
     "comma.json": ('[\n{"text": "a"}\n{"text": "b"}]', "line 3 is not valid JSON"),
     "object.jsonl": ('{"text": "a"}\n{"text": {"b": 1}}', "record 2: the text is a list or an object"),
-    "marks.jsonl": ('{"sentences": ["a"], "sentence_labels": ["x", "y"]}', "1 sentences but 2 sentence_labels"),
+    "a.rtf": ("{\\rtf1 Hello}", "RTF"),
 }
 
 
@@ -118,3 +135,114 @@ def test_errors_name_the_file_and_the_cause(read, name):
 def test_what_is_no_input(source, message):
     with pytest.raises(InputError, match=message):
         read_corpus(source)
+
+
+def test_sentence_labels_must_match_the_sentences(read):
+    with pytest.raises(InputError, match="'a' has 1 sentences but 2 sentence_labels"):
+        read("a.jsonl", '{"id": "a", "sentences": ["a"], "sentence_labels": ["x", "y"]}')
+
+
+@pytest.mark.parametrize(
+    ("labels", "expected"),
+    [([{"name": "bug"}], ("bug",)), ({"label": "bug"}, ("bug",)), ([[0, 3, "PER"], {"n": 1}, "ui"], ("ui",))],
+)
+def test_labels_that_are_objects(read, caplog, labels, expected):
+    assert read("a.jsonl", json.dumps({"text": "It fails.", "labels": labels}))[0].labels == expected
+    assert ("objects with no name" in caplog.text) == (expected == ("ui",))
+
+
+MEDLINE = """PMID- 11
+TI  - Sleep.
+AB  - Sleep helps. We tested sixty
+      students.
+AD  - Department of a Very Long Name, in a University of a Very Long Name, in a City.
+AU  - Ash A
+AU  - Birch B
+
+PMID- 12
+TI  - A letter with no abstract.
+"""
+RIS = """Provider: A library
+
+TY  - JOUR
+T1  - Sleep.
+AU  - Ash A
+AU  - Birch B
+N2  - Sleep helps. We tested sixty
+students.
+TY  - JOUR
+TI  - A letter with no abstract.
+"""  # neither record has its end tag
+
+
+@pytest.mark.parametrize(("name", "content"), [("a.txt", MEDLINE), ("a.nbib", MEDLINE), ("a.ris", RIS), ("a.txt", RIS)])
+def test_a_citation_is_a_document_and_its_abstract_the_text(read, tmp_path, name, content):
+    for corpus in read(name, content.replace("\n", "\r\n").encode("utf-8-sig")), read_corpus(tmp_path):
+        assert texts(corpus) == ["Sleep helps. We tested sixty students.", ""]
+        assert corpus.metadata["title"].tolist() == ["Sleep.", "A letter with no abstract."]
+        assert corpus.metadata["authors"][0] == "Ash A; Birch B"
+        assert (corpus[1].id == "12") == (content == MEDLINE)
+
+
+def test_word_tables_and_tracked_changes_are_read_in_order(read):
+    def edit(document):
+        document.add_table(1, 1).cell(0, 0).text = "In a cell."
+        paragraph = document.add_paragraph("It was ")._p
+        for change, tag, text in ("del", "delText", "bad"), ("ins", "t", "good."):
+            paragraph.append(parse_xml(f"<w:{change} {nsdecls('w')}><w:r><w:{tag}>{text}</w:{tag}></w:r></w:{change}>"))
+
+    content = as_docx(["A heading"], edit)
+    assert read("a.docx", content)[0].sentences == ("A heading", "In a cell.", "It was good.")
+    assert len(read("a.docx", content, format="lines")) == 3
+
+
+def test_a_scanned_page_is_named(read, caplog):
+    assert texts(read("a.pdf", as_pdf(["The first page ends.", "", "The third too."]))) == [
+        "The first page ends. The third too."
+    ]
+    assert "1 of the 3 pages" in caplog.text
+
+
+def test_a_manual_beside_a_table_does_not_hide_it(read):
+    corpus = read("a.zip", as_zip({"codebook.pdf": as_pdf(["About it."]), "data.csv": as_csv()}))
+    assert (len(corpus), corpus.reading["skipped_files"]) == (5, ["codebook.pdf"])
+
+
+COUNTS = np.array([[1, 0], [0, 2]])
+
+
+@pytest.mark.parametrize(
+    "source",
+    [
+        COUNTS,
+        COUNTS.tolist(),
+        sparse.csr_matrix(COUNTS),
+        sparse.coo_array(COUNTS),
+        list(sparse.csr_matrix(COUNTS)),
+        pd.DataFrame(COUNTS, columns=["text", "rent"]),
+        [[(0, 1)], [], [(1, 2)]],
+    ],
+)
+def test_a_matrix_of_counts_is_refused(source):
+    with pytest.raises(InputError, match="matrix of counts"):
+        read_corpus(source)
+
+
+@pytest.mark.parametrize(
+    ("source", "warns"),
+    [
+        ([["the", "rent", "is", "low", "."], ["call", "today"]], True),
+        (pd.Series([["the", "rent"], ["call", "today"]]), True),
+        (np.array([["the", "rent"], ["call", "today"]]), True),
+        ([["Yes.", "No!"], ["It is low", "Call today"]], False),
+        ([["房间很干净。", "早餐很好。"]], False),
+    ],
+)
+def test_lists_of_tokens_get_a_warning(caplog, source, warns):
+    assert len(read_corpus(source)) == len(source)
+    assert ("lists of tokens" in caplog.text) == warns
+
+
+def test_seed_entries_may_be_phrases(tmp_path):
+    (tmp_path / "seeds.txt").write_text("lease: end of the lease , café,\n", encoding="utf-16")
+    assert read_seed_words(tmp_path / "seeds.txt") == {"lease": ["end of the lease", "café"]}

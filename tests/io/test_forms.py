@@ -12,12 +12,32 @@ import sys
 import pandas as pd
 import pytest
 
-from tests.io.forms import CORPUS, FILES, RECORDS, ROWS, SENTENCES, TEXTS, as_csv, as_tar, as_xlsx, as_zip
+from tests.io.forms import (
+    CORPUS,
+    FILES,
+    RECORDS,
+    ROWS,
+    SENTENCES,
+    TEXTS,
+    as_csv,
+    as_docx,
+    as_ods,
+    as_pdf,
+    as_tar,
+    as_xls,
+    as_xlsx,
+    as_zip,
+)
 from topicweft.io import read_corpus
 
 FRAME = pd.DataFrame(RECORDS)
 LINES = "".join(json.dumps(record) + "\n" for record in RECORDS)
 TITLE = [["Guest survey, spring"], ["Exported:", "2024-05-01"], []]
+QUALTRICS = [["ResponseId", "Q1", "Q2"], ["Response ID", "How many stars?", "Tell us about your stay."]]
+SURVEYMONKEY = [
+    ["Respondent ID", "How many stars?", "Tell us about your stay."],
+    ["", "Response", "Open-Ended Response"],
+]
 FORMS = {
     "plain.csv": as_csv(),
     "semicolons.csv": as_csv(delimiter=";"),
@@ -63,6 +83,17 @@ FORMS = {
     "sentences.jsonl": "\n".join(json.dumps({"sentences": sentences}) for sentences in SENTENCES),
     "plain.xlsx": as_xlsx(Data=ROWS),
     "sheets.xlsx": as_xlsx(About=[["Made in May"]], Blank=[], Data=[*TITLE, *([None, *row] for row in ROWS)]),
+    "plain.xls": as_xls(TITLE + ROWS),
+    "plain.ods": as_ods(TITLE + ROWS),
+    "qualtrics.csv": as_csv([*QUALTRICS, ['{"ImportId":"QID1"}'] * 3, *ROWS[1:]]),
+    "qualtrics.tsv": as_csv([*QUALTRICS, ['{"ImportId":"QID1"}'] * 3, *ROWS[1:]], delimiter="\t").encode("utf-16"),
+    "qualtrics.xlsx": as_xlsx(Data=QUALTRICS + ROWS[1:]),
+    "surveymonkey.csv": as_csv(SURVEYMONKEY + ROWS[1:]),
+    "surveymonkey.xlsx": as_xlsx(Data=SURVEYMONKEY + ROWS[1:]),
+    "citations.ris": "".join(f"TY  - JOUR\nTI  - A title\nAB  - {text}\nER  - \n\n" for text in TEXTS),
+    "citations.nbib": "".join(f"PMID- {number}\nAB  - {text}\n\n" for number, text in enumerate(TEXTS)),
+    "word.zip": as_zip({f"{number}.docx": as_docx([text]) for number, text in enumerate(TEXTS)}),
+    "pdf.zip": as_zip({f"{number}.pdf": as_pdf([text]) for number, text in enumerate(TEXTS)}),
     "plain.parquet": FRAME.to_parquet(),
     "sentences.parquet": pd.DataFrame({"sentences": SENTENCES}).to_parquet(),
     "plain.csv.gz": gzip.compress(as_csv().encode()),
@@ -79,6 +110,11 @@ def test_a_file(read, name):
     corpus = read(name, FORMS[name])
     assert list(corpus) == list(CORPUS)
     assert json.loads(json.dumps(corpus.reading))["empty_documents"] == 1
+
+
+@pytest.mark.parametrize("name", [name for name in FORMS if name.startswith(("plain.", "lines.json", "semi", "split"))])
+def test_the_other_columns_are_the_same_too(read, name):
+    pd.testing.assert_frame_equal(read(name, FORMS[name]).metadata, FRAME[["stars"]])
 
 
 @pytest.mark.parametrize("name", sorted(set(FORMS) - {"one-column-no-header.csv"}))
@@ -114,4 +150,4 @@ def test_plain_files_need_no_heavy_library(tmp_path):
     (tmp_path / "a.csv").write_text(as_csv(), encoding="cp1252")
     program = "import sys, topicweft; topicweft.read_corpus('a.csv'); print(*sys.modules)"
     modules = subprocess.check_output([sys.executable, "-c", program], cwd=tmp_path, text=True).split()
-    assert not {"pandas", "openpyxl", "pyarrow", "chardet"} & set(modules)
+    assert not {"pandas", "openpyxl", "pyarrow"} & set(modules)

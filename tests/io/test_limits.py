@@ -6,9 +6,9 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 import pytest
 
-from tests.io.forms import as_tar, as_xlsx, as_zip
+from tests.io.forms import as_docx, as_ods, as_tar, as_xls, as_xlsx, as_zip
 from topicweft.errors import InputError
-from topicweft.io import limits
+from topicweft.settings import reading as limits
 
 HUGE = b"a" * 2_000_000
 
@@ -28,6 +28,10 @@ EXPANDING = {
     "each-small.zip": lambda: as_zip({f"{number}.txt.gz": gzip.compress(HUGE[:400_000]) for number in range(5)}),
     "a.xlsx": lambda: as_xlsx(Data=[["a" * 30_000]] * 100),
     "far-cells.xlsx": lambda: as_xlsx(Data=[{"XFD": "a"}] * 100),
+    "repeats.ods": lambda: as_ods([["a" * 30_000]], times=10**6),
+    "many-cells.ods": lambda: as_ods([[1] * 90], times=10**6),
+    "a.xls": lambda: as_xls([["a" * 30_000]] * 300),
+    "a.docx": lambda: as_docx([HUGE.decode()]),
     "repeats.parquet": lambda: as_parquet(["a" * 10_000] * 500),
     "nested-repeats.parquet": lambda: as_parquet([["a" * 10_000]] * 500),
 }
@@ -42,7 +46,7 @@ def test_huge_expansion_is_refused(read, monkeypatch, name):
 
 def test_packing_depth(read):
     content = b"Hello."
-    for _ in range(limits.MAX_PACKING_DEPTH):
+    for _ in range(limits.LIMITS["archives or compressions in one another"]):
         content = gzip.compress(content)
     assert read("a.gz", content)[0].text == "Hello."
     with pytest.raises(InputError, match="in one another"):
@@ -51,10 +55,10 @@ def test_packing_depth(read):
 
 def test_json_depth(read):
     def nested(depth):
-        return '{"text": "Hello.", "more": ' + "[" * (depth - 1) + "]" * (depth - 1) + "}"
+        return '{"text": "Hello.", "more": ' + '{"a":' * depth + "1" + "}" * depth + "}"
 
-    assert read("a.json", nested(limits.MAX_JSON_DEPTH))[0].text == "Hello."
-    for depth in (limits.MAX_JSON_DEPTH + 1, 100_000):
+    assert read("a.json", nested(limits.LIMITS["levels of nesting"]))[0].text == "Hello."
+    for depth in (limits.LIMITS["levels of nesting"] + 1, 100_000):
         with pytest.raises(InputError, match="levels of nesting"):
             read("a.json", nested(depth))
 
@@ -62,17 +66,17 @@ def test_json_depth(read):
 @pytest.mark.parametrize(
     ("limit", "name", "content"),
     [
-        ("MAX_BYTES", "a.txt", "a" * 21),
-        ("MAX_DOCUMENT_CHARACTERS", "a.txt", "a" * 21),
-        ("MAX_DOCUMENT_CHARACTERS", "a.csv", 'text\n"' + "a\n" * 21 + '"'),
-        ("MAX_DOCUMENTS", "a.jsonl", '{"text": ""}\n' * 1000),
-        ("MAX_COLUMNS", "a.csv", "text" + ",a" * 20 + "\nHello." + ",1" * 20),
-        ("MAX_FILES", "a.zip", as_zip({f"{number}.txt": "" for number in range(21)})),
+        ("bytes", "a.txt", "a" * 21),
+        ("characters in one document or line", "a.txt", "a" * 21),
+        ("characters in one document or line", "a.csv", 'text\n"' + "a\n" * 21 + '"'),
+        ("documents", "a.jsonl", '{"text": ""}\n' * 1000),
+        ("columns", "a.csv", "text" + ",a" * 20 + "\nHello." + ",1" * 20),
+        ("files", "a.zip", as_zip({f"{number}.txt": "" for number in range(21)})),
     ],
     ids=range(6),
 )
 def test_sizes(read, monkeypatch, limit, name, content):
     assert len(read(name, content)) > 0
-    monkeypatch.setattr(limits, limit, 20)
+    monkeypatch.setitem(limits.LIMITS, limit, 20)
     with pytest.raises(InputError, match="limit of 20 "):
         read(name, content)

@@ -4,7 +4,7 @@ import json
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from tests.io.forms import as_csv
+from tests.io.forms import as_csv, as_xlsx
 from topicweft.corpus import Corpus, Document
 from topicweft.errors import InputError
 from topicweft.io import read_corpus
@@ -58,3 +58,40 @@ def test_any_bytes_give_documents_or_a_clear_error(content, form):
         assert str(error).startswith("cannot read the open file: ")
     else:
         assert all(isinstance(sentence, str) for document in corpus for sentence in (document.id, *document.sentences))
+
+
+NAMES = ["ID", "id", "text", "Review", "note", "ann", "n/a", ""]
+OPINIONS = [
+    "The bed was hard.",
+    "Good, but dear; ask Ann.",
+    'It said "no".',
+    "Two\nlines here.",
+    "text",
+    "ID",
+    "ok",
+    "",
+]
+
+
+@settings(seeded, max_examples=300)
+@given(
+    body=st.lists(st.tuples(st.sampled_from(NAMES), st.sampled_from(OPINIONS), st.booleans()), min_size=1, max_size=8),
+    header=st.sampled_from([["id", "who", "text"], ["n", "who", "opinion"], ["No.", "Who?", "Tell us how it was."]]),
+    title=st.sampled_from([[], [["Survey"]], [["Survey"], []], [["Exported", "2024-05-01"], ["By:", "Ann"], []]]),
+    form=st.sampled_from([",", ";", "\t", "|", "xlsx"]),
+)
+def test_no_row_is_lost_merged_or_added(tmp_path_factory, body, header, title, form):
+    rows = [*title, header]
+    for number, (who, opinion, follows_a_blank) in enumerate(body):
+        rows += [[]] * follows_a_blank + [[number, who, opinion]]
+    path = tmp_path_factory.getbasetemp() / "table.csv"
+    path.write_bytes(as_xlsx(Data=rows) if form == "xlsx" else as_csv(rows, delimiter=form).encode())
+    expected = read_corpus([opinion for _, opinion, _ in body])
+    assert [d.sentences for d in read_corpus(path, text_column=3)] == [d.sentences for d in expected]
+
+
+@seeded
+@given(st.lists(st.text(st.sampled_from(list('ab ,."')), min_size=1), min_size=1))
+def test_an_unquoted_tab_separated_file_has_a_document_a_line(cells):
+    content = "id\ttext\n" + "".join(f"{number}\t{cell}\n" for number, cell in enumerate(cells))
+    assert [document.id for document in read_corpus(io.StringIO(content))] == [str(n) for n in range(len(cells))]

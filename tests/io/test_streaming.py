@@ -6,14 +6,13 @@ import lzma
 import pytest
 
 from topicweft import TopicweftError, read_corpus
-from topicweft.io import limits, records
-from topicweft.io.streaming import Streamed
-from topicweft.settings.reading import ReadOptions
+from topicweft.io import Streamed, records
+from topicweft.settings.reading import LIMITS, ReadOptions
 
 RECORDS = [
     {"post": {"body": "Un café <b>privé</b>. It is open."}, "labels": "a; b"},
     {"post": {"body": None}},
-    {"post": {"body": ["Given. As one", "Two"]}, "labels": ["c"]},
+    {"post": {"body": ["Given. As one", "Two"]}, "labels": ["c"], "sentence_labels": ["c", None]},
 ]
 LINES = "".join(json.dumps(record, ensure_ascii=False) + "\r\n" for record in RECORDS)
 FILES = {
@@ -32,19 +31,19 @@ def write(folder, files):
 
 def streamed(source, **options):
     reading = ReadOptions(**options)
-    return [(records.sentences_of(text, reading), labels) for text, labels in Streamed(source, reading).drafts()]
+    return [(records.sentences_of(draft.text, reading), *draft[1:]) for draft in Streamed(source, reading).drafts()]
 
 
 def whole(source, **options):
-    return [(document.sentences, document.labels) for document in read_corpus(source, **options)]
+    return [(d.sentences, d.labels, d.id, d.sentence_labels) for d in read_corpus(source, **options)]
 
 
 @pytest.mark.parametrize("name", [*FILES, ""])
 def test_json_lines_give_the_same_documents_past_the_limits_of_memory(name, tmp_path, monkeypatch):
     write(tmp_path, FILES)
     expected = whole(tmp_path / name)
-    assert expected[0] == (("Un café privé.", "It is open."), ("a", "b"))
-    monkeypatch.setattr(limits, "MAX_BYTES", 10)
+    assert expected[0][:2] == (("Un café privé.", "It is open."), ("a", "b"))
+    monkeypatch.setitem(LIMITS, "bytes", 10)
     assert streamed(tmp_path / name) == expected
 
 
@@ -55,7 +54,7 @@ def test_other_forms_and_options_give_the_same_documents(tmp_path):
     options = {"text_column": "post.body", "sentence_per_line": True}
     assert streamed(tmp_path / "plain.jsonl", **options) == whole(tmp_path / "plain.jsonl", **options)
     (tmp_path / "note.txt").write_text("Text files win.")
-    assert streamed(tmp_path) == whole(tmp_path) == streamed(["Text files win."])
+    assert streamed(tmp_path) == whole(tmp_path) == streamed([{"id": "note", "text": "Text files win."}])
 
 
 def test_documents_come_before_the_end_is_parsed_and_errors_name_their_place(tmp_path):

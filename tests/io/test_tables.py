@@ -1,9 +1,12 @@
+import io
+
+import openpyxl
 import pandas as pd
 import pytest
 
 from tests.io.forms import ROWS, TEXTS, as_csv, as_xlsx, texts
 from topicweft.errors import InputError, SettingsError
-from topicweft.io import read_corpus
+from topicweft.io import read_corpus, read_table
 
 TWO_TEXTS = "who,pros,cons\nann,The bed is soft.,The tap drips.\nbo,The view is wide.,The lift is slow.\n"
 
@@ -103,3 +106,93 @@ def test_workbook_cells(read):
     corpus = read("a.xlsx", as_xlsx(Data=[["id", "text"], [5668626895.0, "=CMD()"], [2, "One_x000D_\nTwo"], [3, 42]]))
     assert corpus[0].id == "5668626895"
     assert [document.sentences for document in corpus] == [("=CMD()",), ("One", "Two"), ("42",)]
+
+
+OPINIONS = ["The room was clean.", "The bed was hard.", "The pool was cold.", "The lift was broken."]
+
+
+@pytest.mark.parametrize("cell", ["ID", "id", "text", "Comments", "sentences"])
+@pytest.mark.parametrize("header", [[["name", "country", "opinion"]], []])
+@pytest.mark.parametrize("column", [0, 1, 2])
+def test_a_cell_like_a_name_does_not_make_its_row_the_header(read, cell, header, column):
+    rows = [list(row) for row in zip(["ann", "bob", "di", "ed"], ["US", "GB", "FR", "DE"], OPINIONS, strict=True)]
+    rows[2][column] = cell
+    table = [*header, *rows[:2], [], *rows[2:]]
+    for name, content in ("a.csv", as_csv(table)), ("a.xlsx", as_xlsx(Data=table)):
+        assert texts(read(name, content)) == [row[2] for row in rows]
+
+
+@pytest.mark.parametrize(
+    "rows",
+    [
+        [["Great hotel"], *zip(OPINIONS)],
+        [["Fine."], ["text"], *zip(OPINIONS)],
+        [["1", "text"], *enumerate(OPINIONS, 2)],
+        [["n/a", "Good"], *enumerate(OPINIONS), ["n/a", "Bad"]],
+        [["US", "Good"], *zip(["GB", "US", "FR", "DE"], OPINIONS, strict=True)],
+        [["di", "text", "It was fine."], *(["bo", "mail", opinion] for opinion in OPINIONS)],
+    ],
+)
+def test_a_first_row_that_could_be_data_is_data(read, rows):
+    assert texts(read("a.csv", as_csv(rows))) == [row[-1] for row in rows]
+
+
+def test_a_doubtful_header_is_named_and_can_be_settled(read, caplog):
+    content = as_csv(zip(["Excellent", *OPINIONS]))
+    assert texts(read("a.csv", content)) == OPINIONS
+    assert "'Excellent'" in caplog.text
+    assert "--header-row" in caplog.text
+    assert texts(read("a.csv", content, header_row=0)) == ["Excellent", *OPINIONS]
+    assert texts(read("a.csv", content, header_row=2)) == OPINIONS[1:]
+    with pytest.raises(InputError, match="--header-row 9 is not"):
+        read("a.csv", content, header_row=9)
+
+
+@pytest.mark.parametrize(
+    ("separator", "ids"), [("\t", "1234"), ("\t", "abcd"), (",", "1234"), (";", ["r7", "r8", "r9", "r10"])]
+)
+def test_stray_quotes_join_no_rows(read, caplog, separator, ids):
+    cells = ['"Never again said my wife.', "The bed was hard.", 'The TV was 55"', "Good coffee."]
+    rows = [("id", "text"), *zip(ids, cells, strict=True)]
+    assert texts(read("a.csv", "\n".join(map(separator.join, rows)))) == cells
+    assert "line 2" in caplog.text
+
+
+def test_a_quoted_cell_whose_lines_could_be_rows_stays_whole_with_a_warning(read, caplog):
+    assert len(read("a.csv", 'id,text\n1,"My scores\n7,5\n3,1"\n2,Fine.\n')) == 2
+    assert "line 2" in caplog.text
+
+
+@pytest.mark.parametrize("name", ["id", "review_id"])
+def test_a_blank_id_takes_no_other_rows_id(read, caplog, name):
+    corpus = read("a.csv", f"{name},text\n1,Good.\n ,Bad.\n3,Fine.\n")
+    assert [document.id for document in corpus] == ["1", "row-1", "3"]
+    assert f"record 2, have a blank {name!r}" in caplog.text
+
+
+def test_numbers_formatted_with_zeros_keep_them(read):
+    workbook, file = (
+        openpyxl.load_workbook(io.BytesIO(as_xlsx(Data=[["id", "zip", "text"], [42, 501, "Fine."]]))),
+        io.BytesIO(),
+    )
+    workbook.active["A2"].number_format = workbook.active["B2"].number_format = "00000"
+    workbook.save(file)
+    corpus = read("a.xlsx", file.getvalue())
+    assert (corpus[0].id, corpus.metadata["zip"][0]) == ("00042", "00501")
+
+
+def test_the_parts_of_a_survey_question_name_its_columns(read):
+    header = [
+        ["Respondent ID", "Collector ID", "Rate us", "", "Why?"],
+        ["", "", "Food", "Price", "Open-Ended Response"],
+    ]
+    corpus = read("a.csv", as_csv([*header, *([number, 7, 4, 5, text] for number, text in enumerate(OPINIONS, 100))]))
+    assert (corpus[0].id, texts(corpus)) == ("100", OPINIONS)
+    assert list(corpus.metadata) == ["Collector ID", "Rate us - Food", "Rate us - Price"]
+
+
+@pytest.mark.parametrize("save", [as_csv, lambda rows: as_xlsx(Data=rows)])
+def test_a_table_of_cells(save):
+    content = save([["To label"], [], ["id", "sentence", "label"], ["007", "0", "price"], ["007", "1", ""]])
+    table = read_table(io.BytesIO(content) if isinstance(content, bytes) else io.StringIO(content))
+    assert table.to_dict("list") == {"id": ["007", "007"], "sentence": ["0", "1"], "label": ["price", None]}

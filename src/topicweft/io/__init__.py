@@ -140,7 +140,8 @@ def _object_records(source: Any, options: ReadOptions) -> Records:
     frame: Any = source
     items = frame.itertuples(index=False, name=None) if hasattr(frame, "itertuples") else iter(source)
     head = [source] if hasattr(source, "nnz") else list(islice(items, 100))  # not every sparse matrix has rows
-    if head and all(map(_is_numeric, head)):
+    filled = [item for item in head if not isinstance(item, list | tuple) or item]
+    if filled and all(map(_is_numeric, filled)):
         raise InputError("the input holds only numbers, as a matrix of counts does; give the texts themselves")
     if hasattr(frame, "itertuples"):
         names = column_names(list(frame.columns))
@@ -151,7 +152,7 @@ def _object_records(source: Any, options: ReadOptions) -> Records:
 def _is_numeric(item: Any) -> bool:
     """A number, or a row of them in any form: dense, sparse, or pairs of a word's number and its count."""
     if isinstance(item, list | tuple):
-        return bool(item) and all(map(_is_numeric, item))
+        return all(map(_is_numeric, item))
     if isinstance(item, float) and math.isnan(item):  # a missing text
         return False
     return getattr(getattr(item, "dtype", None), "kind", "O") in "biuf" or isinstance(item, Number)

@@ -21,7 +21,7 @@ _ABOUT_THE_DATA = re.compile(r"(?i)(?:readme|licen[cs]e|copying|citation|_succes
 
 
 def stored_drafts(source: Any, options: ReadOptions, reading: dict[str, Any], lazy: bool, prefix: str = "") -> Drafts:
-    """The documents in a `Source` or a folder. Where there are several tables, a row's number follows its file's name."""
+    """The documents in a `Source` or a folder. Among several tables, a row's number follows its file's name."""
     archive = source if isinstance(source, Source) else None
     if archive and archive.kind not in ("zip", "tar"):
         with file_records(source, options, reading) as records:

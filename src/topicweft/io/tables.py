@@ -78,8 +78,10 @@ def find_header(rows: list[Row], options: ReadOptions) -> tuple[int | None, bool
 
     It is the first full row or none. A later row needs two signs of a header, and to be set apart from those above.
     """
+    if options.header_row and options.header_row > len(rows):
+        raise InputError(f"--header-row {options.header_row} is not among the first {len(rows)} rows")
     if options.header_row is not None or not (data := [row for row in rows if row]):
-        return options.header_row - 1 if options.header_row and options.header_row <= len(rows) else None, True
+        return options.header_row - 1 if options.header_row else None, True
     choices = (options.text_column, options.id_column, options.label_column)
     chosen = {plain_name(name) for name in choices if name and not str(name).isdecimal()}
     data = data[len(data) // 2 :]
@@ -219,9 +221,9 @@ def _parse(lines: list[str], separator: str, **dialect: Any) -> Iterator[tuple[i
         with suppress(csv.Error):
             cells = next(reader)
         run = lines[start : start + reader.line_num]
-        if len(run) > 1 and _could_be_rows(filled := list(filter(str.strip, run)), separator):
-            ids = [re.match(rf'[^"\d\s]*(\d{{1,18}}){re.escape(separator)}', line) for line in filled]
-            if separator == "\t" or all(a and b and int(b[1]) == int(a[1]) + 1 for a, b in pairwise(ids)):
+        filled = list(filter(str.strip, run))
+        if len(run) > 1 and (cells or separator == "\t") and _could_be_rows(filled, separator):
+            if _must_be_rows(filled, separator):
                 cells, run = run[0].rstrip("\n").split(separator), run[:1]
             if not has_warned:
                 reading = "as part of its text" if len(run) == 1 else f"as opening a cell of {len(run)} lines"
@@ -241,5 +243,13 @@ def _could_be_rows(lines: list[str], separator: str) -> bool:
     """Whether lines that quotes join into one row each have cells, and first cells of one kind."""
     if separator == ONE_COLUMN:
         return bool(re.search(r'\d"$', lines[-1]))  # inches
-    shapes = {(_is_number(line.split(separator)[0]), line.count("\t") if separator == "\t" else 0) for line in lines}
-    return len(shapes) == 1 and all(separator in line and not _is_punctuation([line], separator) for line in lines)
+    kinds = {_is_number(line.split(separator)[0]) for line in lines}
+    return len(kinds) == 1 and all(separator in line and not _is_punctuation([line], separator) for line in lines)
+
+
+def _must_be_rows(lines: list[str], separator: str) -> bool:
+    """Tab-separated files are often written with no quoting at all. In others, only ids that count on are proof."""
+    if separator == "\t" and len({line.count("\t") for line in lines}) == 1:
+        return True
+    ids = [re.match(rf'[^"\d\s]*(\d{{1,18}}){re.escape(separator)}', line) for line in lines]
+    return all(before and after and int(after[1]) == int(before[1]) + 1 for before, after in pairwise(ids))

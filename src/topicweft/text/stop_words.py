@@ -6,7 +6,6 @@ from collections.abc import Iterable
 from pathlib import Path
 
 from topicweft.errors import SettingsError, suggest
-from topicweft.io.decoding import read_text
 from topicweft.text.tokens import split_words
 
 _NAMES = """
@@ -61,6 +60,8 @@ def resolve_stop_words(choice: str | Path | Iterable[str] | None) -> frozenset[s
         hint = suggest(choice.lower(), [*LANGUAGES, "none"])
         raise SettingsError(f"stop words {choice!r} are neither a language nor a file; {hint}")
     if isinstance(choice, str | os.PathLike):
+        from topicweft.io.word_lists import read_text
+
         return frozenset(split_words(re.sub(r"(?m)(?:^|\s)#.*", " ", read_text(choice))))
     return _as_tokens(choice)
 
