@@ -125,3 +125,8 @@ def test_kept_columns_follow_their_documents_and_never_replace_a_result():
         "input_Status": list("xyyz"),
         "input_text": ["Eins.", "Zwei. Drei.", "Zwei. Drei.", ""],
     }
+
+
+def test_one_odd_cell_among_numbers_is_named(caplog):
+    assert column(["1", "2", "about 3", "4"])[0] == "1"
+    assert "'about 3' is not a plain number" in caplog.text

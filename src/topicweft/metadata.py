@@ -27,6 +27,7 @@ _NUMBER = (
 )
 _POINT_NUMBER = re.compile(_NUMBER.format(group=",", point=".") + r"(?:[eE][-+]\d{1,3})?|-?[Ii]nf(?:inity)?")
 _COMMA_NUMBER = re.compile(_NUMBER.format(group=".", point=",") + r"(?:[eE][-+]\d{1,3})?")
+_PLAIN_SIGNS = {0x2212: "-"} | {code + 0xFEE0: code for code in b"-.,0123456789"}  # a true minus, and full-width forms
 _CHOICES = re.compile(r"[1-9]\d?(?:,[1-9]\d?)?")  # "1,3" is also how a survey writes two ticked boxes
 _TIME = r"((?:[T ]|, )\d\d?:\d\d(?::\d\d(?:\.\d+)?)?(?: ?[AaPp][Mm])?( ?(?:Z|UTC|GMT|[-+]\d\d:?(?:\d\d)?))?)?"
 _MONTH = r"(?i:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*\.?"
@@ -91,7 +92,10 @@ def typed_frame(rows: Sequence[Mapping[str, Any]], decimal_commas: bool = False)
     """A column becomes numbers, dates or truth values only if all its cells are such, and can be read in one way."""
     import pandas as pd
 
+    # A column with neither a name nor a value is only a sheet's margin.
+    filled = {name for row in rows for name, cell in row.items() if cell is not None}
     names = dict.fromkeys(name for row in rows for name in row)
+    names = {name: None for name in names if name in filled or not re.fullmatch(r"column \d+", str(name))}
     columns = {cell_text(name): _typed(name, [row.get(name) for row in rows], decimal_commas) for name in names}
     return pd.DataFrame(columns, index=pd.RangeIndex(len(rows)))
 
@@ -109,10 +113,7 @@ def _typed(name: str, cells: list[Any], decimal_commas: bool) -> "pd.Series":
     else:
         readings = _numbers(values, decimal_commas) or _dates(values) or _truth_values(values)
     if not values or not readings or readings[0] != readings[-1]:
-        if values and readings:
-            doubt = next(text for text, one, other in zip(values, *readings, strict=True) if one != other)
-            fix = "write dates as 2024-01-31, and numbers as 1234.5"
-            log.warning("the column %r stays text, since %r can be read in two ways; %s", name, doubt, fix)
+        _warn_of_doubt(name, values, readings)
         return pd.Series(texts.tolist())
     column = texts.map(dict(zip(values, readings[0], strict=True)))
     has_gaps = column.isna().any()
@@ -123,9 +124,20 @@ def _typed(name: str, cells: list[Any], decimal_commas: bool) -> "pd.Series":
     return column
 
 
+def _warn_of_doubt(name: str, texts: list[str], readings: list[list[Any]]) -> None:
+    """Say why a column that looks like numbers or dates stays text."""
+    if len(readings) == 2 and texts:
+        doubt = next(text for text, one, other in zip(texts, *readings, strict=True) if one != other)
+        fix = "write dates as 2024-01-31, and numbers as 1234.5"
+        log.warning("the column %r stays text, since %r can be read in two ways; %s", name, doubt, fix)
+    others = [text for text in texts if not (text.isdecimal() or _POINT_NUMBER.fullmatch(text))]
+    if not readings and 0 < len(others) <= len(texts) / 4:
+        log.warning("the column %r stays text, since %r is not a plain number", name, others[0][:60])
+
+
 def _numbers(texts: list[str], decimal_commas: bool) -> list[list[Any]]:
     """Every way to read the texts as numbers. A point is decimal, unless semicolons suggest a European file."""
-    texts = [text.replace("\u2212", "-") for text in texts]
+    texts = [text.translate(_PLAIN_SIGNS) for text in texts]
     readings: list[list[Any]] = []
     for pattern, point in ((_POINT_NUMBER, "."), (_COMMA_NUMBER, ",")):
         if all(map(pattern.fullmatch, texts)):
@@ -192,7 +204,7 @@ def restored_frame(records: Sequence[Mapping[str, Any]], about: Mapping[str, Any
                 return column.astype(pd.CategoricalDtype(**kind))
             if str(kind).startswith("datetime64"):
                 return pd.to_datetime(column, format="ISO8601", utc="," in kind).astype(kind)
-            return column.astype(kind).where(column.notna())
+            return column if kind == "object" else column.astype(kind)
         return column
 
     types, index = about.get("types", {}), about.get("index")

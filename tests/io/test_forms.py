@@ -62,6 +62,7 @@ FORMS = {
     "coloured.csv": as_csv().replace("kettle", "\x1b[32mkettle\x1b[0m"),
     "no-header.csv": as_csv(ROWS[1:]),
     "one-column.csv": as_csv([row[2:] for row in ROWS]),
+    "one-column-title.csv": as_csv([["Guest survey"], ["# Exported: 2024-05-01"], *(row[2:] for row in ROWS)]),
     "one-unquoted-column.csv": "\n".join(["Review", *TEXTS]),
     "one-column-no-header.csv": as_csv([row[2:] for row in ROWS[1:]]),
     "pandas.csv": FRAME[["text"]].to_csv(),

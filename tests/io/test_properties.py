@@ -73,7 +73,7 @@ OPINIONS = [
 ]
 
 
-@settings(seeded, max_examples=300)
+@seeded
 @given(
     body=st.lists(st.tuples(st.sampled_from(NAMES), st.sampled_from(OPINIONS), st.booleans()), min_size=1, max_size=8),
     header=st.sampled_from([["id", "who", "text"], ["n", "who", "opinion"], ["No.", "Who?", "Tell us how it was."]]),

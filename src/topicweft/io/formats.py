@@ -30,7 +30,9 @@ from topicweft.settings.reading import LIMITS, ReadOptions, check_limit
 log = logging.getLogger(__name__)
 
 _JSON_START = re.compile(r'\s*(?:\{\s*(?:"[^"\n]*"\s*:|\})|\[\s*(?:\{|\[\s*["\[]|"(?:[^"\\]|\\.)*+"\s*[,\]]|\]\s*$))')
-_CITATIONS = re.compile(r"(?:.*\n){0,12}?(?:TY  ?- |PMID- ).*\n\s*[A-Z][A-Z0-9]{1,3} {0,2}- ")  # below any preamble
+_CITATION_START = r"^(?:TY\s\s?|PMID)[-\u2013]\s"
+_CITATION_TAG = r"^([A-Z][A-Z0-9]\s\s?|[A-Z]{3}\s|[A-Z]{4})[-\u2013](?=\s|$)"
+_CITATIONS = re.compile(rf"(?m)(?:.*\n){{0,12}}?{_CITATION_START}.*\s+{_CITATION_TAG}")  # below any preamble
 _CITATION_FIELDS = {"PMID": "id", "AB": "text", "N2": "text", "TI": "title", "T1": "title", "AU": "authors"}
 _JSON_DECODER, _JSON_VALUE = json.JSONDecoder(strict=False), re.compile(r"[^\s\ufeff\x1a\0]")
 Sheets = dict[str, tuple[bool, Callable[[], Iterator[Any]]]]  # whether each is visible, and a way to get its rows
@@ -70,7 +72,7 @@ def _text_format(text: IO[str], suffix: str, options: ReadOptions, default: str)
     if options.format in ("xlsx", "parquet"):
         raise InputError(f"it is not {options.format} but plain text; give another --format, such as csv or lines")
     if not options.format and _CITATIONS.match(start) and suffix not in (".csv", ".tsv"):
-        return "medline" if "PMID- " in start else "ris"
+        return "medline" if re.search("(?m)^PMID", start) else "ris"
     if options.format or default == "text":
         return options.format or default
     if "json" in suffix or _JSON_START.match(start):
@@ -177,8 +179,8 @@ def _json_values(text: str, line: int) -> Iterator[Any]:
 
 def _citation_records(text: IO[str]) -> Records:
     """RIS and MEDLINE. A record starts at its first tag, so one that lacks its end tag is neither lost nor merged."""
-    for number, entry in enumerate(re.split(r"(?m)^(?=TY  ?- |PMID- )", "".join(lines_of(text)))[1:]):
-        _, *pieces = re.split(r"(?m)^([A-Z][A-Z0-9]  ?|[A-Z]{3} |[A-Z]{4})-(?: |$)", entry)
+    for number, entry in enumerate(re.split(f"(?m)(?={_CITATION_START})", "".join(lines_of(text)))[1:]):
+        _, *pieces = re.split(f"(?m){_CITATION_TAG}", entry)
         fields: dict[str, list[str]] = {"text": []}
         for tag, value in zip(map(str.strip, pieces[::2]), pieces[1::2], strict=True):
             if tag != "ER":

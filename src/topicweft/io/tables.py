@@ -101,13 +101,17 @@ def find_header(rows: list[Row], options: ReadOptions) -> tuple[int | None, bool
 
     def is_set_apart(at: int) -> bool:
         if width == 1:
-            return not rows[at - 1] and at < 6 and not any(_is_sentence(row[0]) for row in rows[:at] if row)
+            titles = [str(row[0]) for row in rows[:at] if row]
+            is_apart = not rows[at - 1] or all(" " in title for title in titles)
+            return is_apart and len(titles) <= 3 and not any(map(_is_sentence, titles))
         return not rows[at - 1] or all(_filled(row) < max(3, _filled(rows[at])) for row in rows[:at])
 
     full = [at for at, row in enumerate(rows) if 2 * _filled(row) > width and not _is_remark(row, width)]
-    first = full[0] if full else 0
+    first = next((at for at in full if len(rows[at]) >= min(width, 3)), 0)
+    # A header may leave columns unnamed, as pandas does its index, and so not be full.
+    earlier = [at for at in range(first) if signs(at) > (0 if rows[at][:1] == [None] else 1)]
     later = [at for at in range(first + 1, min(30, len(rows))) if signs(at) >= min(2, width) and is_set_apart(at)]
-    best = max([first, *(at for at in range(first) if rows[at][:1] == [None] and signs(at) > 0), *later], key=signs)
+    best = max([first, *earlier, *later], key=signs)
     has_sentence = any(map(_is_sentence, rows[best]))
     if signs(best) > 0:
         return best, (signs(best) > 1 or not has_sentence) and (best <= first or _filled(rows[first]) < width)
