@@ -9,6 +9,7 @@ dependencies:
   - pip:
       - ahocorasick-rs==1.0.3
       - chardet==7.7.0
+      - icu4py==1.2.0
       - jinja2==3.1.6
       - llvmlite==0.50.0
       - loky==3.7.0
@@ -25,12 +26,16 @@ dependencies:
       - pyarrow==27.0.0
       - pydantic==2.14.4
       - pygraphviz==2.0.4
+      - pypdfium2==5.16.0
+      - python-calamine==0.11.0
+      - python-docx==1.2.0
       - pyyaml==6.0.5
       - regex==2026.12.23
       - requests==2.34.2
       - rich==15.0.0
       - scikit-learn==1.9.1
       - scipy==1.17.1
+      - selectolax==1.0.2
       - sentencex==1.0.32
       - snakemake==9.27.2
       - stopwordsiso==0.7.1

@@ -86,6 +86,20 @@ def test_topics_annotate_and_infer_agree(run, family, matrix):
     assert [row["status"] for row in documents] == ["ok"] * len(CORPUS) + ["empty", "unknown-words"]
 
 
+@pytest.mark.parametrize("command", ["annotate", "infer", "order"])
+def test_kept_columns_go_with_their_documents(run, command):
+    with Path("more.csv").open("w", newline="") as file:
+        csv.writer(file).writerows(
+            [("id", "zip", "price", "text"), *((n, f"00{n}", f"{n}234567.5", ROWS[-n][1]) for n in (1, 2, 3))]
+        )
+    run(f"{command} structure.model more.csv --keep all --keep id -o kept.csv")
+    rows = read_rows(Path("kept.csv").read_text())
+    assert {(row["id"], row["zip"], row["price"], row["input_id"]) for row in rows} == {
+        (n, f"00{n}", f"{n}234567.5", n) for n in "123"
+    }
+    assert "choose from 'id', 'zip'" in run(f"{command} structure.model more.csv --keep nope", fails=True)
+
+
 def test_order_mends_a_reversed_document_from_standard_input(folder):
     sentences = reviews(1, seed=5)[0].sentences[::-1]
     record = json.dumps({"id": "x", "sentences": sentences})
@@ -128,6 +142,7 @@ def test_seed_words_name_and_steer_topics(run):
     [
         ("fit structure missing.csv -o m", "missing.csv"),
         ("fit structure in.csv -o in.csv", "also an input"),
+        ("infer structure.model . -o m", "inside the input folder"),
         ("fit structure in.csv -o . ", "folder"),
         ("fit structure in.csv -o m -k many", "-k takes"),
         ("fit structure in.csv -o m --method lda", "--method lda"),

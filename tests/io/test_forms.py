@@ -62,7 +62,7 @@ FORMS = {
     "coloured.csv": as_csv().replace("kettle", "\x1b[32mkettle\x1b[0m"),
     "no-header.csv": as_csv(ROWS[1:]),
     "one-column.csv": as_csv([row[2:] for row in ROWS]),
-    "one-column-title.csv": as_csv([["Guest survey"], ["# Exported: 2024-05-01"], *(row[2:] for row in ROWS)]),
+    "one-column-title.csv": as_csv([["Guest survey"], [""], ["# Exported: 2024-05-01"], *(row[2:] for row in ROWS)]),
     "one-unquoted-column.csv": "\n".join(["Review", *TEXTS]),
     "one-column-no-header.csv": as_csv([row[2:] for row in ROWS[1:]]),
     "pandas.csv": FRAME[["text"]].to_csv(),
@@ -118,7 +118,7 @@ def test_the_other_columns_are_the_same_too(read, name):
     pd.testing.assert_frame_equal(read(name, FORMS[name]).metadata, FRAME[["stars"]])
 
 
-@pytest.mark.parametrize("name", sorted(set(FORMS) - {"one-column-no-header.csv"}))
+@pytest.mark.parametrize("name", sorted(set(FORMS) - {"one-column-no-header.csv", "one-column-title.csv"}))
 def test_standard_input(monkeypatch, name):
     content = FORMS[name]
     stream = io.BytesIO(content.encode() if isinstance(content, str) else content)

@@ -1,10 +1,9 @@
 import csv
 import io
 
-import openpyxl
 import pandas as pd
 
-from topicweft.io.spreadsheets import to_csv, write_workbook
+from topicweft.io.spreadsheets import to_csv
 from topicweft.reproduce.tables import to_latex, to_markdown
 
 FORMULAS = ["=CMD()", "+1+1", "-2+3", "@SUM(A1)", " =1", "\t=1"]
@@ -15,13 +14,6 @@ def test_a_formula_stays_text_in_a_csv():
     rows = list(csv.DictReader(io.StringIO(to_csv(table), newline="")))
     assert [row["text"] for row in rows] == [*(f"'{text}" for text in FORMULAS), "-12", "a\rb, c"]
     assert {row["score"] for row in rows} == {"-0.5"}
-
-
-def test_a_formula_stays_text_in_a_workbook(tmp_path):
-    write_workbook(pd.DataFrame({"text": ["=CMD()", "bell\a"], "n": pd.array([1, None], "Int64")}), tmp_path / "t.xlsx")
-    sheet = openpyxl.load_workbook(tmp_path / "t.xlsx").active
-    assert list(sheet.values) == [("text", "n"), ("=CMD()", 1), ("bell ", None)]
-    assert sheet["A2"].data_type == "s"
 
 
 def test_markup_stays_text_in_latex_and_markdown():

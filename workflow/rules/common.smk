@@ -81,6 +81,19 @@ def figure_files(stem):
     return [f"{stem}.pdf", reported(f"{stem}.png")]
 
 
+def trackable(paths):
+    """Snakemake takes a brace in an input for a wildcard, and has no escape for it. `stamps` follows such files."""
+    return [path for path in paths if "{" not in path]
+
+
+def stamps(paths):
+    return [f"{path} {os.stat(path).st_size} {os.stat(path).st_mtime_ns}" for path in paths if "{" in path]
+
+
+def files_of_dataset(wildcards):
+    return local_files(wildcards.dataset, SETTINGS.data)
+
+
 def recipe_of(kind):
     return lambda wildcards: corpus_recipe(wildcards.corpus, kind, SETTINGS.data)
 

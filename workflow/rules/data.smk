@@ -19,7 +19,7 @@ use rule job from base as download_dataset with:
 
 use rule job from base as record_checksums with:
     input:
-        local=lambda wildcards: local_files(wildcards.dataset, SETTINGS.data),
+        lambda wildcards: trackable(files_of_dataset(wildcards)),
     output:
         checksums="results/<run>/checksums/{dataset}.json",
     log:
@@ -27,25 +27,24 @@ use rule job from base as record_checksums with:
     wildcard_constraints:
         dataset=r"(?:own|full|titles)/[^/]+",
     params:
-        step=step("datasets.parsing.record_checksums"),
+        step=step("datasets.parsing.record_checksums", local=files_of_dataset),
+        stamps=lambda wildcards: stamps(files_of_dataset(wildcards)),
 
 
 use rule job from base as parse_pubmed with:
     input:
         checksums=f"results/<run>/checksums/{PUBMED}.json",
-        local=lambda wildcards: local_files(PUBMED, SETTINGS.data),
     output:
         abstracts="results/<run>/corpora/pubmed_abstracts.jsonl",
     log:
         "results/<run>/logs/parse_pubmed.log",
     params:
-        step=step("datasets.parsing.parse_pubmed"),
+        step=step("datasets.parsing.parse_pubmed", local=lambda wildcards: local_files(PUBMED, SETTINGS.data)),
 
 
 use rule job from base as parse_wikipedia with:
     input:
         checksums=f"results/<run>/checksums/{WIKIPEDIA}.json",
-        local=lambda wildcards: local_files(WIKIPEDIA, SETTINGS.data),
     output:
         articles="results/<run>/corpora/wikipedia.jsonl",
         categories="results/<run>/corpora/wikipedia_categories.jsonl",
@@ -55,7 +54,7 @@ use rule job from base as parse_wikipedia with:
     resources:
         mem_mb=lambda wildcards, threads: 900 + 100 * threads,
     params:
-        step=step("datasets.parsing.parse_wikipedia"),
+        step=step("datasets.parsing.parse_wikipedia", local=lambda wildcards: local_files(WIKIPEDIA, SETTINGS.data)),
 
 
 use rule job from base as read_sparsetp_topics with:

@@ -9,7 +9,7 @@ from typing import Annotated, Any
 from typer import Option, Typer
 
 from topicweft.cli.options import Input, InputFlags, option_groups
-from topicweft.cli.output import check_output
+from topicweft.cli.output import check_output, output_path
 from topicweft.corpus import Corpus
 from topicweft.errors import SettingsError, suggest
 from topicweft.methods import METHODS, methods_of
@@ -134,7 +134,8 @@ def _fit_and_save(model: Any, source: str, reading: InputFlags, fitting: Fitting
     else:
         log.info("fitting %s in %s", METHODS[model.method].title, model.work_dir)
         model.fit(reading.stream(source, with_labels))
-    model.save(fitting.output)
+    with output_path(fitting.output) as path:
+        model.save(path)
     ending = "converged" if model.converged_ else "did not converge"
     log.info("wrote %s: %d topics, %s in %d passes", fitting.output, model.n_topics_, ending, model.n_iter_)
 

@@ -22,7 +22,7 @@ from topicweft.engine.spool import Spool, as_corpus, digest_of, read_shard, spoo
 from topicweft.engine.threads import available_cores, fold_in_order, map_in_order
 from topicweft.errors import InputError, SettingsError, TopicweftError
 from topicweft.files import StrPath
-from topicweft.io.streaming import Streamed
+from topicweft.io import Streamed
 from topicweft.progress import progress
 from topicweft.settings.reading import ReadOptions
 from topicweft.sources import source_hash

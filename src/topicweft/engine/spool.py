@@ -81,7 +81,7 @@ def as_corpus(lines: Iterable[bytes], options: ReadOptions) -> Corpus:
 
 
 def _line(draft: Draft) -> bytes:
-    return json.dumps(draft, ensure_ascii=False).encode("utf-8", "surrogatepass") + b"\n"
+    return json.dumps([draft.text, draft.labels], ensure_ascii=False).encode("utf-8", "surrogatepass") + b"\n"
 
 
 def _words(line: bytes) -> int:

@@ -67,6 +67,8 @@ def open_source(name: str, stream: IO[Any], archive: Source | None = None, lazy:
         while (source := Source(name, file, _kind(file), allowance, packing)).kind in _DECOMPRESSORS:
             file, packing = stack.enter_context(_DECOMPRESSORS[source.kind](file)), (*packing, source.kind)
             check_limit(len(packing), "archives or compressions in one another")
+            lazy = lazy and file.readline(2**26).rstrip().endswith(b"}")
+            file.seek(0)
             file = file if lazy else stack.enter_context(_copy(file, source))
         check_limit(len(packing), "archives or compressions in one another")
         yield source

@@ -80,7 +80,7 @@ def find_header(rows: list[Row], options: ReadOptions) -> tuple[int | None, bool
     """
     if options.header_row and options.header_row > len(rows):
         raise InputError(f"--header-row {options.header_row} is not among the first {len(rows)} rows")
-    if options.header_row is not None or not (data := [row for row in rows if row]):
+    if options.header_row is not None or not (data := list(filter(_filled, rows))):
         return options.header_row - 1 if options.header_row else None, True
     choices = (options.text_column, options.id_column, options.label_column)
     chosen = {plain_name(name) for name in choices if name and not str(name).isdecimal()}
@@ -101,8 +101,8 @@ def find_header(rows: list[Row], options: ReadOptions) -> tuple[int | None, bool
 
     def is_set_apart(at: int) -> bool:
         if width == 1:
-            titles = [str(row[0]) for row in rows[:at] if row]
-            is_apart = not rows[at - 1] or all(" " in title for title in titles)
+            titles = [str(row[0]) for row in rows[:at] if _filled(row)]
+            is_apart = not _filled(rows[at - 1]) or all(" " in title for title in titles)
             return is_apart and len(titles) <= 3 and not any(map(_is_sentence, titles))
         return not rows[at - 1] or all(_filled(row) < max(3, _filled(rows[at])) for row in rows[:at])
 

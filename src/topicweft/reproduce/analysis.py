@@ -7,6 +7,7 @@ from topicweft.analysis.export import describe_model
 from topicweft.files import write_json, write_text
 from topicweft.io import read_corpus
 from topicweft.io.spreadsheets import to_csv
+from topicweft.metadata import kept_columns, with_kept
 from topicweft.models.loading import make_model_for
 from topicweft.report.page import write_report
 from topicweft.reproduce.datasets.plan import OwnCorpus
@@ -26,9 +27,11 @@ def analyse_corpus(
 ) -> None:
     """`checksums` is an input only so that a change to the corpus reruns this."""
     corpus = read_corpus(own.path, **own.reading_options())
-    fitted = make_model_for(own.language, method, {"n_threads": threads, **settings}).fit(corpus)
+    kept = kept_columns(corpus, [own.keep] if isinstance(own.keep, str) else own.keep)
+    fitted = make_model_for(corpus.language, method, {"n_threads": threads, **settings}).fit(corpus)
     fitted.save(model)
     write_json(topics, describe_model(fitted, n_terms=10))
-    write_text(sentences, to_csv(fitted.annotate(corpus)))
-    write_text(documents, to_csv(fitted.infer(corpus)))
+    for path, results in ((sentences, fitted.annotate(corpus)), (documents, fitted.infer(corpus))):
+        table = with_kept(results, kept, corpus)
+        write_text(path, to_csv(table, exact=list(table)[results.shape[1] :]))
     write_report(fitted, corpus, report)

@@ -7,6 +7,7 @@ import pytest
 
 from tests.reproduce.datasets.formats import citation, pubmed_xml, write_dump
 from topicweft.errors import InputError, SettingsError
+from topicweft.io import read_corpus
 from topicweft.reproduce.config import parse_config
 from topicweft.reproduce.datasets import building, parsing
 from topicweft.reproduce.datasets.plan import CorpusFacts, check_local_files, corpus_facts, corpus_recipe, local_files
@@ -111,3 +112,12 @@ def test_the_rules_read_nlm_files_and_a_new_mirror_reruns_nothing(tmp_path):
     assert [len(part) for part in parts] == [8, 2]
     assert len(parts[1][0]["sentences"]) == 2
     assert "Nothing to be done" in run(None)
+
+
+def test_an_own_corpus_keeps_its_columns_when_it_is_drawn(tmp_path):
+    (tmp_path / "a.csv").write_text("id,n,text\n" + "".join(f"same,{n},Flat {n} is new. Call us.\n" for n in range(9)))
+    recipe = corpus_recipe("mine", "structure", settings(own={"mine": {"path": str(tmp_path / "a.csv")}}))
+    building.build_structure_corpus([], [], tmp_path / "drawn.jsonl", recipe, size=4, seed=1)
+    drawn = read_corpus(tmp_path / "drawn.jsonl")
+    assert [f"Flat {n} is new." for n in drawn.metadata["n"]] == [document.sentences[0] for document in drawn]
+    assert len(drawn) == 4

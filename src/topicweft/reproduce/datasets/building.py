@@ -5,6 +5,7 @@ import math
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from pathlib import Path
+from typing import Any
 
 from topicweft.corpus import Corpus, Document
 from topicweft.errors import InputError
@@ -27,8 +28,9 @@ _LEAST_HELD_OUT_SHARE = 0.2
 def build_structure_corpus(
     checksums: list[Path], parsed: list[Path], corpus: Path, recipe: CorpusRecipe, size: int | None, seed: int
 ) -> None:
-    drawn = structure_corpus(_documents(recipe, "structure", parsed), size, seed)
-    _save(with_document_labels(drawn), corpus, in_passages=bool(parsed))
+    documents = _documents(recipe, "structure", parsed)
+    drawn = structure_corpus(documents, size, seed)
+    _save(with_document_labels(drawn), _metadata_of(drawn, documents), corpus, in_passages=bool(parsed))
 
 
 def build_phrase_corpus(
@@ -44,17 +46,25 @@ def build_phrase_corpus(
     documents = _documents(recipe, "phrases", parsed)
     if held_out:
         drawn, spared = hold_out(documents, size, held_out_size, seed)
-        _save(spared, held_out, in_passages=bool(parsed))
+        _save(spared, _metadata_of(spared, documents), held_out, in_passages=bool(parsed))
     else:
         drawn = Corpus(seeded_sample(documents, size, seed))
-    _save(drawn, corpus, in_passages=bool(parsed))
+    _save(drawn, _metadata_of(drawn, documents), corpus, in_passages=bool(parsed))
 
 
-def _save(corpus: Corpus, path: Path, *, in_passages: bool) -> None:
+def _metadata_of(drawn: Corpus, source: Iterable[Document]) -> Any:
+    """The other columns of a user's own corpus, for the documents drawn. These go by identity, since ids may repeat."""
+    if not isinstance(source, Corpus) or source.metadata.empty:
+        return None
+    rows = {id(document): row for row, document in enumerate(source)}
+    return source.metadata.iloc[[rows[id(document)] for document in drawn]]
+
+
+def _save(corpus: Corpus, metadata: Any, path: Path, *, in_passages: bool) -> None:
     """The big sources are split into sentences only now, so that a small sample stays cheap."""
     if not corpus:
         raise InputError(f"there are no documents to write to {path}")
-    Corpus(map(split_passages, corpus) if in_passages else corpus).save(path)
+    Corpus(map(split_passages, corpus) if in_passages else corpus, metadata=metadata).save(path)
     log.info("wrote %d documents to %s", len(corpus), path)
 
 

@@ -57,6 +57,8 @@ class OwnCorpus(ReadOptions):
     """Declares that it is this corpus of a paper's own, so that tables compare the two and mark no stand-in."""
     sentence_labels: bool | None = None
     """Whether it has sentence labels to score against. By default, whether a JSON record in the file has them."""
+    keep: list[str] | str = []
+    """Columns to copy into the tables of its analysis, or `all`."""
 
 
 class Subject(Section):
