@@ -204,7 +204,7 @@ def restored_frame(records: Sequence[Mapping[str, Any]], about: Mapping[str, Any
                 return column.astype(pd.CategoricalDtype(**kind))
             if str(kind).startswith("datetime64"):
                 return pd.to_datetime(column, format="ISO8601", utc="," in kind).astype(kind)
-            return column if kind == "object" else column.astype(kind)
+            return column if kind == "object" else column.astype(kind).mask(column.isna())
         return column
 
     types, index = about.get("types", {}), about.get("index")

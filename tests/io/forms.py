@@ -89,7 +89,8 @@ def as_ods(rows, times=1):
 
     def row(cells, times):
         padding = '<table:table-cell table:number-columns-repeated="1000"/>'
-        return f'<table:table-row table:number-rows-repeated="{times}">{"".join(map(cell, cells))}{padding}</table:table-row>'
+        content = "".join(map(cell, cells)) + padding
+        return f'<table:table-row table:number-rows-repeated="{times}">{content}</table:table-row>'
 
     table = (
         f'<table:table table:name="Data">{"".join(row(cells, times) for cells in rows)}{row([], 10**6)}</table:table>'

@@ -56,6 +56,8 @@ FORMS = {
     "shouting.csv": as_csv([[" ID", "Stars ", " TEXT "], *ROWS[1:]]),
     "question.csv": as_csv([*TITLE, ["Id", "Stars", "How was your stay?"], *ROWS[1:]]),
     "other-names.csv": as_csv([["n", "stars", "opinion"], *ROWS[1:]]),
+    "pair-above.csv": as_csv([["Exported by", "Ann"], [], ["n", "opinion"], *(row[::2] for row in ROWS[1:])]),
+    "hash.csv": as_csv([["#", "Please describe your stay."], *(row[::2] for row in ROWS[1:])]),
     "groups.csv": as_csv([["Visit", "", "Survey"], ["n", "stars", "opinion"], *ROWS[1:]]),
     "fenced.csv": f"```csv\n{as_csv()}```\n",
     "decomposed.csv": as_csv().replace("é", "e\u0301"),

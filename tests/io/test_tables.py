@@ -167,7 +167,8 @@ def test_a_quoted_cell_whose_lines_could_be_rows_stays_whole_with_a_warning(read
 def test_a_blank_id_takes_no_other_rows_id(read, caplog, name):
     corpus = read("a.csv", f"{name},text\n1,Good.\n ,Bad.\n3,Fine.\n")
     assert [document.id for document in corpus] == ["1", "row-1", "3"]
-    assert f"record 2, have a blank {name!r}" in caplog.text
+    assert f"have a blank {name!r}" in caplog.text
+    assert "record 2" in caplog.text
 
 
 def test_numbers_formatted_with_zeros_keep_them(read):

@@ -82,7 +82,7 @@ def read_drafts(records: Records, options: ReadOptions, reading: dict[str, Any],
         others = {key: value for key, value in record.items() if key not in columns.values()}
         yield Draft(text, named, name, None if marks is None else tuple(map(_label, marks))), others
     for fault, counts in faults.items():
-        log.warning("%d records, the first being record %d, %s", len(counts), counts[0], fault)
+        log.warning("%d records %s; the first is record %d", len(counts), fault, counts[0])
 
 
 def prose_length(value: Any) -> int:

@@ -76,69 +76,88 @@ def _whole_header(rows: list[Row], place: int) -> tuple[Row, int]:
 def find_header(rows: list[Row], options: ReadOptions) -> tuple[int | None, bool]:
     """The header's place among a table's first rows, and whether that is beyond doubt.
 
-    It is the first full row or none. A later row needs two signs of a header, and to be set apart from those above.
+    It is the first full row or none, so that a cell which reads "ID" costs no rows. Another row can only take its place
+    by showing more signs of a header, where what lies above it looks like a title.
     """
     if options.header_row and options.header_row > len(rows):
         raise InputError(f"--header-row {options.header_row} is not among the first {len(rows)} rows")
-    if options.header_row is not None or not (data := list(filter(_filled, rows))):
+    if options.header_row is not None or not (filled := [at for at, row in enumerate(rows) if _filled(row)]):
         return options.header_row - 1 if options.header_row else None, True
-    choices = (options.text_column, options.id_column, options.label_column)
-    chosen = {plain_name(name) for name in choices if name and not str(name).isdecimal()}
-    data = data[len(data) // 2 :]
-    width = median_high(map(_filled, data))
-    columns = enumerate([_is_number(cell) for cell in cells if cell is not None] for cells in zip_longest(*data))
-    numeric = {place for place, are_numbers in columns if width > 1 and 2 * sum(are_numbers) >= len(are_numbers) > 0}
+    data = [rows[at] for at in filled[len(filled) // 2 :]]
+    width, length = median_high(map(_filled, data)), median_high(map(len, data))
+    signs = _count_signs(rows[:30], data, options)
 
-    def signs(at: int) -> int:
-        """Chosen or usual names, and words above numbers. A number that starts the row speaks against."""
-        count, has_sentence = 0, any(map(_is_sentence, rows[at]))
-        for place, cell in enumerate(rows[at]):
-            if (name := plain_name(cell)) not in ("", "none", "na", "nan", "null", "unknown"):
-                is_id = name in ID_NAMES and (place == 0 or place in numeric)
-                count += 3 * (name in chosen) + is_id + (name in TEXT_NAMES and not has_sentence)
-                count += (place in numeric) * (-(place == 0) if _is_number(cell) else 1)
-        return count
+    def is_full(at: int, following: int) -> bool:
+        row = rows[at]
+        if _filled(row) == 1 and row[0] is not None:
+            return len(rows[following]) == length == 1
+        # pandas leaves its index unnamed.
+        return (2 * _filled(row) > width or len(row) == 2) and len(row) >= min(length, 3) and not _is_remark(row)
 
-    def is_set_apart(at: int) -> bool:
+    def is_below_title(at: int) -> bool:
+        above, has_gap = [rows[other] for other in filled if other < at], not _filled(rows[at - 1])
         if width == 1:
-            titles = [str(row[0]) for row in rows[:at] if _filled(row)]
-            is_apart = not _filled(rows[at - 1]) or all(" " in title for title in titles)
-            return is_apart and len(titles) <= 3 and not any(map(_is_sentence, titles))
-        return not rows[at - 1] or all(_filled(row) < max(3, _filled(rows[at])) for row in rows[:at])
+            are_titles = all(" " in str(row[-1]) and not _is_sentence(row[-1]) for row in above)
+            return signs[at] > 0 and len(above) <= 3 and (has_gap or are_titles)
+        if has_gap and len(above) == 1 and len(above[0]) <= 2 and signs[at] == 1:
+            return not any(map(_is_sentence, rows[at]))
+        return signs[at] > 1 and (has_gap or all(_filled(row) < max(3, _filled(rows[at])) for row in above))
 
-    full = [at for at, row in enumerate(rows) if 2 * _filled(row) > width and not _is_remark(row, width)]
-    first = next((at for at in full if len(rows[at]) >= min(width, 3)), 0)
-    # A header may leave columns unnamed, as pandas does its index, and so not be full.
-    earlier = [at for at in range(first) if signs(at) > (0 if rows[at][:1] == [None] else 1)]
-    later = [at for at in range(first + 1, min(30, len(rows))) if signs(at) >= min(2, width) and is_set_apart(at)]
-    best = max([first, *earlier, *later], key=signs)
-    has_sentence = any(map(_is_sentence, rows[best]))
-    if signs(best) > 0:
-        return best, (signs(best) > 1 or not has_sentence) and (best <= first or _filled(rows[first]) < width)
-    if _differs_from_data(rows[first], rows[first + 1 :]):
-        return first, False
-    return None, has_sentence or signs(first) < 0
+    first = next((at for at, following in pairwise([*filled, filled[-1]]) if is_full(at, following)), filled[0])
+    # A header may leave many columns unnamed.
+    sparse = [at for at in range(first) if signs[at] > 1 and (at == first - 1 or _has_usual_name(rows[at]))]
+    later = [at for at in signs if at > first and is_below_title(at)]
+    best = max([first, *sparse, *later], key=lambda at: (signs[at], at in later and signs[at] == 1 < width))
+    if signs[best] > 0:
+        is_plain = signs[best] > 1 or not (any(map(_is_sentence, rows[best])) or rows[best + 1 : best + 2] == [[]])
+        return best, is_plain and (best <= first or _filled(rows[first]) < width)
+    return first if _differs_from_data(rows[first], rows[first + 1 :]) else None, False
+
+
+def _count_signs(rows: list[Row], data: list[Row], options: ReadOptions) -> Counter[int]:
+    """For each row, its chosen or usual names, and its words above numbers. A number that starts it speaks against."""
+    choices = (options.text_column, options.id_column, options.label_column)
+    chosen = {plain_name(name) for name in choices if name and not str(name).isdecimal()} - {""}
+    columns = [[_is_number(cell) for cell in cells if cell is not None] for cells in zip_longest(*data)]
+    numeric = {place for place, cells in enumerate(columns) if len(columns) > 1 and 2 * sum(cells) >= len(cells) > 0}
+    signs: Counter[int] = Counter()
+    for at, row in enumerate(rows):
+        has_sentence = any(map(_is_sentence, row))
+        for place, cell in enumerate(row):
+            if (name := plain_name(cell)) not in ("none", "na", "nan", "null", "unknown") and cell != "-":
+                is_id = name in ID_NAMES and (place == 0 or place in numeric)
+                is_usual = name in TEXT_NAMES and not has_sentence
+                signs[at] += 3 * (name in chosen) + (is_id or is_usual)
+                if place in numeric:
+                    signs[at] += -(place == 0) if _is_number(cell) else 1
+    return signs
 
 
 def _differs_from_data(row: Row, data: list[Row]) -> bool:
-    """Whether a row has a question or a short name where the others have prose, and no value that could be theirs."""
+    """Whether a row has "id" above codes, or a question or short name above prose, and no value of the others."""
     below = zip_longest(row, *(other for other in data if other != row))
     columns = [(str(cell or ""), values) for cell, *rest in below if (values := list(map(str, filter(None, rest))))]
     if not columns or any(name in values or (_is_number(name) and _is_number(values[0])) for name, values in columns):
         return False
+    if any(name.lower() == "id" and all(re.search(r"\d", value) for value in values) for name, values in columns):
+        return True
     name, values = max(columns, key=lambda column: sum(map(prose_length, column[1])))
     if name.endswith(("?", ":")):
-        return sum(value.endswith(name[-1]) for value in values) <= len(values) / 10
+        return sum(value.endswith(name[-1]) for value in values) <= len(values) / 4
     # On its own, "Great hotel" is likelier an answer than a name.
     most_words = 4 if len(columns) > 1 or TEXT_NAMES & set(map(plain_name, name.split())) else 1
     is_short = 2 * len(name) <= median(map(len, values)) or all(map(_is_sentence, values))
     return is_short and len(name.split()) <= most_words and not _is_sentence(name)
 
 
-def _is_remark(row: Row, width: int) -> bool:
+def _is_remark(row: Row) -> bool:
     """A comment, or a line such as "Exported:, 3 May"."""
     is_pair = len(row) == 2 and str(row[0]).endswith(":") and not str(row[1]).endswith((":", "?"))
-    return is_pair or (len(row) <= 2 and width > 1 and str(row[0]).startswith("# "))
+    return is_pair or (len(row) <= 2 and str(row[0]).startswith("# "))
+
+
+def _has_usual_name(row: Row) -> bool:
+    return any(name in TEXT_NAMES or name in ID_NAMES for name in map(plain_name, row))
 
 
 def _filled(row: Row) -> int:
@@ -193,14 +212,17 @@ def find_separator(lines: list[str], options: ReadOptions) -> tuple[str, bool]:
         header = [] if place is None or len(sample[place]) < 2 else sample[place]
         widths = Counter(len(cells) for cells in sample[place:] if any(cells))
         evenness = max((count for width, count in widths.items() if width > 1), default=0) / max(1, widths.total())
-        is_named = any(plain_name(cell) in TEXT_NAMES | ID_NAMES for cell in header)
+        is_named = _has_usual_name(header)
         if _is_punctuation(lines, separator):
             is_table = evenness > 0.9 and (is_named or not _is_punctuation([separator.join(header)], separator))
         else:
             is_table = is_named or (evenness > 0.4 if header else evenness > 0.7 and not has_lone_name)
         shows_cells = 2 * sum(bool(re.search(r'^\d+[,;|](?! |\d{3} )|[,;|]"', line)) for line in lines) > len(sample)
         if is_table:
-            found.append((evenness + is_named, separator, bool(header) or shows_cells or separator == "\t"))
+            title_share = (place or 0) / len(sample)
+            found.append(
+                (evenness + is_named - title_share / 3, separator, bool(header) or shows_cells or separator == "\t")
+            )
     return max(found, key=lambda scored: scored[0])[1:]
 
 

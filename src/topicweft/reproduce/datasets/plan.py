@@ -57,7 +57,7 @@ class OwnCorpus(ReadOptions):
     """Declares that it is this corpus of a paper's own, so that tables compare the two and mark no stand-in."""
     sentence_labels: bool | None = None
     """Whether it has sentence labels to score against. By default, whether a JSON record in the file has them."""
-    keep: list[str] | str = []
+    keep: list[str] | str = Field(default_factory=list)
     """Columns to copy into the tables of its analysis, or `all`."""
 
 
