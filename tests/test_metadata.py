@@ -77,6 +77,12 @@ def test_fields_that_come_late_or_nested_keep_their_rows():
     assert read_corpus(records).metadata["user.age"].dropna().to_dict() == {1200: 30}
 
 
+def test_an_index_of_several_levels_is_saved(tmp_path):
+    frame = FRAME[["body", "price"]].set_axis(pd.MultiIndex.from_arrays([list("aab"), [1, 2, 1]], names=["who", "n"]))
+    read_corpus(frame).save(tmp_path / "saved.jsonl")
+    pd.testing.assert_frame_equal(read_corpus(tmp_path / "saved.jsonl").metadata, frame[["price"]])
+
+
 def test_a_corpus_without_metadata_has_rows_and_no_columns():
     assert Corpus([Document("a", ())]).metadata.shape == read_corpus(["One."]).metadata.shape == (1, 0)
     with pytest.raises(TopicweftError, match="1 documents but 3 rows"):

@@ -219,7 +219,9 @@ def restored_frame(records: Sequence[Mapping[str, Any]], about: Mapping[str, Any
     if index:
         labels = [record.get("index") for record in records]
         if len(index["names"]) > 1:
-            return frame.set_axis(pd.MultiIndex.from_tuples(map(tuple, labels), names=index["names"]))
+            return frame.set_axis(
+                pd.MultiIndex.from_tuples([tuple(label or ()) for label in labels], names=index["names"])
+            )
         return frame.set_axis(pd.Index(restore(labels, index["type"]), name=index["names"][0]))
     return frame
 

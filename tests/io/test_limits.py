@@ -71,9 +71,10 @@ def test_json_depth(read):
         ("characters in one document or line", "a.csv", 'text\n"' + "a\n" * 21 + '"'),
         ("documents", "a.jsonl", '{"text": ""}\n' * 1000),
         ("columns", "a.csv", "text" + ",a" * 20 + "\nHello." + ",1" * 20),
+        ("empty cells at the ends of rows", "a.csv", "text,a,b,c\n" + "Hello.\n" * 7),
         ("files", "a.zip", as_zip({f"{number}.txt": "" for number in range(21)})),
     ],
-    ids=range(6),
+    ids=range(7),
 )
 def test_sizes(read, monkeypatch, limit, name, content):
     assert len(read(name, content)) > 0

@@ -277,7 +277,7 @@ def _xlsx_sheets(source: Source) -> Sheets:
 
     def rows(sheet: Any) -> Iterator[Row]:
         sheet.reset_dimensions()  # the declared size is often wrong
-        return (list(map(value, cells)) for cells in sheet.iter_rows())
+        return ([None if cell.value is None else value(cell) for cell in cells] for cells in sheet.iter_rows())
 
     archive = open_zip(source, xml_cost=1)
     # Scripts store any text that starts with "=" as a formula with no value. There, the formula is the text.

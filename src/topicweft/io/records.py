@@ -61,7 +61,8 @@ def read_drafts(records: Records, options: ReadOptions, reading: dict[str, Any],
     reading |= {"id_column": used.get("id"), "label_column": used.get("labels")}
     if _are_tokens([record.get(reading["text_column"]) for _, record in head[:100]]):
         log.warning("the input looks like lists of tokens, but each item is taken for a sentence; give whole texts")
-    spellings = spellings = {plain_name(name): name for name in columns.values()}
+    taken = set(columns.values())
+    spellings = {plain_name(name): name for name in columns.values()}
     faults: dict[str, list[int]] = defaultdict(list)
     for count, (number, record) in enumerate(chain(head, flat), 1):
         if columns["text"] not in record and columns.get("sentences") not in record:
@@ -79,7 +80,8 @@ def read_drafts(records: Records, options: ReadOptions, reading: dict[str, Any],
             faults["have labels that are objects with no name, which are left out"].append(count)
         marks = _items(fields.get("sentence_labels"))
         named = tuple(label for label in labels if label is not None)
-        others = {key: value for key, value in record.items() if key not in columns.values()}
+        # Empty cells would only cost memory, but the first record's keep the columns in order.
+        others = {key: cell for key, cell in record.items() if (cell is not None or count == 1) and key not in taken}
         yield Draft(text, named, name, None if marks is None else tuple(map(_label, marks))), others
     for fault, counts in faults.items():
         log.warning("%d records %s; the first is record %d", len(counts), fault, counts[0])

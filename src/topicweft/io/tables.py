@@ -13,7 +13,7 @@ from typing import Any
 from topicweft.errors import InputError
 from topicweft.io.records import ID_NAMES, TEXT_NAMES, Records, prose_length
 from topicweft.metadata import column_names, plain_name
-from topicweft.settings.reading import ReadOptions
+from topicweft.settings.reading import ReadOptions, check_limit
 
 log = logging.getLogger(__name__)
 
@@ -52,6 +52,7 @@ def table_records(rows: list[Row], options: ReadOptions, reading: dict[str, Any]
     names = column_names(header, max(map(len, body), default=0))
     # In a single column, a blank row is the only way to write an empty document.
     numbered = numbered_rows(body, keep_blank=len(names) == 1)
+    check_limit(sum(len(names) - len(row) for _, row in numbered), "empty cells at the ends of rows")
     reading |= {"header_row": None if place is None else place + 1, "title_rows": sum(map(bool, rows[: place or 0]))}
     reading |= {"columns": names, "blank_rows": len(body) - len(numbered)}
     return ((number, dict(zip_longest(names, row))) for number, row in numbered)

@@ -17,6 +17,7 @@ LIMITS = {
     "documents": 50 * 10**6,
     "files": 2 * 10**6,
     "columns": 5_000,
+    "empty cells at the ends of rows": 10**8,
     "levels of nesting": 100,
     "archives or compressions in one another": 4,
 }
