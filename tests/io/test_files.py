@@ -88,6 +88,8 @@ def test_a_file_that_is_cut_inside_a_letter_is_refused(read):
 
 def test_a_declared_encoding_is_obeyed_and_checked(read):
     assert texts(read("a.txt", "čaj".encode("cp1250"), encoding="cp1250")) == ["čaj"]
+    assert texts(read("a.txt", "čaj".encode("utf-8-sig"), encoding="cp1250")) == ["čaj"]
+    assert texts(read("a.txt", "čaj".encode("utf-16-le"), encoding="UTF16")) == ["čaj"]
     with pytest.raises(InputError, match="byte 4 is not valid utf-8"):
         read("a.txt", b"priv\xe9 x", encoding="utf-8")
 

@@ -145,7 +145,11 @@ def naming_errors(name: str) -> Iterator[None]:
 def open_text(source: Source, encoding: str | None, reading: dict[str, Any]) -> Iterator[IO[str]]:
     """The file as text, with "\\n" for every line end. `reading` gains the encoding."""
     file: Any = source.file
-    if encoding is None:
+    has_mark = file.read(3).startswith((codecs.BOM_UTF8, codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
+    file.seek(0)
+    if encoding and not has_mark:  # a byte-order mark is surer than the user's word
+        encoding = re.sub(r"^utf-(16|32)$", r"utf-\1-le", codecs.lookup(encoding).name)
+    else:
         # Plain ASCII says nothing of an encoding, and the first accent may come late in a file too large to hold.
         chunks = iter(partial(file.read, _CHUNK), b"")
         sample = next(chunks, b"") + b"".join(islice((chunk for chunk in chunks if not chunk.isascii()), 64))
