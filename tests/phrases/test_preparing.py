@@ -8,7 +8,7 @@ from topicweft.phrases.matching import Mined
 from topicweft.phrases.mining import mine, mine_builtin
 from topicweft.phrases.preparing import clean_tokens, own_phrases, prepare_corpus
 from topicweft.settings.phrases import FilterSettings, MiningSettings, TextSettings
-from topicweft.text.boilerplate import without_boilerplate
+from topicweft.text.tokens import tokenize
 
 TEXT = TextSettings()
 
@@ -51,12 +51,12 @@ def test_mined_phrases_are_filtered_and_the_users_own_are_not(caplog):
     corpus = corpus_of([f"{n}, {', '.join(listed)}, rare, bird" for n in range(30)] + ["A rare bird"])
     mined = Mined(dict.fromkeys([*listed, "rare bird"], 1.0), {"name": "builtin"})
     assert prepared(corpus, mined).phrase_list == ["red wine"]
-    data = prepared(corpus, own_phrases([*listed, " Rare  BIRD", "", "red wine", "absent friend"]))
+    data = prepared(corpus, own_phrases([*listed, " Rare  BIRD", "", "red wine", "absent friend"], tokenize(corpus)))
     assert data.phrase_list == [*listed, "rare bird"]
     assert data.miner == {"name": "user"}
     assert "absent friend" in caplog.text
     with pytest.raises(InputError, match="none of the 1 given phrases"):
-        prepared(corpus, own_phrases(["absent friend"]))
+        prepared(corpus, own_phrases(["absent friend"], tokenize(corpus)))
 
 
 def test_without_any_phrase_words_stand_in_and_it_is_said(caplog):
@@ -66,13 +66,7 @@ def test_without_any_phrase_words_stand_in_and_it_is_said(caplog):
     assert "no phrase recurs" in caplog.text
 
 
-def test_a_signature_is_kept_once_and_every_sentence_keeps_its_place():
-    texts = [[f"Message {n} has some words that are its own.", "Sent from my phone", "Thank you."] for n in range(6)]
-    lengths = np.diff(without_boilerplate(tokens_of(texts), 5).sentence_starts).reshape(6, 3)
-    assert lengths.tolist() == [[9, 4, 2]] + [[9, 0, 2]] * 5
-    assert len(without_boilerplate(tokens_of(texts), 7).ids) == 6 * 15
-
-
-def test_identical_documents_are_not_boilerplate(caplog):
-    assert len(without_boilerplate(tokens_of(["The very same words"] * 10), 5).ids) == 40
-    assert "too much to be boilerplate" in caplog.text
+def test_a_stop_phrase_is_never_mined():
+    text = TextSettings(extra_stop_words=["Coffee Grinder"])
+    tokens = clean_tokens(reviews(60), text)
+    assert set(mine(tokens, text, MiningSettings(miner="builtin")).scores) == set(PHRASES) - {"coffee grinder"}

@@ -32,6 +32,68 @@ def test_boundaries(text, expected):
 
 
 @pytest.mark.parametrize(
+    "marked",
+    [
+        "Falls are common in adults.1 |Exercise helps.2,3 |Few trials exist.4-6 |We ran one.",
+        "Falls are common in adults.¹ |Exercise helps (a lot).²⁻⁴ |It rose in 2019.7 |We ran a trial.",
+        "It fell.[1] |It rose.[2][3] |It fell by 5%.[4, 5] |We left.",
+        "See Fig.1 Left and version 2.5 Beta.",
+        "The house was built in the '70s. |The roof leaks. |The owners' dog barks all night.",
+        "We stayed ‘til noon. |Breakfast was cold. |The waiters’ manners were fine.",
+        "'Tis cold. |We got 'em. |The girls' room was warm.",
+        "He said 'Don't go. Stay.' |Then he left.",
+        "Rowan et al. [2011] measured the flow. |[2] did not.",
+        "The loss in Eq. 2 is convex, as Eq. (3), Sec. 4.1 and Tab. S1 show.",
+        "Rent is approx. 900 a month incl. heating, excl. VAT.",
+        "It has 70 sq. metres, a sep. entrance and a max. stay of 3 days.",
+        "It was good. |we left. |It was fine. |5 stars.",
+        "nice room. |friendly staff.",
+        "Patients took vitamin D. |Bone density was measured yearly.",
+        "All had chronic Hepatitis B. |Treatment with cyclosporin A. |Levels fell in X and Y. |The end.",
+        "Cells were kept at 37 °C. |Growth was recorded daily.",
+        "We thank A. Smith, the author B. Jones, John F. Kennedy and a book by C. S. Lewis on E. coli.",
+        "Trials were small. |© 2019 Northgate Press.",
+    ],
+)
+def test_footnotes_apostrophes_abbreviations_and_single_letters(marked):
+    assert split_sentences(marked.replace("|", "")) == marked.split(" |")
+
+
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        ("New infra-\nstructure needs invest-\r\nment.", "New infrastructure needs investment."),
+        ("Eine Biblio\u00ad\nthek.", "Eine Bibliothek."),
+        ("A well-\nknown state-of-the-\nart COVID-\n19 test.", "A well-known state-of-the-art COVID-19 test."),
+        ("An Anglo-\nSaxon e-\nmail, pre-\nand postwar.", "An Anglo-Saxon e-mail, pre- and postwar."),
+        ("A follow-up is a follow-\nup.", "A follow-up is a follow-up."),
+        ("The highway is a high-\nway.", "The highway is a highway."),
+        ("It was late -\nvery late.", "It was late - very late."),
+        (
+            "我觉得这个酒店的早餐和会\n议室都很好。".replace("我", "我" * 50),
+            "我" * 50 + "觉得这个酒店的早餐和会议室都很好。",
+        ),
+    ],
+)
+def test_a_word_that_a_line_break_cuts_is_mended(text, expected):
+    assert split_sentences(text) == [expected]
+
+
+@pytest.mark.parametrize("mark", ["> ", ">", "> > ", ">> "])
+def test_quoted_mail(mark):
+    quoted = [
+        "The parcel has not arrived and I would like to know when the courier plans to deliver it.",
+        "Write soon.",
+    ]
+    mail = f"Ann wrote:\n{textwrap.indent(textwrap.fill(' '.join(quoted), 60), mark)}\n{mark}\nit left today."
+    assert split_sentences(mail) == ["Ann wrote:", *quoted, "it left today."]
+
+
+def test_a_comparison_is_no_quotation():
+    assert split_sentences("> 50 patients had a > b.") == ["> 50 patients had a > b."]
+
+
+@pytest.mark.parametrize(
     "name", ["Node.js", "U.S.A", "ASP.NET", "Shop.Com", "Ann.Lee@example.org", "http://example.org/a.Bc?Q=1", "3.14"]
 )
 def test_a_stop_inside_a_name_ends_nothing(name):

@@ -1,36 +1,43 @@
 import pytest
 import stopwordsiso
 
-from topicweft.errors import InputError, SettingsError
-from topicweft.text.stop_words import LANGUAGES, resolve_stop_words
+from tests.phrases.texts import corpus_of
+from topicweft.text.stop_words import LANGUAGES, stop_language, stop_words_of
+from topicweft.text.summary import summarise_corpus
 
 
 def test_english_keeps_content_words():
-    words = resolve_stop_words("English")
-    assert words == resolve_stop_words("en") == resolve_stop_words(words)
-    assert "the" in words
-    assert not words & {"system", "computer", "ai"}
+    assert "the" in stop_words_of("en")
+    assert not stop_words_of("en") & {"system", "computer", "ai"}
 
 
-def test_other_languages():
-    assert {"été", "le"} <= resolve_stop_words("French") == resolve_stop_words("fr-CA")
+def test_every_language_has_a_list():
     assert set(LANGUAGES.values()) <= stopwordsiso.langs()
 
 
-def test_none_and_lists():
-    assert resolve_stop_words("none") == resolve_stop_words(None) == set()
-    assert resolve_stop_words(["Don’t", " CAFE\u0301 ", "", "New York"]) == {"don't", "café", "new york"}
+@pytest.mark.parametrize(
+    ("language", "text", "expected"),
+    [
+        ("tr", "İşte İstanbul İçin Işık, İyi ışık İle", ["ışık", "istanbul"]),
+        ("it", "Anch'io, com'è, in quell'albergo e sull'autobus", ["albergo", "autobus"]),
+        ("en", "这个酒店和地铁", ["地铁", "酒店"]),
+        ("xx", "the end", ["end", "the"]),
+    ],
+)
+def test_stop_words_are_spelled_as_the_text_is(language, text, expected):
+    assert summarise_corpus(corpus_of([text]), language)["top_words"] == expected
 
 
-@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "cp1252"])
-def test_a_file(tmp_path, encoding):
-    path = tmp_path / "words.txt"
-    path.write_bytes("# mine\r\nPrivé\r\nhotel, room # too common\r\n".encode(encoding))
-    assert resolve_stop_words(path) == resolve_stop_words(str(path)) == {"privé", "hotel", "room"}
-
-
-def test_mistakes_are_named(tmp_path):
-    with pytest.raises(SettingsError, match="did you mean 'french'"):
-        resolve_stop_words("frensh")
-    with pytest.raises(InputError, match=r"gone\.txt"):
-        resolve_stop_words(str(tmp_path / "gone.txt"))
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        ("这个 iPhone 很好", "zh"),
+        ("機械学習は必要です", "ja"),
+        ("ห้องน้ำกว้าง", "th"),
+        ("We ate at the 酒店", "en"),
+        ("", "en"),
+    ],
+)
+def test_a_script_without_spaces_names_its_language(text, expected):
+    assert stop_language(corpus_of([text]), "en") == expected
+    assert stop_language(corpus_of([text]), "de") == "de"

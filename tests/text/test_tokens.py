@@ -1,26 +1,34 @@
 from itertools import pairwise
 
-import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from tests.phrases.texts import tokens_of
 from topicweft.corpus import Corpus, Document
-from topicweft.text.tokens import ALL_CAPITALS, INITIAL_CAPITAL, NUMBER, split_words, tokenize
+from topicweft.text.tokens import ALL_CAPITALS, INITIAL_CAPITAL, NUMBER, find_phrases, tokenize, without_stop_phrases
+from topicweft.text.words import Tokenizer, is_segmented
 
 
-@pytest.mark.parametrize(
-    ("text", "expected"),
-    [
-        ("AI in 3D, R&D and Wi-Fi", "ai in 3d r&d and wi-fi"),
-        ("Prive\u0301 PRIVÉ ﬁne", "privé privé fine"),
-        ("don’t don´t soft\u00adware Acme™ ❤\ufe0fit", "don't don't software acme it"),
-        ("l'hôtel d’été o'clock", "l hôtel d été o'clock"),
-        ("Привет हिन्दी 世界 می\u200cروم", "привет हिन्दी 世 界 می\u200cروم"),
-        ("U.S. 1,200.50 (ann@example.org) www.example.org/a.", "u.s. 1,200.50 ann@example.org www.example.org/a"),
-    ],
-)
-def test_words(text, expected):
-    assert split_words(text) == expected.split()
+def words_of(tokens):
+    return [tokens.types[number] for number in tokens.ids]
+
+
+def test_only_segmented_documents_keep_their_own_words():
+    tokens = tokens_of(["人工智能 需要 数据", "人工智能"])
+    assert words_of(tokens) == ["人工智能", "需要", "数据", "人工", "智能"]
+
+
+def test_a_phrase_is_found_within_a_sentence_and_a_clause():
+    tokens = tokens_of([["Red wine, red, wine red", "wine at St. Louis red"]])
+    found = find_phrases(tokens, ["red wine", "st louis", "red", "red herring", "white wine"])
+    assert {phrase: starts.tolist() for phrase, starts in found.items()} == {"red wine": [0], "st louis": [7]}
+
+
+def test_a_stop_phrase_leaves_a_gap_and_spares_its_words_elsewhere():
+    tokens = without_stop_phrases(tokens_of([["High blood pressure hurts", "blood"]]), {"blood pressure", "high"})
+    assert words_of(tokens) == ["high", "hurts", "blood"]
+    assert not tokens.joined.any()
+    assert tokens.sentence_starts.tolist() == [0, 2, 3]
 
 
 def test_punctuation_and_sentence_ends_part_tokens():
@@ -33,8 +41,10 @@ def test_punctuation_and_sentence_ends_part_tokens():
 @given(st.lists(st.lists(st.text(st.sampled_from(list("aB1 .'-\né世")) | st.characters()), max_size=4), max_size=4))
 def test_flat_arrays_agree_with_splitting_each_sentence(documents):
     tokens = tokenize(Corpus(Document("", tuple(sentences)) for sentences in documents))
-    words = [tokens.types[number] for number in tokens.ids]
+    words = words_of(tokens)
     sentences = [words[start:end] for start, end in pairwise(tokens.sentence_starts)]
     found = [sentences[start:end] for start, end in pairwise(tokens.document_starts)]
-    assert found == [[split_words(sentence) for sentence in document] for document in documents]
+    assert found == [
+        [Tokenizer().words(text, segmented=is_segmented(document)) for text in document] for document in documents
+    ]
     assert not any(tokens.joined[start] for start in tokens.sentence_starts if start < len(words))

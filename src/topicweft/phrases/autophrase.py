@@ -21,10 +21,12 @@ from topicweft.phrases.autophrase_folder import (
 from topicweft.phrases.matching import Mined, count_support, number_spans, supported
 from topicweft.progress import progress
 from topicweft.ragged import offsets
-from topicweft.text.boilerplate import keep_sentences
 from topicweft.text.tokens import Tokens
 
-_QUALITY = 0.5
+LONGEST_CLAUSE = 1000  # tokens; AutoPhrase keeps places within a clause in 16 bits
+_LONGEST_LINE = 1_000_000  # tokens; it reads a line into a buffer of fixed size
+_STOP_CASE = "3"  # the entry for a full stop in its file of capitalisation
+_QUALITY = 0.5  # its own threshold for a phrase
 
 
 def sample_documents(tokens: Tokens, n_tokens: int | None, seed: int) -> Tokens:
@@ -35,7 +37,7 @@ def sample_documents(tokens: Tokens, n_tokens: int | None, seed: int) -> Tokens:
     order = np.argsort(np.repeat(ranks, np.diff(tokens.document_starts)), kind="stable")
     kept = np.empty(len(order), dtype=bool)
     kept[order] = offsets(np.diff(tokens.sentence_starts)[order])[:-1] < n_tokens
-    return keep_sentences(tokens, kept)
+    return tokens.keep_sentences(kept)
 
 
 def mine_autophrase(
@@ -100,7 +102,10 @@ def _run(program: Path, flags: str, work: Path) -> None:
 def _rank(
     tokens: Tokens, spans: np.ndarray, qualities: dict[tuple[int, ...], float], min_support: int
 ) -> dict[str, float]:
-    """It tags titles at any frequency and whatever their score, as if that were 1, so support is counted again."""
+    """The tagged phrases that have enough support, the best first.
+
+    AutoPhrase tags a Wikipedia title however rare it is and whatever it scored, so such a title gets a score of 1.
+    """
     phrases, found = number_spans(tokens, spans)
     support = count_support(tokens, found, spans[:, 0], len(phrases)).tolist()
     rows = [
@@ -109,11 +114,6 @@ def _rank(
         if n >= min_support and len(words) > 1
     ]
     return {" ".join(tokens.types[word] for word in words): score for score, _, words in sorted(rows, reverse=True)}
-
-
-LONGEST_CLAUSE = 1000  # it keeps places within a clause in 16 bits
-_LONGEST_LINE = 1_000_000  # tokens; it reads a line into a buffer of fixed size
-_STOP_CASE = "3"
 
 
 def clause_starts(tokens: Tokens) -> np.ndarray:

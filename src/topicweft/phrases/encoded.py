@@ -12,7 +12,8 @@ from scipy import sparse
 from topicweft.files import StrPath, atomic_path
 from topicweft.phrases.matching import match_phrases
 from topicweft.ragged import members, offsets
-from topicweft.text.tokens import Tokens, count_matrix, is_plain_word, word_ids
+from topicweft.text.tokens import Tokens, count_matrix, word_ids
+from topicweft.text.words import is_plain_word
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -33,6 +34,8 @@ class PhraseCorpus:
     link_scores: np.ndarray  # (P,) float64: the least NPMI between a phrase's words, or -1 if it has just one
     stop_words: list[str] = field(default_factory=list)
     miner: dict[str, Any] = field(default_factory=lambda: {"name": "none"})
+    language: str = "en"  # of the tokenizer
+    boilerplate: list[str] = field(default_factory=list)  # what was taken out
 
     @property
     def n_documents(self) -> int:
@@ -136,6 +139,7 @@ def encode(
     ids = word_ids(tokens, vocabulary)
     kept = np.array([*(is_content_word(word, skipped) for word in vocabulary), False])[ids]
     places = offsets(kept)
+    # A phrase that has no content word keeps all of its words.
     for first, end in matches.spans[places[matches.spans[:, 0]] == places[matches.spans[:, 1]]]:
         kept[first:end] = ids[first:end] >= 0
     places = offsets(kept)
@@ -150,4 +154,5 @@ def encode(
         document_starts=tokens.document_starts,
         link_scores=link_scores,
         stop_words=list(stop_words),
+        language=tokens.tokenizer.language,
     )

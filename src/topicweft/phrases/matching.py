@@ -14,15 +14,20 @@ from topicweft.files import StrPath, write_text
 from topicweft.kernels.matching import choose_matches
 from topicweft.ragged import offsets
 from topicweft.settings.phrases import FilterSettings
-from topicweft.text.tokens import Tokens, count_matrix, is_plain_word, word_ids
+from topicweft.text.tokens import Tokens, count_matrix, word_ids
+from topicweft.text.words import is_plain_word
 
-_PAPERS_SUPPORT = 5
+_PAPERS_SUPPORT = 5  # the default support, which falls to 2 in a small corpus
 _DOCUMENTS_PER_SUPPORT = 100
-_FEWEST_DOCUMENTS = 20
+_FEWEST_DOCUMENTS = 20  # with fewer, support is counted in sentences
+_NEARLY_ALWAYS = 0.8  # the share of its occurrences in which a word must be beside a phrase to complete it
+_FEWEST_OCCURRENCES = 5  # with fewer, the same neighbour may be chance
 
 
 @dataclass(frozen=True)
 class Mined:
+    """A list of phrases, and where it came from."""
+
     scores: dict[str, float]  # by phrase, the best first
     record: dict[str, Any]  # `name` is autophrase, builtin or user; the rest says how it ran
 
@@ -36,6 +41,11 @@ class Mined:
         comment, _, *rows = Path(path).read_text(encoding="utf-8").removesuffix("\n").split("\n")
         scores = {phrase: float(score) for phrase, score in (row.split("\t") for row in rows)}
         return cls(scores, json.loads(comment.removeprefix("#")))
+
+
+class Matches(NamedTuple):
+    phrases: np.ndarray  # (M,) int32 into the phrase list
+    spans: np.ndarray  # (M, 2) int64 into the tokens: the first, and one past the last
 
 
 def documents_with_text(tokens: Tokens) -> int:
@@ -63,11 +73,6 @@ def count_support(tokens: Tokens, phrases: np.ndarray, positions: np.ndarray, n_
     return np.bincount(count_matrix(phrases, starts, n_phrases).indices, minlength=n_phrases)
 
 
-class Matches(NamedTuple):
-    phrases: np.ndarray  # (M,) int32 into the phrase list
-    spans: np.ndarray  # (M, 2) int64 into the tokens: the first, and one past the last
-
-
 def match_phrases(tokens: Tokens, phrase_list: Sequence[str]) -> Matches:
     """Where phrases overlap, cover the most words with the fewest phrases, then prefer those listed first.
 
@@ -78,6 +83,7 @@ def match_phrases(tokens: Tokens, phrase_list: Sequence[str]) -> Matches:
     numbers = {word: number for number, word in enumerate(words)}
     paths = [tuple(numbers[word] for word in phrase) for phrase in split]
     lengths = np.array([len(path) for path in paths], dtype=np.int64)
+    # Each word covered is worth 4 and each phrase costs 1. The low bits break ties by place in the list.
     values = ((4 * lengths - 1) << 32) - np.arange(len(paths))
     chosen = choose_matches(word_ids(tokens, words), tokens.joined, *_trie(paths), values, lengths)
     firsts = np.flatnonzero(chosen >= 0)
@@ -95,11 +101,8 @@ def _trie(paths: list[tuple[int, ...]]) -> tuple[np.ndarray, np.ndarray, np.ndar
     return offsets(np.bincount(parents, minlength=len(nodes))), edge_words, node_phrases
 
 
-_NEARLY_ALWAYS = 0.8
-_FEWEST_OCCURRENCES = 5  # with fewer, the same neighbour may be chance
-
-
 def well_formed(mined: Mined, stop_words: Collection[str], filters: FilterSettings) -> list[str]:
+    """The mined phrases that pass the filters on quality and shape."""
     lowest = filters.min_phrase_quality if mined.record["name"] == "autophrase" else -float("inf")
     return [
         phrase

@@ -1,4 +1,4 @@
-"""Choose a miner, never silently, and run it. The built-in one follows ToPMine (El-Kishky et al. 2014)."""
+"""Mine phrases with AutoPhrase or with the built-in miner, which follows ToPMine (El-Kishky et al. 2014)."""
 
 import logging
 from collections.abc import Collection
@@ -10,8 +10,8 @@ from topicweft.phrases.autophrase import mine_autophrase, sample_documents
 from topicweft.phrases.autophrase_folder import AutoPhraseError, find_autophrase
 from topicweft.phrases.encoded import is_content_word
 from topicweft.phrases.matching import Mined, count_support, resolve_support
+from topicweft.phrases.stop_lists import resolve_stop_words
 from topicweft.settings.phrases import MiningSettings, TextSettings
-from topicweft.text.stop_words import resolve_stop_words
 from topicweft.text.tokens import Tokens
 
 log = logging.getLogger(__name__)
@@ -20,40 +20,41 @@ log = logging.getLogger(__name__)
 _FEWEST_TOKENS = 30_000
 _FEWEST_EXAMPLES = 30
 
+_MAX_WORDS = 6  # in a phrase of the built-in miner
+_SIGNIFICANCE = 0.7  # standard deviations over chance, as a share of the most that a pair of least support can have
+
 
 def mine(tokens: Tokens, text: TextSettings, mining: MiningSettings) -> Mined:
-    stop_words, min_support = resolve_stop_words(text.stop_words), resolve_support(tokens, text.min_support)
+    """Run the miner that the settings name. If `auto` falls back to the built-in one, a warning says why."""
+    stop_words = resolve_stop_words(text.stop_words, text.extra_stop_words, tokens.tokenizer)
+    min_support = resolve_support(tokens, text.min_support)
     if mining.miner == "builtin":
         return mine_builtin(tokens, stop_words, min_support)
-    chosen = mining.miner == "autophrase"
+    required = mining.miner == "autophrase"
     try:
         folder = find_autophrase(mining.autophrase_folder)
-        if not chosen and len(tokens.ids) < _FEWEST_TOKENS:
+        if not required and len(tokens.ids) < _FEWEST_TOKENS:
             raise AutoPhraseError(f"the corpus is too small for AutoPhrase: it has {len(tokens.ids):,} tokens")
         sample = sample_documents(tokens, mining.autophrase_tokens, mining.seed)
         log.info("AutoPhrase learns from %s of %s tokens", f"{len(sample.ids):,}", f"{len(tokens.ids):,}")
-        return mine_autophrase(tokens, sample, folder, stop_words, min_support, 1 if chosen else _FEWEST_EXAMPLES)
+        return mine_autophrase(tokens, sample, folder, stop_words, min_support, 1 if required else _FEWEST_EXAMPLES)
     except AutoPhraseError as error:
-        if chosen:
+        if required:
             raise AutoPhraseError(f"{error}; the built-in miner needs no setup (--miner builtin)") from error
         log.warning("using the built-in phrase miner, since %s", error)
         mined = mine_builtin(tokens, stop_words, min_support)
         return replace(mined, record={**mined.record, "reason": str(error)})
 
 
-_MAX_WORDS = 6
-_SIGNIFICANCE = 0.7  # standard deviations over chance, as a share of the most that a pair of least support can have
-
-
 def mine_builtin(tokens: Tokens, stop_words: Collection[str], min_support: int) -> Mined:
     """Frequent runs of content words, ranked by NPMI times the log of their count."""
-    grams, counts, spelled = _frequent_sequences(tokens, stop_words, min_support)
+    grams, counts, lengths = _frequent_sequences(tokens, stop_words, min_support)
     firsts, sequences = _merge(grams, counts, min_support)
     support = count_support(tokens, sequences, firsts, len(counts))
     scores = {}
     for sequence, occurrence in zip(*np.unique(sequences, return_index=True), strict=True):
         if support[sequence] >= min_support:
-            first, length = firsts[occurrence], spelled[sequence]
+            first, length = firsts[occurrence], lengths[sequence]
             phrase = " ".join(tokens.types[word] for word in tokens.ids[first : first + length])
             splits = [(counts[grams[n - 1, first]], counts[grams[length - n - 1, first + n]]) for n in range(1, length)]
             scores[phrase] = _score(counts[sequence], splits, len(tokens.ids))

@@ -12,21 +12,35 @@ from topicweft.corpus import Corpus
 from topicweft.errors import InputError
 from topicweft.phrases.encoded import PhraseCorpus, encode, words_of
 from topicweft.phrases.matching import Mined, resolve_support, supported, well_formed, with_completions
+from topicweft.phrases.stop_lists import resolve_stop_words
 from topicweft.settings.phrases import FilterSettings, TextSettings
-from topicweft.text.boilerplate import without_boilerplate
-from topicweft.text.stop_words import resolve_stop_words
-from topicweft.text.tokens import Tokens, choose_words, split_words, tokenize
+from topicweft.text.boilerplate import Wordings, find_boilerplate, without_repeats
+from topicweft.text.tokens import Tokens, choose_words, tokenize, without_stop_phrases
+from topicweft.text.words import is_unspaced_word
 
 log = logging.getLogger(__name__)
 
+_PAIRS_AT_ONCE = 2000
+
 
 def clean_tokens(corpus: Corpus, text: TextSettings) -> Tokens:
-    return without_boilerplate(tokenize(corpus), text.boilerplate_documents)
+    """The corpus's tokens, without boilerplate, later copies of repeated sentences, and stop phrases."""
+    return clean(tokenize(corpus), text)[0]
 
 
-def own_phrases(phrases: Iterable[str]) -> Mined:
-    """The user's list, as the tokeniser spells it."""
-    spelled = (" ".join(split_words(phrase)) for phrase in phrases)
+def clean(tokens: Tokens, text: TextSettings) -> tuple[Tokens, list[str]]:
+    """As `clean_tokens`, with the boilerplate that was found."""
+    wordings = Wordings(tokens)
+    boilerplate = find_boilerplate(wordings, text.boilerplate_documents)
+    tokens = without_repeats(wordings, boilerplate, text.boilerplate_documents)
+    stop_words = resolve_stop_words(text.stop_words, text.extra_stop_words, tokens.tokenizer)
+    return without_stop_phrases(tokens, stop_words), boilerplate
+
+
+def own_phrases(phrases: Iterable[str], tokens: Tokens) -> Mined:
+    """The user's list, spelled as these tokens are."""
+    known = set(tokens.types)
+    spelled = (tokens.tokenizer.spell(phrase, known) for phrase in phrases)
     return Mined(dict.fromkeys(filter(None, spelled), 1.0), {"name": "user"})
 
 
@@ -37,7 +51,7 @@ def prepare_corpus(
 
     The user's own phrases all stay if this `is_sample`, since the rest of the corpus may hold them.
     """
-    stop_words = resolve_stop_words(text.stop_words)
+    stop_words = resolve_stop_words(text.stop_words, text.extra_stop_words, tokens.tokenizer)
     vocabulary = _choose_vocabulary(tokens, stop_words, filters.min_documents)
     phrase_list, record = [], {"name": "none"}
     if mined is not None and mined.record["name"] == "user":
@@ -47,6 +61,8 @@ def prepare_corpus(
         candidates = well_formed(mined, stop_words, filters)
         if filters.complete_phrases:
             candidates = with_completions(tokens, candidates, stop_words, filters)
+        # Scripts without spaces draw no line between a word of several characters and a phrase.
+        candidates += filter(is_unspaced_word, vocabulary)
         phrase_list, record = supported(tokens, candidates, resolve_support(tokens, text.min_support)), mined.record
         if not phrase_list:
             log.warning("no phrase recurs in this corpus, so single words stand in for phrases")
@@ -79,9 +95,6 @@ def _occurring(tokens: Tokens, listed: list[str]) -> list[str]:
     if missing := sorted(set(listed) - set(found)):
         log.warning("%d of the given phrases, such as %r, are not found and are left out", len(missing), missing[0])
     return found
-
-
-_PAIRS_AT_ONCE = 2000
 
 
 def link_scores(word_counts: sparse.csr_array, phrase_words: Sequence[Sequence[int]]) -> np.ndarray:

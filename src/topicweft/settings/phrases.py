@@ -15,11 +15,13 @@ class TextSettings(Section):
     """What mining and encoding must agree on."""
 
     stop_words: str | list[str] = "en"
-    """A language code, "none", a file with a word a line, or a list."""
+    """A language code, "none", a file with a word or phrase a line, or a list."""
+    extra_stop_words: str | list[str] | None = None
+    """Words and phrases to leave out as well, in any of those forms."""
     min_support: PositiveInt | None = None
     """The fewest documents that a mined phrase must be in. None means 5, and down to 2 under 500 documents."""
     boilerplate_documents: TwoOrMore | None = 3
-    """A sentence that is repeated word for word in this many documents counts only once. None keeps every copy."""
+    """A sentence that this many documents repeat counts once, or not at all if it is boilerplate. None keeps all."""
 
 
 class MiningSettings(Section):

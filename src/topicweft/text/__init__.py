@@ -1,1 +1,1 @@
-"""From files to sentences, tokens and vocabularies."""
+"""From text to sentences, words and vocabularies."""

@@ -1,47 +1,193 @@
-"""Take out signatures, templates and quotations that many documents repeat word for word."""
+"""Find boilerplate: footers, share buttons and other lines that many documents repeat, but for a number or a link."""
 
 import logging
-from collections import defaultdict
-from itertools import count, pairwise
+import re
+from collections.abc import Collection, Sequence
+from dataclasses import replace
+from functools import cached_property
+from itertools import compress, pairwise
 
 import numpy as np
 
-from topicweft.ragged import offsets
-from topicweft.text.tokens import Tokens, count_matrix
+from topicweft.corpus import Corpus
+from topicweft.ragged import offsets, owners
+from topicweft.text.duplicates import count_duplicates
+from topicweft.text.tokens import Tokens, count_matrix, number_runs
+from topicweft.text.words import is_plain_word
 
 log = logging.getLogger(__name__)
 
-_FEWEST_TOKENS = 4  # shorter sentences repeat by chance
-_LARGEST_SHARE = 0.5  # past this, the repeated sentences are the corpus
+COPYRIGHT_NOTICES = "copyright notices"  # in a list of boilerplate it stands for all of them, whoever the owner
+
+_VARIABLE = "#"  # stands for a run of numbers, codes and addresses
+_CODE = re.compile(r"^\d|\d{4}")
+_SHORT, _LONG = 4, 8  # tokens: a shorter sentence, such as "No pets.", is content however often it is said
+_SHARE_IF_SHORT, _SHARE_IF_LONG = 0.5, 0.01  # of the documents
+_DOCUMENTS_IF_LONG = 10
+_EXAMPLES = 5
+_MUCH, _NEARLY_ALL = 0.5, 0.8
+
+_YEAR = r"(?:19|20)\d\d\b"
+_NOTICE = re.compile(
+    rf"(?:copyright )?(?:©|c {_YEAR})|(?:\S+ ){{0,2}}(?:(?:©|copyright) {_YEAR}|{_YEAR} ©)|(?:.* )?all rights reserved$"
+)
+_LONGEST_NOTICE = 40  # tokens
+_NOTICE_WORDS = {"©", "copyright", "c", "reserved"}
+_BUTTONS = {"share", "shares", "tweet", "retweets", "likes", "facebook", "twitter", "linkedin", "pinterest", "whatsapp"}
+_BUTTON_WORDS = {
+    *_BUTTONS,
+    _VARIABLE,
+    "this",
+    "it",
+    "on",
+    "to",
+    "via",
+    "like",
+    "pin",
+    "email",
+    "print",
+    "comments",
+    "x",
+}
 
 
-def without_boilerplate(tokens: Tokens, min_documents: int | None, *, quiet: bool = False) -> Tokens:
-    """Empty all but the first copy of each sentence that is in `min_documents` or more. Case and marks are ignored."""
-    if min_documents is None or not len(tokens.ids):
-        return tokens
-    numbers: dict[bytes, int] = defaultdict(count().__next__)
-    text, bounds = tokens.ids.tobytes(), (tokens.sentence_starts * tokens.ids.itemsize).tolist()
-    wordings = np.array([numbers[text[start:end]] for start, end in pairwise(bounds)])
-    spread = np.bincount(count_matrix(wordings, tokens.document_starts, len(numbers)).indices)
-    lengths = np.diff(tokens.sentence_starts)
-    dropped = (spread[wordings] >= min_documents) & (lengths >= _FEWEST_TOKENS)
-    dropped[np.unique(wordings, return_index=True)[1]] = False
-    share = lengths[dropped].sum() / len(tokens.ids)
-    if quiet:
-        return tokens if share > _LARGEST_SHARE else keep_sentences(tokens, ~dropped)
-    if share > _LARGEST_SHARE:
-        log.warning("%.0f%% of the text is repeated sentences: too much to be boilerplate, so it is kept", 100 * share)
-        return tokens
-    if share:
-        log.info("left out %d copies of repeated sentences, %.1f%% of the text", dropped.sum(), 100 * share)
-    return keep_sentences(tokens, ~dropped)
+class Wordings:
+    """The distinct sentences of a corpus, with case and punctuation ignored and numbers and addresses masked."""
+
+    def __init__(self, tokens: Tokens) -> None:
+        self.tokens, self._words = tokens, [*tokens.types, _VARIABLE]
+        variable = len(tokens.types)
+        varies = np.array([not is_plain_word(word) or bool(_CODE.search(word)) for word in tokens.types], dtype=bool)
+        varies &= np.array([word != "©" for word in tokens.types], dtype=bool)
+        ids = np.where(varies[tokens.ids], variable, tokens.ids).astype(np.int32)
+        follows_variable = np.append(np.roll(ids == variable, 1), False)
+        follows_variable[tokens.sentence_starts] = False
+        kept = (ids != variable) | ~follows_variable[:-1]
+        self._ids, self._starts = ids[kept], offsets(kept)[tokens.sentence_starts]
+
+        self.of_sentences = number_runs(self._ids, self._starts)  # (S,)
+        self.firsts = np.unique(self.of_sentences, return_index=True)[1]  # (W,) the first sentence with each wording
+        self.lengths = np.diff(self._starts)[self.firsts]  # (W,)
+
+    def text(self, wording: int) -> str:
+        first, end = self._starts[self.firsts[wording] : self.firsts[wording] + 2]
+        return " ".join(self._words[word] for word in self._ids[first:end].tolist())
+
+    def count_among(self, words: Collection[str]) -> np.ndarray:
+        """(W,) how many of each wording's tokens are among these."""
+        is_among = np.array([word in words for word in self._words])
+        return np.diff(offsets(is_among[self._ids])[self._starts])[self.firsts]
+
+    def spread(self, counted: np.ndarray | bool = True) -> np.ndarray:
+        """(W,) the documents that have each wording, in one of the sentences where `counted` (S,) is true."""
+        wordings = np.where(counted, self.of_sentences, -1)
+        present = count_matrix(wordings, self.tokens.document_starts, len(self.firsts))
+        return np.bincount(present.indices, minlength=len(self.firsts))
+
+    @cached_property
+    def is_notice(self) -> np.ndarray:
+        """(W,) bool: copyright notices."""
+        found = (self.count_among(_NOTICE_WORDS) > 0) & (self.lengths <= _LONGEST_NOTICE)
+        types, ids, starts = self.tokens.types, self.tokens.ids, self.tokens.sentence_starts
+        texts = (" ".join(types[word] for word in ids[starts[at] : starts[at + 1]]) for at in self.firsts[found])
+        found[found] = [bool(_NOTICE.match(text)) for text in texts]
+        return found
+
+    def sentences_in(self, boilerplate: Sequence[str]) -> np.ndarray:
+        """(S,) bool: the sentences that a list of boilerplate names."""
+        listed = set(boilerplate)
+        found = self.count_among({word for text in listed for word in text.split(" ")}) == self.lengths
+        found[found] = [self.text(wording) in listed for wording in np.flatnonzero(found)]
+        if COPYRIGHT_NOTICES in listed:
+            found |= self.is_notice
+        return found[self.of_sentences]
+
+    def boilerplate(self, min_documents: int | None) -> list[str]:
+        """The wordings that no model should learn from, the most widespread first."""
+        if min_documents is None:
+            return []
+        starts = self.tokens.document_starts
+        documents = owners(starts)
+        # Copies of a document count once, or all that it says would be boilerplate.
+        originals = np.unique(number_runs(self.of_sentences, starts), return_index=True)[1]
+        in_original = np.isin(documents, originals)
+        n_documents = np.count_nonzero(np.diff(starts)[originals])
+        spread = self.spread(in_original)
+        lengths = self.lengths[self.of_sentences]
+        is_repeated = ((spread > 1) | (self.spread() >= min_documents))[self.of_sentences]
+        repeats = lengths[is_repeated].sum() / max(lengths.sum(), 1)
+        if repeats > _NEARLY_ALL:
+            return []
+
+        # "Rent is 740 a month" is content. A short line with a number must open or close its documents.
+        places = np.arange(len(documents))
+        at_edge = (places == starts[documents]) | (places >= starts[documents + 1] - 2)
+        short_spread = np.where(self.count_among({_VARIABLE}) > 0, self.spread(in_original & at_edge), spread)
+        in_most = _SHARE_IF_SHORT * n_documents
+        in_many = in_most if repeats > _MUCH else max(_SHARE_IF_LONG * n_documents, min(_DOCUMENTS_IF_LONG, in_most))
+        found = (self.lengths >= _SHORT) & (short_spread >= in_most)
+        found |= (self.lengths >= _LONG) & (spread >= in_many)
+        found |= (self.count_among(_BUTTON_WORDS) == self.lengths) & (self.count_among(_BUTTONS) > 0)
+        found |= (self.lengths >= _SHORT) & self._inseparable_from(found)
+        found &= (spread >= min_documents) & ~self.is_notice
+
+        ranked = [(-spread[wording], self.text(wording)) for wording in np.flatnonzero(found)]
+        if (n_notices := spread[self.is_notice].sum()) >= min_documents:
+            ranked.append((-n_notices, COPYRIGHT_NOTICES))
+        return [text for _, text in sorted(ranked)]
+
+    def _inseparable_from(self, chosen: np.ndarray) -> np.ndarray:
+        """(W,) bool: the wordings that are hardly ever apart from one of the `chosen` (W,), nor it from them."""
+        n_wordings, first, second = len(chosen), self.of_sentences[:-1], self.of_sentences[1:]
+        beside = (np.diff(owners(self.tokens.document_starts)) == 0) & (chosen[first] != chosen[second])
+        pairs, together = np.unique(first[beside] * n_wordings + second[beside], return_counts=True)
+        members = np.column_stack(np.divmod(pairs, n_wordings))
+        inseparable = together >= _NEARLY_ALL * np.bincount(self.of_sentences)[members].max(axis=1)
+        return np.isin(np.arange(n_wordings), members[inseparable])
+
+    def later_copies(self, min_documents: int) -> np.ndarray:
+        """(S,) bool: all but the first copy of each sentence that is in enough documents, and is not short."""
+        copies = ((self.spread() >= min_documents) & (self.lengths >= _SHORT))[self.of_sentences]
+        copies[self.firsts] = False
+        return copies
 
 
-def keep_sentences(tokens: Tokens, kept: np.ndarray) -> Tokens:
-    """The same documents, with the sentences where `kept` (S,) is false left empty."""
-    lengths = np.diff(tokens.sentence_starts)
-    stays = np.repeat(kept, lengths)
-    starts = offsets(lengths * kept)
-    return Tokens(
-        tokens.types, tokens.ids[stays], tokens.case[stays], tokens.joined[stays], starts, tokens.document_starts
+def find_boilerplate(wordings: Wordings, min_documents: int | None) -> list[str]:
+    """The boilerplate of a corpus that is to be fitted. It and the number of duplicates are reported."""
+    if n_duplicates := count_duplicates(wordings.tokens):
+        n_documents = len(wordings.tokens.document_starts) - 1
+        log.info("%s of %s documents are duplicates, and are kept", f"{n_duplicates:,}", f"{n_documents:,}")
+    boilerplate = wordings.boilerplate(min_documents)
+    if boilerplate:
+        n_sentences = wordings.sentences_in(boilerplate).sum()
+        examples = "; ".join(f"{text:.80}" for text in boilerplate[:_EXAMPLES])
+        more = f"; and {len(boilerplate) - _EXAMPLES:,} more" if len(boilerplate) > _EXAMPLES else ""
+        log.info("left out %s sentences of boilerplate: %s%s", f"{n_sentences:,}", examples, more)
+    return boilerplate
+
+
+def without_repeats(
+    wordings: Wordings, boilerplate: Sequence[str], min_documents: int | None, *, quiet: bool = False
+) -> Tokens:
+    """Empty the boilerplate, and the later copies of other repeated sentences, which would pass for phrases."""
+    if min_documents is None:
+        return wordings.tokens
+    kept, lengths = ~wordings.sentences_in(boilerplate), np.diff(wordings.tokens.sentence_starts)
+    copies = wordings.later_copies(min_documents) & kept
+    share = lengths[copies].sum() / max(lengths[kept].sum(), 1)
+    if share > _MUCH:
+        if not quiet:
+            log.warning("%.0f%% of the text is repeats: too much to be boilerplate, so it is kept", 100 * share)
+        return wordings.tokens.keep_sentences(kept)
+    if share and not quiet:
+        log.info("left out %d copies of repeated sentences, %.1f%% of the text", copies.sum(), 100 * share)
+    return wordings.tokens.keep_sentences(kept & ~copies)
+
+
+def drop_sentences(corpus: Corpus, dropped: np.ndarray) -> Corpus:
+    """The same documents without their sentence labels, and without the sentences where `dropped` (S,) is true."""
+    starts, kept = offsets([len(document.sentences) for document in corpus]).tolist(), (~dropped).tolist()
+    return Corpus(
+        replace(document, sentences=tuple(compress(document.sentences, kept[first:end])), sentence_labels=None)
+        for document, (first, end) in zip(corpus, pairwise(starts), strict=True)
     )

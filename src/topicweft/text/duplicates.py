@@ -5,11 +5,18 @@ from scipy import sparse
 from scipy.sparse.csgraph import connected_components
 
 from topicweft.corpus import Corpus
-from topicweft.text.tokens import tokenize
+from topicweft.text.tokens import Tokens, number_runs, tokenize
 
 _BANDS = 32  # of two min-hashes each: a pair at a similarity of 0.5 shares no band once in 10,000 times
 _NEIGHBOURS = 4  # a document is compared with this many others in a bucket, so that large buckets stay cheap
 _PAIRS_AT_ONCE = 20_000
+
+
+def count_duplicates(tokens: Tokens) -> int:
+    """How many documents have the same words as an earlier one, with case and punctuation ignored."""
+    starts = tokens.document_token_starts
+    numbers = number_runs(tokens.ids, starts)[np.diff(starts) > 0]
+    return len(numbers) - len(np.unique(numbers))
 
 
 def near_duplicate_groups(corpus: Corpus, threshold: float = 0.5) -> np.ndarray:

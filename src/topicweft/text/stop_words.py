@@ -1,12 +1,15 @@
 """Languages, and their stop words."""
 
-import os
 import re
+from collections import Counter
 from collections.abc import Iterable
-from pathlib import Path
+from functools import cache
+from itertools import islice
 
-from topicweft.errors import SettingsError, suggest
-from topicweft.text.tokens import split_words
+import regex
+
+from topicweft.corpus import Corpus
+from topicweft.text.words import Tokenizer
 
 _NAMES = """
 afrikaans=af arabic=ar armenian=hy basque=eu bengali=bn breton=br bulgarian=bg catalan=ca chinese=zh croatian=hr
@@ -43,29 +46,42 @@ throughout thus to together too toward towards under unless until up upon us ver
 we've were weren't what what's whatever when whenever where whereas whether which while who who's whom whose why will
 with within without won't would wouldn't yet you you'd you'll you're you've your yours yourself
 """
+# What the tokenizer leaves of function words, and stopwords-iso lacks: elided forms, and the endings of verbs.
+_FRAGMENTS = {
+    "it": "anch com cos dov nessun quant quell senz tutt",
+    "ja": "ま しま った って てい した して ました ません でし ござい"
+    + "".join(f" {code:c}" for code in range(0x3041, 0x3097)),
+}
+_SCRIPTS = regex.compile(r"(?P<zh>\p{Han})|(?P<ja>[\p{Hiragana}\p{Katakana}])|(?P<th>\p{Thai})|(?P<en>\p{L}+)")
+_SAMPLE_DOCUMENTS, _SAMPLE_CHARACTERS = 200, 200
 
 
-def resolve_stop_words(choice: str | Path | Iterable[str] | None) -> frozenset[str]:
-    """The words that a `stop_words` setting stands for, spelled as tokens are. A language wins over a file's name."""
-    if choice is None or (isinstance(choice, str) and choice.lower() == "none"):
-        return frozenset()
-    code = language_code(choice) if isinstance(choice, str) else None
-    if code == "en":
+@cache
+def stop_words_of(language: str) -> frozenset[str]:
+    """The list of a language, given by its code. It is empty for one that is not among `LANGUAGES`."""
+    if language == "en":
         return frozenset(_ENGLISH.split())
-    if code and code in LANGUAGES.values():
-        import stopwordsiso
+    import stopwordsiso
 
-        return _as_tokens(stopwordsiso.stopwords(code))
-    if isinstance(choice, str) and re.fullmatch(r"[\w-]{0,40}", choice) and not Path(choice).exists():
-        hint = suggest(choice.lower(), [*LANGUAGES, "none"])
-        raise SettingsError(f"stop words {choice!r} are neither a language nor a file; {hint}")
-    if isinstance(choice, str | os.PathLike):
-        from topicweft.io.word_lists import read_text
-
-        return frozenset(split_words(re.sub(r"(?m)(?:^|\s)#.*", " ", read_text(choice))))
-    return _as_tokens(choice)
+    return spell_entries(
+        [*stopwordsiso.stopwords(language), *_FRAGMENTS.get(language, "").split()], Tokenizer(language)
+    )
 
 
-def _as_tokens(entries: Iterable[str]) -> frozenset[str]:
-    """An entry of several tokens stays whole, since its parts may be content words."""
-    return frozenset(filter(None, (" ".join(split_words(str(entry))) for entry in entries)))
+def spell_entries(entries: Iterable[str], tokenizer: Tokenizer) -> frozenset[str]:
+    """An entry of several tokens stays a phrase, since its parts may be content words."""
+    return frozenset(spelling for entry in entries for spelling in tokenizer.spellings(str(entry)))
+
+
+def stop_language(corpus: Corpus, language: str) -> str:
+    """The language whose stop words a corpus gets by default.
+
+    It is the one that the corpus was read with, unless that is English and the text is Chinese, Japanese or Thai.
+    """
+    if language != "en":
+        return language
+    texts = (document.text[:_SAMPLE_CHARACTERS] for document in corpus if document.sentences)
+    scripts = Counter(match.lastgroup for match in _SCRIPTS.finditer(" ".join(islice(texts, _SAMPLE_DOCUMENTS))))
+    if 4 * scripts["ja"] > scripts["zh"]:  # Japanese has Han characters too
+        scripts["ja"] += scripts.pop("zh", 0)
+    return max(("en", "zh", "ja", "th"), key=scripts.__getitem__)

@@ -5,23 +5,33 @@ from typing import Any
 import numpy as np
 
 from topicweft.corpus import Corpus
-from topicweft.text.stop_words import resolve_stop_words
-from topicweft.text.tokens import is_plain_word, tokenize
+from topicweft.settings.phrases import TextSettings
+from topicweft.text.boilerplate import Wordings
+from topicweft.text.duplicates import count_duplicates
+from topicweft.text.stop_words import stop_language, stop_words_of
+from topicweft.text.tokens import tokenize
+from topicweft.text.words import Tokenizer, is_plain_word
 
 _TOP_WORDS = 20
 
 
 def summarise_corpus(corpus: Corpus, language: str) -> dict[str, Any]:
-    tokens = tokenize(corpus)
-    stop_words = resolve_stop_words(language)
-    counts = np.bincount(tokens.ids, minlength=len(tokens.types)).tolist()
-    ranked = sorted((-count, word) for count, word in zip(counts, tokens.types, strict=True))
+    """The top words are those that a model would see by default: no stop words, and none from boilerplate."""
+    tokens = tokenize(corpus, Tokenizer(language))
+    wordings = Wordings(tokens)
+    boilerplate = wordings.boilerplate(TextSettings().boilerplate_documents)
+    content = tokens.keep_sentences(~wordings.sentences_in(boilerplate))
+    stop_words = stop_words_of(stop_language(corpus, language))
+    counts = np.bincount(content.ids, minlength=len(tokens.types)).tolist()
+    ranked = sorted((-count, word) for count, word in zip(counts, tokens.types, strict=True) if count)
     return {
         "documents": len(corpus),
         "empty_documents": sum(not document.text.strip() for document in corpus),
+        "duplicate_documents": count_duplicates(tokens),
         "sentences": len(tokens.sentence_starts) - 1,
         "tokens": len(tokens.ids),
         "top_words": [word for _, word in ranked if word not in stop_words and is_plain_word(word)][:_TOP_WORDS],
+        "boilerplate": boilerplate,
         "labels": corpus.labels,
         "reading": corpus.reading,
     }

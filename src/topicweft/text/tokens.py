@@ -1,44 +1,21 @@
-"""Split a corpus into lower-cased tokens, held as flat arrays; choose a vocabulary, and count it."""
+"""A corpus as flat arrays of lower-cased tokens, and the vocabularies and counts that are taken from them."""
 
-import re
-import unicodedata
 from array import array
 from collections import defaultdict
 from collections.abc import Collection, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 from functools import cached_property
-from itertools import count
+from itertools import count, pairwise
 
 import numpy as np
-import regex
 from scipy import sparse
 
 from topicweft.corpus import Corpus
 from topicweft.ragged import members, offsets
+from topicweft.text.words import Tokenizer, is_plain_word, is_segmented
 
 INITIAL_CAPITAL, ALL_CAPITALS, NUMBER = 1, 2, 4
-
-# Chinese and Japanese have no spaces: each character is a token, and phrase mining finds the words.
-_UNSPACED = r"\p{Han}\p{Hiragana}"
-_LETTER = rf"[[\p{{L}}\p{{M}}\p{{N}}]--[{_UNSPACED}]]"
-_PIECE = regex.compile(
-    rf"""(?P<token>
-        (?:https?://|www\.)[^\s<>"]*[\w/]
-      | \w[\w.+-]{{0,63}}@[\w-]+(?:\.[\w-]+)+
-      | (?:\p{{L}}\.){{2,}}(?!{_LETTER})
-      | (?:[cdjlmnst]|qu|[dn]ell|all|un)(?='[aeiouhàâéèêîôû]\p{{L}})  # the article in "l'hôtel"
-      | {_LETTER}+(?:(?:['&_\u200c\u200d-]|(?<=\d)[.,](?=\d)){_LETTER}+)*
-      | [{_UNSPACED}]
-    ) | \S""",
-    regex.VERBOSE | regex.VERSION1 | regex.IGNORECASE,
-)
-# Most text is a Latin word or a number among plain marks. This gives the same pieces for those, many times faster.
-_LATIN = "[0-9A-Za-z\u00c0-\u00d6\u00d8-\u00f6\u00f8-\u024f]++"
-_MARKS = r"""([,.;:!?"()\[\]%$]*+)"""
-_USUAL = re.compile(rf"{_MARKS}({_LATIN}(?:(?:-|(?<=[0-9])[.,](?=[0-9])){_LATIN})*+(?:'s)?){_MARKS}")
-# Applied before NFKC, which would turn an acute accent into a space and a trade mark sign into letters.
-_SAME_MARKS = str.maketrans("\u2019\u00b4\u2010\u2011\u2122", "''--\u00ae", "\u00ad\u200b\u200e\u200f\ufe0f\ufeff")
-_SENTENCE_END = "\n"  # never a piece, since pieces hold no white space
+_SHORT_WORD = 2  # letters; a mark after one, as in "d'attente" or "St. Louis", does not end a user's phrase
 
 
 @dataclass(frozen=True)
@@ -51,57 +28,52 @@ class Tokens:
     joined: np.ndarray  # (N,) bool: nothing but white space since the previous token of the same sentence
     sentence_starts: np.ndarray  # (S + 1,) int64 into `ids`
     document_starts: np.ndarray  # (D + 1,) int64 into the sentences
+    tokenizer: Tokenizer = field(default_factory=Tokenizer)
 
     @cached_property
     def document_token_starts(self) -> np.ndarray:
         """(D + 1,) int64 into `ids`."""
         return self.sentence_starts[self.document_starts]
 
+    def keep(self, kept: np.ndarray) -> "Tokens":
+        """The same sentences, with only the tokens where `kept` (N,) is true."""
+        return replace(
+            self,
+            ids=self.ids[kept],
+            case=self.case[kept],
+            joined=(self.joined & np.roll(kept, 1))[kept],
+            sentence_starts=offsets(kept)[self.sentence_starts],
+        )
 
-def is_plain_word(token: str) -> bool:
-    """False for numbers and for web and e-mail addresses."""
-    return any(map(str.isalpha, token)) and not ("@" in token or token.startswith(("http:", "https:", "www.")))
-
-
-def _pieces(text: str) -> list[str]:
-    """Tokens in their own case, with "" for each punctuation mark."""
-    if not text.isascii():
-        text = unicodedata.normalize("NFKC", text.translate(_SAME_MARKS))
-    elif text.isalnum():
-        return [text]
-    if usual := _USUAL.fullmatch(text):
-        before, word, after = usual.groups()
-        return [""] * len(before) + [word] + [""] * len(after)
-    return _PIECE.findall(text)
+    def keep_sentences(self, kept: np.ndarray) -> "Tokens":
+        """The same documents, with the sentences where `kept` (S,) is false left empty."""
+        return self if kept.all() else self.keep(np.repeat(kept, np.diff(self.sentence_starts)))
 
 
-def _case(piece: str) -> int:
-    if not piece or (piece.isalpha() and piece.islower()):
-        return 0
-    is_number = piece[:1].isdigit() and not any(map(str.isalpha, piece))
-    return INITIAL_CAPITAL * piece[:1].isupper() + ALL_CAPITALS * piece.isupper() + NUMBER * is_number
+def tokenize(corpus: Corpus, tokenizer: Tokenizer | None = None) -> Tokens:
+    """By default, with today's rules for the corpus's language."""
+    tokenizer = tokenizer or Tokenizer(corpus.reading.get("language", "en"))
 
-
-def split_words(text: str) -> list[str]:
-    """The tokens of one string, such as a phrase or a seed word, as `tokenize` finds them."""
-    return [piece.lower() for chunk in text.split() for piece in _pieces(chunk) if piece]
-
-
-def tokenize(corpus: Corpus) -> Tokens:
-    # Stretches between white space repeat so often that we parse each distinct one once.
-    chunk_numbers: dict[str, int] = defaultdict(count(1).__next__, {_SENTENCE_END: 0})
+    # Chunks, the stretches between white space, repeat so often that we parse each distinct one once. Those of
+    # segmented documents are parsed differently, so they are numbered apart. Chunk 0 is the end of a sentence.
+    new_number = count(1).__next__
+    numbers: dict[bool, dict[str, int]] = {False: defaultdict(new_number), True: defaultdict(new_number)}
     chunks = array("i")
     for document in corpus:
+        number_of = numbers[is_segmented(document.sentences)].__getitem__
         for sentence in document.sentences:
-            chunks.extend(map(chunk_numbers.__getitem__, sentence.split()))
+            chunks.extend(map(number_of, sentence.split()))
             chunks.append(0)
+    distinct = sorted(
+        (number, chunk, segmented) for segmented in numbers for chunk, number in numbers[segmented].items()
+    )
 
     mark, end = -1, -2
     type_numbers: dict[str, int] = defaultdict(count().__next__)
     piece_ids, piece_case, piece_counts = [end], [0], [1]
-    for chunk in list(chunk_numbers)[1:]:
-        pieces = _pieces(chunk)
-        piece_ids += [type_numbers[piece.lower()] if piece else mark for piece in pieces]
+    for _, chunk, segmented in distinct:
+        pieces = tokenizer.pieces(chunk, segmented=segmented)
+        piece_ids += [type_numbers[tokenizer.lower(piece)] if piece else mark for piece in pieces]
         piece_case += map(_case, pieces)
         piece_counts.append(len(pieces))
 
@@ -115,7 +87,61 @@ def tokenize(corpus: Corpus) -> Tokens:
         joined=np.roll(is_token, 1)[is_token],
         sentence_starts=np.concatenate(([0], np.cumsum(is_token)[stream == end])),
         document_starts=offsets([len(document.sentences) for document in corpus]),
+        tokenizer=tokenizer,
     )
+
+
+def _case(piece: str) -> int:
+    if not piece or (piece.isalpha() and piece.islower()):
+        return 0
+    is_number = piece[:1].isdigit() and not any(map(str.isalpha, piece))
+    return INITIAL_CAPITAL * piece[:1].isupper() + ALL_CAPITALS * piece.isupper() + NUMBER * is_number
+
+
+def find_phrases(tokens: Tokens, terms: Collection[str]) -> dict[str, np.ndarray]:
+    """For each of the terms that has several words and is in the text, the tokens at which it starts.
+
+    This is for a user's few stop phrases and seed phrases, so occurrences may overlap.
+    """
+    phrases = [term for term in terms if " " in term]
+    if not phrases:
+        return {}
+    numbers = {word: number for number, word in enumerate(tokens.types)}
+    paths = {phrase: [numbers.get(word, -1) for word in phrase.split(" ")] for phrase in sorted(phrases)}
+    is_short = np.array([len(word) <= _SHORT_WORD for word in tokens.types], dtype=bool)
+    continues = np.append(tokens.joined | np.roll(is_short[tokens.ids], 1), False)
+    continues[tokens.sentence_starts] = False
+
+    candidates = np.flatnonzero(np.isin(tokens.ids, [path[0] for path in paths.values()]))
+    candidates = candidates[np.argsort(tokens.ids[candidates], kind="stable")]
+    first_words = tokens.ids[candidates]
+    found = {}
+    for phrase, path in paths.items():
+        starts = candidates[slice(*np.searchsorted(first_words, [path[0], path[0] + 1]))]
+        for ahead, word in enumerate(path[1:], start=1):
+            starts = starts[continues[starts + ahead]]
+            starts = starts[tokens.ids[starts + ahead] == word]
+        if len(starts):
+            found[phrase] = starts
+    return found
+
+
+def without_stop_phrases(tokens: Tokens, stop_words: Collection[str]) -> Tokens:
+    """Take out the stop entries of several words. Single stop words stay, since a phrase may have one inside."""
+    found = find_phrases(tokens, stop_words) if tokens.tokenizer.version > 1 else {}
+    if not found:
+        return tokens
+    kept = np.ones(len(tokens.ids), dtype=bool)
+    for phrase, starts in found.items():
+        kept[starts[:, None] + np.arange(phrase.count(" ") + 1)] = False
+    return tokens.keep(kept)
+
+
+def number_runs(values: np.ndarray, starts: np.ndarray) -> np.ndarray:
+    """Give equal runs of values equal numbers, from 0 in order of first appearance."""
+    numbers: dict[bytes, int] = defaultdict(count().__next__)
+    data, bounds = values.tobytes(), (starts * values.itemsize).tolist()
+    return np.array([numbers[data[first:end]] for first, end in pairwise(bounds)], dtype=np.int64)
 
 
 def count_matrix(ids: np.ndarray, starts: np.ndarray, n_terms: int) -> sparse.csr_array:

@@ -15,7 +15,7 @@ from topicweft.files import read_json, write_json
 from topicweft.io import read_corpus
 from topicweft.reproduce.datasets.records import label_set, with_document_labels
 from topicweft.text.duplicates import near_duplicate_groups
-from topicweft.text.stop_words import resolve_stop_words
+from topicweft.phrases.stop_lists import resolve_stop_words
 from topicweft.text.tokens import choose_words, tokenize, word_ids
 
 log = logging.getLogger(__name__)
