@@ -16,6 +16,7 @@ from ahocorasick_rs import BytesAhoCorasick
 
 from topicweft.errors import InputError, SettingsError
 from topicweft.progress import progress
+from topicweft.text.words import UNSPACED
 
 Topics = Sequence[Sequence[str]]  # each topic's words or phrases, best first
 
@@ -26,7 +27,7 @@ _SPACE = ord(" ")
 _NORMALISE_ASCII = bytes(code if code > 127 or chr(code).isalnum() else _SPACE for code in range(256)).lower()
 _NON_ASCII = re.compile(r"[^\x00-\x7f][^\x00-\x7f]*")  # `re` skips ahead faster than it does for "[...]+"
 _NOT_ALPHANUMERIC = regex.compile(r"[^\p{L}\p{M}\p{N}]")
-_UNSPACED = regex.compile(r"[\p{Han}\p{Hiragana}]")  # each is a word, as in `text.tokens`
+_UNSPACED = regex.compile(rf"[{UNSPACED}]")  # each counts as a word, so that a term is found however text is cut
 
 
 class Counts(NamedTuple):

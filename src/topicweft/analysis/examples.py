@@ -16,7 +16,8 @@ from topicweft.models.base import TopicModel
 from topicweft.models.structure.base import StructureModel
 from topicweft.progress import progress
 from topicweft.ragged import offsets
-from topicweft.text.tokens import Tokens, is_plain_word, tokenize
+from topicweft.text.tokens import Tokens, tokenize
+from topicweft.text.words import is_plain_word, is_unspaced_word
 
 _SIMILAR, _COPY = 0.6, 0.95  # cosines with a text that is already chosen
 _USUAL_LENGTHS = (35, 85)  # percentiles
@@ -106,7 +107,7 @@ class AnnotatedCorpus:
 
     @cached_property
     def _tokens(self) -> Tokens:
-        return tokenize(self.corpus)
+        return tokenize(self.corpus, self.model.tokenizer_)
 
     def typical_documents(self, n: int) -> list[list[Example]]:
         shares = self.inference.shares * self.has_known_word[:, None]
@@ -196,7 +197,9 @@ def _most_typical(
         for i in np.argsort(-scores, kind="stable")[:_SHORTLIST]:
             ids = tokens.ids[token_starts[rows[i]] : token_starts[rows[i] + 1]].tolist()
             words = f" {' '.join(map(tokens.types.__getitem__, ids))} "
-            n_top_terms[i] = sum(f" {term} " in words for term, _ in terms)
+            n_top_terms[i] = sum(
+                term in words.replace(" ", "") if is_unspaced_word(term) else f" {term} " in words for term, _ in terms
+            )
         scores *= (1 + np.minimum(n_top_terms, _ENOUGH_TERMS)) / (1 + _ENOUGH_TERMS)
         chosen.append([(int(rows[i]), float(scores[i])) for i in _best_distinct(own, scores, n)])
     return chosen

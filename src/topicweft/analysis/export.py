@@ -68,7 +68,7 @@ def pyldavis_arrays(model: TopicModel, corpus: Any) -> dict[str, Any]:
         "topic_term_dists": weights,
         "doc_topic_dists": shares,
         "doc_lengths": lengths[lengths > 0],
-        "vocab": list(terms),
+        "vocab": list(map(model.tokenizer_.printed, terms)),
         "term_frequency": lengths[lengths > 0] @ shares @ weights,  # expected counts, which keep its bars consistent
         "sort_topics": False,
         "start_index": 0,

@@ -32,6 +32,9 @@ class Fitting:
     seed: Annotated[int, Option(min=0, metavar="N", help="The same seed gives the same model.")] = 0
     threads: Annotated[int | None, Option(min=1, metavar="N", help="Every core by default.")] = None
     stop_words: Annotated[str | None, Option(metavar="LANGUAGE|FILE|none", help="Words to leave out.")] = None
+    extra_stop_words: Annotated[
+        Path | None, Option(metavar="FILE", help="Words or phrases to leave out besides the language's, one a line.")
+    ] = None
     stability: Annotated[
         int, Option(min=0, metavar="N", help="Fit N more seeds, and score how well each topic recurs.")
     ] = 0
@@ -62,9 +65,9 @@ def structure(
     """Learn the parts of the documents, and their order."""
     from topicweft.io.word_lists import read_seed_words
 
-    check_output(fitting.output, source, seed_words, fitting.stop_words)
+    check_output(fitting.output, source, seed_words, fitting.stop_words, fitting.extra_stop_words)
     own = {"seed_words": read_seed_words(seed_words)} if seed_words else {}
-    model = _make_model(method, _STRUCTURE, own, fitting, reading)
+    model = _make_model(method, _STRUCTURE, own, fitting)
     _fit_and_save(model, source, reading, fitting, with_labels=not no_labels)
 
 
@@ -88,24 +91,28 @@ def phrases(
 
     if miner and phrase_file:
         raise SettingsError("give either --miner or --phrases, not both")
-    check_output(fitting.output, source, phrase_file, fitting.stop_words)
+    check_output(fitting.output, source, phrase_file, fitting.stop_words, fitting.extra_stop_words)
     own: dict[str, Any] = {"phrases": read_entries(phrase_file)} if phrase_file else {"miner": miner or "auto"}
-    model = _make_model(method, _PHRASES, own, fitting, reading)
+    model = _make_model(method, _PHRASES, own, fitting)
     _fit_and_save(model, source, reading, fitting, with_labels=False)
 
 
-def _make_model(method: str, family: list[str], own: dict[str, Any], fitting: Fitting, reading: InputFlags) -> Any:
-    from topicweft.models.loading import make_model_for
+def _make_model(method: str, family: list[str], own: dict[str, Any], fitting: Fitting) -> Any:
+    from topicweft.models.loading import make_model
 
     if method not in family:
         raise SettingsError(f"--method {method} is not one of this command's; {suggest(method, family)}")
     settings = {**own, "random_state": fitting.seed, "n_threads": fitting.threads}
-    settings |= {"work_dir": fitting.work_dir, "scheduler": fitting.scheduler}
+    settings |= {
+        "work_dir": fitting.work_dir,
+        "scheduler": fitting.scheduler,
+        "extra_stop_words": fitting.extra_stop_words,
+    }
     if fitting.stop_words:
         settings["stop_words"] = fitting.stop_words
     if fitting.topics and fitting.topics != "auto":
         settings["n_topics"] = _topic_numbers(fitting.topics)[0]
-    return make_model_for(reading.language, method, {**settings, **dict(map(_parse_setting, fitting.settings or []))})
+    return make_model(method, **{**settings, **dict(map(_parse_setting, fitting.settings or []))})
 
 
 def _topic_numbers(text: str) -> list[int]:

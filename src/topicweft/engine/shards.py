@@ -15,6 +15,7 @@ from typing import Any, NamedTuple
 
 import loky
 
+from topicweft.corpus import Corpus
 from topicweft.engine.cluster import TICKET, Cluster, connect
 from topicweft.engine.folder import Folder, hold_folder
 from topicweft.engine.loop import Chunks, Encode, Fit, LayOut, P, Result, Source, Statistics, Step
@@ -202,7 +203,8 @@ def open_shards(
     corpus: Any, work_dir: StrPath, scheduler: str | None, n_threads: int | None, module: str, settings: dict[str, Any]
 ) -> Iterator[Source]:
     """`module` is the model's, and `settings` are those that decide the result."""
-    streamed = corpus if isinstance(corpus, Streamed) else Streamed(corpus)
+    options = ReadOptions(language=corpus.language) if isinstance(corpus, Corpus) else ReadOptions()
+    streamed = corpus if isinstance(corpus, Streamed) else Streamed(corpus, options)
     splitting = streamed.options.model_dump(include={"language", "sentence_per_line"})
     identity = {**settings, **splitting, "version of topicweft": source_hash(module)}
     if streamed.path and streamed.path.is_dir() and _real(work_dir).is_relative_to(_real(streamed.path)):

@@ -77,7 +77,7 @@ def as_corpus(lines: Iterable[bytes], options: ReadOptions) -> Corpus:
         for number, (text, labels) in enumerate(map(json.loads, lines)):
             yield Document(str(number), sentences_of(text, options), tuple(labels))
 
-    return Corpus(documents())
+    return Corpus(documents(), {"language": options.language})
 
 
 def _line(draft: Draft) -> bytes:

@@ -23,9 +23,13 @@ from topicweft.io import read_corpus
 from topicweft.kernels.simd.interrupts import relay_interrupts
 from topicweft.methods import METHODS
 from topicweft.models.estimator import Estimator, estimator
+from topicweft.phrases.stop_lists import BY_LANGUAGE, ByLanguage, choose_stop_words, own_entries, warn_of_short_list
 from topicweft.ragged import offsets
-from topicweft.text.stop_words import resolve_stop_words
-from topicweft.text.tokens import is_plain_word
+from topicweft.settings.phrases import TextSettings, TwoOrMore
+from topicweft.text.boilerplate import Wordings, drop_sentences
+from topicweft.text.stop_words import stop_language, stop_words_of
+from topicweft.text.tokens import Tokens, tokenize, without_stop_phrases
+from topicweft.text.words import RULES_VERSION, Tokenizer, is_plain_word
 
 log = logging.getLogger(__name__)
 
@@ -39,7 +43,7 @@ class Inference(NamedTuple):
 
     shares: np.ndarray  # (D, K), rows sum to 1
     known_words: np.ndarray  # (S,) how many of each sentence's words or phrases the model knows
-    sentence_topics: np.ndarray  # (S,) the topic chosen for each sentence
+    sentence_topics: np.ndarray  # (S,) the topic chosen for each sentence, or -1 for boilerplate
     sentence_probabilities: np.ndarray  # (S,) the posterior probability of that topic
 
     def known_per_document(self, corpus: Corpus) -> np.ndarray:
@@ -50,7 +54,11 @@ class Inference(NamedTuple):
 class TopicModel(Estimator, ABC, auto_wrap_output_keys=None):  # type: ignore[call-arg]
     """Every method takes whatever `read_corpus` does: a corpus, a path, a list of strings or a DataFrame.
 
-    stop_words: A language code, "none", a file with a word a line, or a list.
+    stop_words: A language code, "none", a file with a word or phrase a line, or a list. Left at a default of "en", it
+        follows the corpus's language.
+    extra_stop_words: Words and phrases to leave out as well, in any of those forms.
+    boilerplate_documents: The fewest documents that must repeat a sentence for it to be boilerplate. A phrase model
+        fits other such repeats only once. None keeps every sentence.
     min_documents: Words in fewer documents are left out.
     max_iter: The most passes over the corpus.
     random_state: The same seed gives the same model. None, or a RandomState, draws a seed for each fit.
@@ -63,6 +71,8 @@ class TopicModel(Estimator, ABC, auto_wrap_output_keys=None):  # type: ignore[ca
     topic_shares_: (K,) each topic's share of the fitted corpus.
     vocabulary_: The V words that the model knows.
     stop_words_: The stop words that were left out.
+    boilerplate_: The sentences that are left out, with # for numbers and addresses.
+    language_, rules_version_: The language and the version of the rules by which text is cut into words.
     converged_: Whether the stopping rule was met before `max_iter`.
     n_iter_: The number of passes.
     history_: The objective of each pass.
@@ -72,7 +82,9 @@ class TopicModel(Estimator, ABC, auto_wrap_output_keys=None):  # type: ignore[ca
     """
 
     n_topics: Annotated[int, Field(ge=1, le=MAX_TOPICS)] | None = field(default=None, kw_only=False)
-    stop_words: str | Path | list[str] | None = "en"
+    stop_words: str | Path | list[str] | None = BY_LANGUAGE
+    extra_stop_words: str | Path | list[str] | None = None
+    boilerplate_documents: TwoOrMore | None = TextSettings().boilerplate_documents
     min_documents: PositiveInt = 2
     max_iter: PositiveInt = 300
     random_state: NonNegativeInt | np.random.RandomState | None = 0
@@ -85,7 +97,10 @@ class TopicModel(Estimator, ABC, auto_wrap_output_keys=None):  # type: ignore[ca
     _saved: ClassVar[dict[str, str]] = {
         "topic_names_": "K",
         "topic_shares_": "K",
+        "language_": "",
+        "rules_version_": "",
         "stop_words_": "",
+        "boilerplate_": "",
         "history_": "",
         "converged_": "",
         "stability_": "?K",
@@ -94,7 +109,7 @@ class TopicModel(Estimator, ABC, auto_wrap_output_keys=None):  # type: ignore[ca
 
     @abstractmethod
     def _fit(self, source: Source) -> None:
-        """Set `topic_shares_` and the model's own state, through `_run_em`."""
+        """Set `language_`, `stop_words_`, `boilerplate_`, `topic_shares_` and the model's own state."""
 
     @abstractmethod
     def _infer(self, corpus: Corpus) -> Inference:
@@ -102,7 +117,7 @@ class TopicModel(Estimator, ABC, auto_wrap_output_keys=None):  # type: ignore[ca
 
     @abstractmethod
     def _score(self, corpus: Any) -> float:
-        """Of what `_read` gave."""
+        """Of what `_content` gave."""
 
     @abstractmethod
     def _sample(self, n_documents: int, rng: np.random.Generator) -> Corpus: ...
@@ -115,7 +130,10 @@ class TopicModel(Estimator, ABC, auto_wrap_output_keys=None):  # type: ignore[ca
         """Learn the topics. `y` is ignored."""
         self._check_settings()
         self.random_state_ = _draw_seed(self.random_state)
-        self.stop_words_ = sorted(resolve_stop_words(self.stop_words))
+        self.rules_version_ = RULES_VERSION
+        self.language_: str
+        self.stop_words_: list[str]
+        self.boilerplate_: list[str]
         self.stability_: np.ndarray | None = None
         self.k_evidence_: list[dict[str, Any]] | None = None
         self.topic_shares_: np.ndarray
@@ -166,7 +184,7 @@ class TopicModel(Estimator, ABC, auto_wrap_output_keys=None):  # type: ignore[ca
         """Log likelihood per known token, or the model's stand-in for it. Higher is better."""
         self._check_fitted()
         with threadpool_limits(1):
-            return float(self._score(self._read(corpus)))
+            return float(self._score(self._content(corpus)))
 
     def sample(self, n_documents: int = 1, random_state: int | None = 0) -> Corpus:
         """Documents drawn from the fitted model."""
@@ -200,27 +218,32 @@ class TopicModel(Estimator, ABC, auto_wrap_output_keys=None):  # type: ignore[ca
 
     def infer(self, corpus: Any) -> pd.DataFrame:
         """A row for every document, in input order: `id`, `status`, `topic_0`, `topic_1` and so on."""
-        documents = read_corpus(corpus)
+        documents = self._read_new(corpus)
         return self._share_table(documents, self.inference(documents))
 
     def annotate(self, corpus: Any) -> pd.DataFrame:
         """A row for every sentence, and one for each empty document. A document with no known word gets no topic."""
-        documents = read_corpus(corpus)
+        documents = self._read_new(corpus)
         return self._sentence_table(documents, self.inference(documents))
 
     def inference(self, corpus: Corpus) -> Inference:
         """The arrays behind `infer` and `annotate`."""
         self._check_fitted()
-        if not any(document.sentences for document in corpus):
-            nothing = np.zeros(0, dtype=int)
-            return Inference(np.zeros((len(corpus), self.n_topics_)), nothing, nothing, np.zeros(0))
-        with threadpool_limits(1):
-            return self._infer(corpus.without_sentence_labels())
+        content, is_boilerplate = self._without_boilerplate(corpus)
+        n_sentences = len(is_boilerplate)
+        shares = np.zeros((len(corpus), self.n_topics_))
+        known, topics, probabilities = np.zeros(n_sentences, dtype=int), np.full(n_sentences, -1), np.zeros(n_sentences)
+        if not is_boilerplate.all():
+            kept = ~is_boilerplate
+            with threadpool_limits(1):
+                shares, known[kept], topics[kept], probabilities[kept] = self._infer(content)
+        return Inference(shares, known, topics, probabilities)
 
     def top_terms(self, n_terms: int) -> list[list[tuple[str, float]]]:
-        """Each topic's first terms, with their weights."""
+        """Each topic's first terms as they are printed, with their weights."""
         self._check_fitted()
-        return self._top_terms(n_terms)
+        printed = self.tokenizer_.printed
+        return [[(printed(term), weight) for term, weight in terms] for terms in self._top_terms(n_terms)]
 
     def _check_settings(self) -> None:
         super()._check_settings()
@@ -237,15 +260,48 @@ class TopicModel(Estimator, ABC, auto_wrap_output_keys=None):  # type: ignore[ca
             raise SettingsError("the scheduler's address is empty")
 
     def _settings_used(self) -> dict[str, Any]:
-        """Threads belong to the machine, not the model."""
-        return {**super()._settings_used(), "random_state": self.random_state_, "n_threads": None}
+        """Threads belong to the machine, not the model. Stop words that follow the corpus are left at their default."""
+        settings = {**super()._settings_used(), "random_state": self.random_state_, "n_threads": None}
+        return {name: value for name, value in settings.items() if not isinstance(value, ByLanguage)}
 
     def _restore(self, fitted: dict[str, Any]) -> None:
         super()._restore(fitted)
         self.random_state_ = _draw_seed(self.random_state)
+        if self.rules_version_ not in range(1, RULES_VERSION + 1):
+            raise SettingsError(f"its rules for words have version {self.rules_version_!r}")
+        if not all(isinstance(text, str) for text in (self.language_, *self.stop_words_, *self.boilerplate_)):
+            raise ValueError("its language, stop words and boilerplate must be text")
 
     def _read(self, corpus: Any) -> Any:
         return read_corpus(corpus).without_sentence_labels()
+
+    def _read_new(self, corpus: Any) -> Corpus:
+        """Text that is not yet a corpus is split into sentences as the fitted text was."""
+        self._check_fitted()
+        is_plain = isinstance(corpus, Corpus) or self.language_ == "en"
+        return read_corpus(corpus) if is_plain else read_corpus(corpus, language=self.language_)
+
+    def _content(self, corpus: Any) -> Any:
+        return self._without_boilerplate(self._read_new(corpus))[0]
+
+    @property
+    def tokenizer_(self) -> Tokenizer:
+        return Tokenizer(self.language_, self.rules_version_)
+
+    def _tokenize(self, corpus: Corpus) -> Tokens:
+        return without_stop_phrases(tokenize(corpus, self.tokenizer_), self.stop_words_)
+
+    def _choose_stop_words(self, corpus: Corpus, tokens: Tokens) -> list[str]:
+        if isinstance(type(self).stop_words, ByLanguage):  # otherwise there is no default list to replace
+            warn_of_short_list(self.stop_words, stop_language(corpus, corpus.language))
+        return choose_stop_words(self.stop_words, self.extra_stop_words, corpus, tokens)
+
+    def _without_boilerplate(self, corpus: Corpus) -> tuple[Corpus, np.ndarray]:
+        """The corpus without its sentence labels and the model's boilerplate, and (S,) which sentences that is."""
+        if not self.boilerplate_:
+            return corpus.without_sentence_labels(), np.zeros(sum(len(one.sentences) for one in corpus), dtype=bool)
+        is_boilerplate = Wordings(tokenize(corpus, self.tokenizer_)).sentences_in(self.boilerplate_)
+        return drop_sentences(corpus, is_boilerplate), is_boilerplate
 
     def _open(self, corpus: Any) -> AbstractContextManager[Source]:
         """The one place that decides where the chunks live."""
@@ -255,7 +311,9 @@ class TopicModel(Estimator, ABC, auto_wrap_output_keys=None):  # type: ignore[ca
 
         free = ("work_dir", "scheduler", "max_iter")  # a fit may resume with others of these
         settings = {name: value for name, value in self._settings_used().items() if name not in free}
-        settings = to_jsonable_python({"method": self.method, **settings, "stop_words": self.stop_words_})
+        for name in "stop_words", "extra_stop_words":  # a file counts by what it holds
+            settings[name] = own_entries(getattr(self, name)) or settings.get(name)
+        settings = to_jsonable_python({"method": self.method, **settings})
         settings["seed_words"] = json.dumps(settings.get("seed_words"))  # their order numbers the topics
         return open_shards(corpus, self.work_dir, self.scheduler, self.n_threads, METHODS[self.method].module, settings)
 
@@ -304,8 +362,10 @@ class TopicModel(Estimator, ABC, auto_wrap_output_keys=None):  # type: ignore[ca
                 rows.append((document.id, 0, None, None, None, "empty", ""))
             for position, text in enumerate(document.sentences):
                 known, topic, probability = next(answers)
-                answer = (self.topic_names_[topic], topic, probability) if known_in_document else (None, None, None)
-                rows.append((document.id, position, *answer, _status(text, known), text))
+                has_topic = known_in_document and topic >= 0
+                answer = (self.topic_names_[topic], topic, probability) if has_topic else (None, None, None)
+                status = "boilerplate" if topic < 0 else _status(text, known)
+                rows.append((document.id, position, *answer, status, text))
         columns = ["id", "sentence", "topic", "topic_number", "probability", "status", "text"]
         return pd.DataFrame(rows, columns=columns).astype({"topic_number": "Int64", "probability": float})
 
@@ -325,10 +385,10 @@ class TopicModel(Estimator, ABC, auto_wrap_output_keys=None):  # type: ignore[ca
         return []
 
     def _name_topics(self) -> list[str]:
-        skipped = {*self.stop_words_, *resolve_stop_words("en")}
+        skipped = {*self.stop_words_, *stop_words_of("en")}
         names = [name_from_terms((term for term, _ in terms), skipped) for terms in self._top_terms(50)]
         given = self._given_names()
-        return make_unique(given + names[len(given) :])
+        return make_unique([*given, *map(self.tokenizer_.printed, names[len(given) :])])
 
 
 def check_has_text(corpus: Corpus) -> None:
@@ -354,7 +414,7 @@ def name_from_terms(terms: Iterable[str], stop_words: Collection[str]) -> str:
     used: set[str] = set()
     for term in terms:
         words = {word.removesuffix("s") for word in term.split() if word not in stop_words and is_plain_word(word)}
-        if words and term[0].isalnum() and not words & used:
+        if words and not words & used:
             chosen.append(term)
             used |= words
         if len(chosen) == _MOST_TERMS or (len(chosen) > 1 and len(", ".join(chosen)) >= _LONG_ENOUGH):

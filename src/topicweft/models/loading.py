@@ -4,6 +4,7 @@ import json
 import math
 import zipfile
 import zlib
+from copy import deepcopy
 from importlib import import_module
 from typing import IO, Any
 
@@ -13,11 +14,12 @@ from topicweft.errors import ModelFileError, SettingsError, suggest
 from topicweft.files import StrPath, atomic_path
 from topicweft.methods import METHODS
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 MAX_UNPACKED_BYTES = 8 << 30
 MAX_HEADER_BYTES = 1 << 30
 MAX_EXPANSION = 200  # members are stored plain, so only a file that was packed again expands at all
 _HEADER = "model.json"
+_ADDED_IN_FORMAT_2 = {"language_": "en", "rules_version_": 1, "boilerplate_": []}  # with what format 1 implied
 
 
 def make_model(method: str, /, **settings: Any) -> Any:
@@ -30,18 +32,13 @@ def make_model(method: str, /, **settings: Any) -> Any:
     return model
 
 
-def make_model_for(language: str, method: str, settings: dict[str, Any]) -> Any:
-    """As `make_model`, but a model that drops stop words by default drops those of `language`."""
-    model = make_model(method, **settings)
-    return model.set_params(stop_words=language) if "stop_words" not in settings and model.stop_words == "en" else model
-
-
 def load_model(path: StrPath) -> Any:
     """Open a file that a model's `save` wrote."""
     header, arrays = read_archive(path)
     try:
         model = make_model(header["method"], **header["settings"])
-        model._restore({**header["fitted"], **arrays})
+        implied = deepcopy(_ADDED_IN_FORMAT_2) if header["format_version"] == 1 else {}
+        model._restore({**implied, **header["fitted"], **arrays})
     except SettingsError as error:
         raise ModelFileError(f"{path} is damaged, or comes from a newer topicweft: {error}") from error
     except (KeyError, TypeError, ValueError, IndexError, AttributeError) as error:

@@ -29,7 +29,7 @@ def clean_tokens(corpus: Corpus, text: TextSettings) -> Tokens:
 
 
 def clean(tokens: Tokens, text: TextSettings) -> tuple[Tokens, list[str]]:
-    """As `clean_tokens`, with the boilerplate that was found."""
+    """As `clean_tokens`, and also the boilerplate that was found."""
     wordings = Wordings(tokens)
     boilerplate = find_boilerplate(wordings, text.boilerplate_documents)
     tokens = without_repeats(wordings, boilerplate, text.boilerplate_documents)

@@ -6,9 +6,11 @@ import re
 from collections.abc import Iterable
 from pathlib import Path
 
+from topicweft.corpus import Corpus
 from topicweft.errors import SettingsError, suggest
 from topicweft.io.decoding import read_text
-from topicweft.text.stop_words import LANGUAGES, language_code, spell_entries, stop_words_of
+from topicweft.text.stop_words import LANGUAGES, language_code, spell_entries, stop_language, stop_words_of
+from topicweft.text.tokens import Tokens, find_phrases
 from topicweft.text.words import Tokenizer
 
 log = logging.getLogger(__name__)
@@ -17,6 +19,26 @@ StopList = str | Path | Iterable[str] | None
 
 _LONGEST_PHRASE = 6  # words; a longer entry of a file is a row of single words
 _SHORT_LIST = 50
+
+
+class ByLanguage(str):
+    """The default of `stop_words`. It equals "en", and gives way to the corpus's language, as a given "en" does not."""
+
+
+BY_LANGUAGE = ByLanguage("en")
+
+
+def choose_stop_words(choice: StopList, extra: StopList, corpus: Corpus, tokens: Tokens) -> list[str]:
+    """The sorted stop words for fitting this corpus, with a warning for each list that the user may have mistaken."""
+    if isinstance(choice, ByLanguage):
+        language = stop_language(corpus, corpus.language)
+        if language not in LANGUAGES.values():
+            log.warning("there are no stop words for the language %r; give your own with --stop-words", language)
+        choice = stop_words_of(language)
+    for setting in choice, extra:
+        if isinstance(setting, str | os.PathLike):
+            _warn_of_absent_phrases(setting, tokens)
+    return sorted(resolve_stop_words(choice, extra, tokens.tokenizer))
 
 
 def resolve_stop_words(choice: StopList, extra: StopList = None, tokenizer: Tokenizer | None = None) -> frozenset[str]:
@@ -51,6 +73,19 @@ def warn_of_short_list(choice: StopList, language: str) -> None:
             "--extra-stop-words (extra_stop_words)",
             len(entries),
             len(usual),
+        )
+
+
+def _warn_of_absent_phrases(file: StopList, tokens: Tokens) -> None:
+    """A file's "hotel room" may have been meant as two words."""
+    phrases = {entry: tokens.tokenizer.spellings(entry) for entry in own_entries(file) if " " in entry}
+    found = find_phrases(tokens, [spelling for spellings in phrases.values() for spelling in spellings])
+    if absent := [entry for entry, spellings in phrases.items() if found.keys().isdisjoint(spellings)]:
+        log.warning(
+            "%d stop phrases of %s, such as %r, are not in the text; put commas between single words",
+            len(absent),
+            file,
+            absent[0],
         )
 
 

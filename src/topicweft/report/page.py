@@ -187,13 +187,15 @@ def _unusual_documents(annotated: AnnotatedCorpus) -> list[dict[str, Any]]:
 
 def _with_sentence_topics(annotated: AnnotatedCorpus, position: int) -> dict[str, Any]:
     document, first = annotated.corpus[position], annotated.sentence_starts[position]
-    sentences = [_excerpt(sentence) for sentence in document.sentences[:_DOCUMENT_SENTENCES]]
+    topics = annotated.inference.sentence_topics[first : first + len(document.sentences)]
+    content = np.flatnonzero(topics >= 0)  # boilerplate has no topic to show
+    sentences = [_excerpt(document.sentences[place]) for place in content[:_DOCUMENT_SENTENCES]]
     n_shown = int(np.searchsorted(np.cumsum(list(map(len, sentences))), _DOCUMENT_CHARACTERS))
     return {
         "id": document.id,
-        "length": len(document.sentences),
+        "length": len(content),
         "sentences": sentences[:n_shown],
-        "topics": annotated.inference.sentence_topics[first : first + n_shown].tolist(),
+        "topics": topics[content[:n_shown]].tolist(),
     }
 
 

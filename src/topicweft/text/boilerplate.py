@@ -187,7 +187,8 @@ def without_repeats(
 def drop_sentences(corpus: Corpus, dropped: np.ndarray) -> Corpus:
     """The same documents without their sentence labels, and without the sentences where `dropped` (S,) is true."""
     starts, kept = offsets([len(document.sentences) for document in corpus]).tolist(), (~dropped).tolist()
-    return Corpus(
+    documents = (
         replace(document, sentences=tuple(compress(document.sentences, kept[first:end])), sentence_labels=None)
         for document, (first, end) in zip(corpus, pairwise(starts), strict=True)
     )
+    return Corpus(documents, corpus.reading)

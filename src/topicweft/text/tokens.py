@@ -52,7 +52,7 @@ class Tokens:
 
 def tokenize(corpus: Corpus, tokenizer: Tokenizer | None = None) -> Tokens:
     """By default, with today's rules for the corpus's language."""
-    tokenizer = tokenizer or Tokenizer(corpus.reading.get("language", "en"))
+    tokenizer = tokenizer or Tokenizer(corpus.language)
 
     # Chunks, the stretches between white space, repeat so often that we parse each distinct one once. Those of
     # segmented documents are parsed differently, so they are numbered apart. Chunk 0 is the end of a sentence.
@@ -169,3 +169,16 @@ def word_ids(tokens: Tokens, words: Sequence[str]) -> np.ndarray:
     """(N,) int32: each token's place in `words`, or -1."""
     places = {word: place for place, word in enumerate(words)}
     return np.array([places.get(word, -1) for word in tokens.types], dtype=np.int32)[tokens.ids]
+
+
+def term_ids(tokens: Tokens, terms: Sequence[str]) -> tuple[np.ndarray, np.ndarray]:
+    """The places in `terms` of the known tokens, and where each sentence starts among them.
+
+    A term of several words counts besides those words, and stands before them.
+    """
+    ids, starts = word_ids(tokens, terms), tokens.sentence_starts
+    if found := find_phrases(tokens, terms):
+        places = np.concatenate(list(found.values()))
+        ids = np.insert(ids, places, np.repeat(list(map(terms.index, found)), list(map(len, found.values()))))
+        starts = starts + np.searchsorted(np.sort(places), starts)
+    return ids[ids >= 0], offsets(ids >= 0)[starts]

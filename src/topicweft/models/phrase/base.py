@@ -2,6 +2,7 @@
 
 import logging
 from abc import abstractmethod
+from dataclasses import replace
 from pathlib import Path
 from typing import Any, ClassVar, Literal, TypeVar
 
@@ -17,7 +18,7 @@ from topicweft.models.base import Inference, TopicModel, check_has_text
 from topicweft.models.estimator import estimator
 from topicweft.phrases.encoded import PhraseCorpus, encode, words_of
 from topicweft.phrases.mining import mine
-from topicweft.phrases.preparing import clean_tokens, own_phrases, prepare_corpus
+from topicweft.phrases.preparing import clean, own_phrases, prepare_corpus
 from topicweft.ragged import owners
 from topicweft.settings.phrases import FilterSettings, Miner, MiningSettings, Share, TextSettings, TwoOrMore
 from topicweft.text.tokens import tokenize
@@ -48,7 +49,6 @@ class PhraseModel(TopicModel):
     min_phrase_quality: The lowest of AutoPhrase's scores that a phrase may have.
     stop_words_at_ends: Let a mined phrase start or end with a stop word.
     complete_phrases: Extend a mined phrase by a word that nearly always stands beside it.
-    boilerplate_documents: A sentence that this many documents repeat is fitted only once. None keeps every copy.
     autophrase_folder: Your own AutoPhrase folder. TOPICWEFT_AUTOPHRASE stands for it.
     autophrase_tokens: AutoPhrase reads a sample of this size. None gives it the whole corpus.
     ranking: "probability", or "cohesion", which lists first the terms that are the topic's own and share documents.
@@ -66,7 +66,6 @@ class PhraseModel(TopicModel):
     min_phrase_quality: Share = _FILTERS.min_phrase_quality
     stop_words_at_ends: bool = _FILTERS.stop_words_at_ends
     complete_phrases: bool = _FILTERS.complete_phrases
-    boilerplate_documents: TwoOrMore | None = _TEXT.boilerplate_documents
     autophrase_folder: str | Path | None = _MINING.autophrase_folder
     autophrase_tokens: PositiveInt | None = _MINING.autophrase_tokens
     ranking: Literal["cohesion", "probability"] = "cohesion"
@@ -101,27 +100,34 @@ class PhraseModel(TopicModel):
     def _read(self, corpus: Any) -> Any:
         return corpus if isinstance(corpus, PhraseCorpus) else super()._read(corpus)
 
+    def _content(self, corpus: Any) -> Any:
+        return corpus if isinstance(corpus, PhraseCorpus) else super()._content(corpus)
+
     def _mine(self, corpus: Corpus | PhraseCorpus, is_whole: bool) -> PhraseCorpus:
         """Mine and encode by this model's settings. An encoded corpus, which several fits can share, stays as it is."""
         if isinstance(corpus, PhraseCorpus):
             return corpus
         check_has_text(corpus)
-        text = self._section(TextSettings)
-        tokens = clean_tokens(corpus, text)
+        tokens = tokenize(corpus)
+        text = TextSettings(
+            stop_words=self._choose_stop_words(corpus, tokens),
+            min_support=self.min_support,
+            boilerplate_documents=self.boilerplate_documents,
+        )
+        tokens, boilerplate = clean(tokens, text)
         if not self._takes_phrases:
             if self.phrases is not None:
                 log.warning("%s reads words alone, so the given phrases play no part", self.method)
             mined = None
         elif self.phrases is not None:
-            mined = own_phrases(self.phrases)
+            mined = own_phrases(self.phrases, tokens)
         else:
             mined = mine(tokens, text, self._section(MiningSettings))
-        return prepare_corpus(tokens, mined, text, self._section(FilterSettings), is_sample=not is_whole)
+        data = prepare_corpus(tokens, mined, text, self._section(FilterSettings), is_sample=not is_whole)
+        return replace(data, boilerplate=boilerplate)
 
     def _section(self, section: type[Settings]) -> Settings:
         own = {name: value for name, value in self.get_params().items() if name in section.model_fields}
-        if "stop_words" in own:
-            own["stop_words"] = self.stop_words or []
         return section(**{name: str(value) if isinstance(value, Path) else value for name, value in own.items()})
 
     def _fit(self, source: Source) -> None:
@@ -138,6 +144,7 @@ class PhraseModel(TopicModel):
         """Take the vocabularies and the lengths of the corpus that is to be fitted."""
         self.vocabulary_, self.phrase_list_, self.stop_words_ = data.vocabulary, data.phrase_list, data.stop_words
         self.link_scores_, self.miner_ = data.link_scores, data.miner
+        self.language_, self.boilerplate_ = data.language, data.boilerplate
         self.word_topics_: np.ndarray | None = None  # (K, V), rows sum to 1
         self.phrase_topics_: np.ndarray | None = None  # (K, P), rows sum to 1
         self.correlation_: np.ndarray | None = None
@@ -149,7 +156,7 @@ class PhraseModel(TopicModel):
         }
 
     def _encode(self, corpus: Corpus) -> PhraseCorpus:
-        return encode(tokenize(corpus), self.vocabulary_, self.phrase_list_, self.stop_words_, self.link_scores_)
+        return encode(self._tokenize(corpus), self.vocabulary_, self.phrase_list_, self.stop_words_, self.link_scores_)
 
     def _score(self, corpus: Corpus | PhraseCorpus) -> float:
         return self._score_encoded(corpus if isinstance(corpus, PhraseCorpus) else self._encode(corpus))

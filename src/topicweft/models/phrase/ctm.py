@@ -42,8 +42,8 @@ from topicweft.models.phrase.variational import (
     without_links,
 )
 from topicweft.phrases.encoded import PhraseCorpus, encode
-from topicweft.text.boilerplate import without_boilerplate
-from topicweft.text.tokens import tokenize
+from topicweft.text.boilerplate import Wordings, without_repeats
+from topicweft.text.tokens import tokenize, without_stop_phrases
 
 _PRIOR_VARIANCE = 4.0
 
@@ -99,7 +99,9 @@ class CorrelatedModel(PhraseModel):
         self._fit_stage_two(sparse.vstack(drawn, format="csr"), source)
 
     def _count_new_text(self, corpus: Corpus) -> Counted:
-        tokens = without_boilerplate(tokenize(corpus), self.boilerplate_documents, quiet=True)
+        wordings = Wordings(tokenize(corpus, self.tokenizer_))
+        tokens = without_repeats(wordings, self.boilerplate_, self.boilerplate_documents, quiet=True)
+        tokens = without_stop_phrases(tokens, self.stop_words_)
         data = encode(tokens, self.vocabulary_, self.phrase_list_, self.stop_words_, self.link_scores_)
         return count_documents(data, self._counting())[0]
 

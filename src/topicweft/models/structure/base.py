@@ -9,18 +9,19 @@ import numpy as np
 import pandas as pd
 from threadpoolctl import threadpool_limits
 
-from topicweft.corpus import Corpus, Document
+from topicweft.corpus import Corpus
 from topicweft.engine.loop import Source
 from topicweft.engine.threads import map_in_order
 from topicweft.errors import InputError, SettingsError
-from topicweft.io import read_corpus
 from topicweft.models.base import Inference, TopicModel, check_has_text
 from topicweft.models.estimator import estimator
 from topicweft.models.structure.encoding import Encoded
 from topicweft.models.structure.ordering import Indifferent, OrderScorer, neutral_order
 from topicweft.progress import progress
 from topicweft.ragged import offsets
-from topicweft.text.tokens import Tokens, choose_words, split_words, tokenize, word_ids
+from topicweft.text.boilerplate import Wordings, drop_sentences, find_boilerplate
+from topicweft.text.seeds import find_seeds, seed_terms
+from topicweft.text.tokens import Tokens, choose_words, term_ids, tokenize, without_stop_phrases
 
 log = logging.getLogger(__name__)
 
@@ -42,7 +43,7 @@ class StructureModel(TopicModel):
 
     n_topics: Not counting NULL. None means one for each label; without labels 8, or more if `seed_words` needs them.
     null_topic: Add a topic for sentences that fit no label. Every document may use it.
-    seed_words: Topic names, each with words that mark it. A name that is also a label steers that label's topic.
+    seed_words: Topic names, each with words or phrases that mark it. A name that is a label steers that label's topic.
     labels_: The document labels that name the first topics.
     transitions_: (K, K). Row k gives the topic after k, if the document goes on. None if the model has no chain.
     start_: (K,) the topic of the first sentence, or None.
@@ -52,7 +53,8 @@ class StructureModel(TopicModel):
     null_topic: bool = False
     seed_words: dict[str, list[str]] | None = None
 
-    _chosen: ClassVar[tuple[str, ...]] = ("labels_", "vocabulary_")  # what `_choose_terms` sets
+    # What `_choose_terms` sets.
+    _chosen: ClassVar[tuple[str, ...]] = ("labels_", "language_", "stop_words_", "boilerplate_", "vocabulary_")
     _saved: ClassVar[dict[str, str]] = {
         "vocabulary_": "V",
         "labels_": "",
@@ -77,8 +79,8 @@ class StructureModel(TopicModel):
         return [Indifferent()] * data.n_documents
 
     def predict(self, corpus: Any) -> list[np.ndarray]:
-        """For each document, the topic of each sentence; -1 throughout a document that has no known word."""
-        documents = read_corpus(corpus)
+        """Each document's sentence topics; -1 for boilerplate, and throughout a document that has no known word."""
+        documents = self._read_new(corpus)
         inference = self.inference(documents)
         starts = offsets([len(document.sentences) for document in documents])
         return [
@@ -88,18 +90,22 @@ class StructureModel(TopicModel):
 
     def order(self, corpus: Any) -> pd.DataFrame:
         """The likeliest order of each document: `id`, `order` (the input's sentence numbers) and `sentences`."""
-        documents = read_corpus(corpus)
-        scorers = self.order_scorers(documents)
+        documents = self._read_new(corpus)
+        content, is_boilerplate = self._without_boilerplate(documents)
+        scorers = self.order_scorers(content)
+        starts = offsets([len(document.sentences) for document in documents])
 
-        def arrange(pair: tuple[Document, OrderScorer]) -> tuple[str, list[int], list[str]]:
-            document, scorer = pair
-            start = neutral_order(document.sentences, self.random_state_)
-            order = (scorer.search(start) if len(start) > 1 else start).tolist()
-            return document.id, order, [document.sentences[number] for number in order]
+        def arrange(pair: tuple[int, OrderScorer]) -> tuple[str, list[int], list[str]]:
+            position, scorer = pair
+            document, order = documents[position], np.arange(starts[position + 1] - starts[position])
+            movable = order[~is_boilerplate[starts[position] + order]]  # boilerplate stays in its place
+            start = neutral_order(content[position].sentences, self.random_state_)
+            order[movable] = movable[scorer.search(start)] if len(start) > 1 else movable
+            return document.id, order.tolist(), [document.sentences[number] for number in order]
 
         rows = []
         with threadpool_limits(1), progress("ordering", len(documents)) as advance:
-            for row in map_in_order(arrange, zip(documents, scorers, strict=True), self.n_threads):
+            for row in map_in_order(arrange, enumerate(scorers), self.n_threads):
                 rows.append(row)
                 advance(1)
         return pd.DataFrame(rows, columns=["id", "order", "sentences"])
@@ -127,6 +133,13 @@ class StructureModel(TopicModel):
         self.labels_ = corpus.labels
         self._count_topics()  # refuses too many before the long work
         tokens = tokenize(corpus)
+        self.language_, self.stop_words_ = corpus.language, self._choose_stop_words(corpus, tokens)
+        wordings = Wordings(tokens)
+        self.boilerplate_ = find_boilerplate(wordings, self.boilerplate_documents)
+        if self.boilerplate_:
+            corpus = drop_sentences(corpus, wordings.sentences_in(self.boilerplate_))
+            tokens = tokenize(corpus)
+        tokens = without_stop_phrases(tokens, self.stop_words_)
         self._choose_vocabulary(tokens)
         data = self._encode_tokens(corpus, tokens, fitting=True)
         return data, {name: getattr(self, name) for name in self._chosen}
@@ -184,38 +197,27 @@ class StructureModel(TopicModel):
             if not words:
                 raise InputError("there is no word to fit: the text holds only stop words, numbers and punctuation")
             log.warning("no word is in %d documents, so every word is kept", self.min_documents)
-        seeds = {word for words_of_topic in self._seeds().values() for word in words_of_topic}
-        self.vocabulary_ = words + sorted(seeds.intersection(tokens.types).difference(words))
-        missing = seeds.difference(self.vocabulary_)
-        for name, words_of_topic in self._seeds().items():
-            if missing.issuperset(words_of_topic):
-                raise SettingsError(f"the corpus holds none of the seed words of {name!r}")
-        if missing:
-            log.warning("these seed words are not in the corpus: %s", ", ".join(sorted(missing)))
-
-    def _seeds(self) -> dict[str, list[str]]:
-        return {name: split_words(" ".join(words)) for name, words in (self.seed_words or {}).items()}
+        self.vocabulary_ = words + sorted(find_seeds(self.seed_words or {}, tokens).difference(words))
 
     def _seed_matrix(self) -> np.ndarray:
-        """(K, V) bool: the seed words of each topic."""
-        seeds = np.zeros((self.n_topics_, len(self.vocabulary_)), dtype=bool)
-        for name, words in self._seeds().items():
-            seeds[self._named_topics().index(name)] = [word in words for word in self.vocabulary_]
+        """(K, V) bool: the seed words and phrases of each topic."""
+        seeds, known = np.zeros((self.n_topics_, len(self.vocabulary_)), dtype=bool), set(self.vocabulary_)
+        for name, entries in (self.seed_words or {}).items():
+            terms = {term for entry in entries for term in seed_terms(entry, known, self.tokenizer_)}
+            seeds[self._named_topics().index(name)] = [term in terms for term in self.vocabulary_]
         return seeds
 
     def _allowed_topics(self, data: Encoded) -> np.ndarray:
         return data.allowed_topics(len(self.labels_))
 
     def _encode(self, corpus: Corpus) -> Encoded:
-        return self._encode_tokens(corpus, tokenize(corpus))
+        return self._encode_tokens(corpus, self._tokenize(corpus))
 
     def _encode_tokens(self, corpus: Corpus, tokens: Tokens, *, fitting: bool = False) -> Encoded:
         """A model with terms of its own chooses them here when `fitting`."""
-        ids = word_ids(tokens, self.vocabulary_)
-        known = ids >= 0
-        sentence_starts = offsets(known)[tokens.sentence_starts]
+        ids, sentence_starts = term_ids(tokens, self.vocabulary_)
         labels = self._label_matrix(corpus)
-        return Encoded(ids[known], sentence_starts, tokens.document_starts, labels, len(self.vocabulary_))
+        return Encoded(ids, sentence_starts, tokens.document_starts, labels, len(self.vocabulary_))
 
     def _label_matrix(self, corpus: Corpus) -> np.ndarray:
         numbers = {label: number for number, label in enumerate(self.labels_)}

@@ -12,7 +12,8 @@ import regex
 from topicweft.corpus import Corpus
 from topicweft.models.structure.encoding import Encoded
 from topicweft.ragged import offsets, owners
-from topicweft.text.tokens import Tokens, is_plain_word
+from topicweft.text.tokens import Tokens
+from topicweft.text.words import is_plain_word
 
 # A token's symbol is one of these, or its place in the vocabulary plus _FIRST_WORD.
 _EDGE, _RARE_WORD, _ADDRESS, _INTEGER, _DECIMAL, _FIRST_WORD = range(6)

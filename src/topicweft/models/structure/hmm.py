@@ -52,13 +52,16 @@ class ChainModel(StructureModel):
 
     def _chunks(self, sample: Encoded, source: Source, emission: Emission | None) -> tuple[Chunks, int, int]:
         """The corpus as `emission` observes it, and its numbers of tokens and sentences."""
-        chunks = source.chunks(sample, self._encode, partial(self._lay_out, emission))
+        chunks = source.chunks(sample, self._encode_shard, partial(self._lay_out, emission))
         n_tokens, n_sentences = np.sum(list(chunks.summaries()), axis=0)
         self.mean_lengths_ = {
             "document": float(sample.n_sentences / np.count_nonzero(np.diff(sample.document_starts))),
             "sentence": float(self._known_words(sample).mean()),
         }
         return chunks, n_tokens, n_sentences
+
+    def _encode_shard(self, corpus: Corpus) -> Encoded:
+        return self._encode(self._without_boilerplate(corpus)[0])
 
     def _lay_out(self, emission: Emission | None, data: Encoded, number: int) -> tuple[Sentences, tuple[int, int]]:
         observed = None if emission is None else emission.observe(data)

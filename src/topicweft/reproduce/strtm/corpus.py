@@ -15,7 +15,7 @@ from topicweft.files import read_json, write_json
 from topicweft.io import read_corpus
 from topicweft.reproduce.datasets.records import label_set, with_document_labels
 from topicweft.text.duplicates import near_duplicate_groups
-from topicweft.phrases.stop_lists import resolve_stop_words
+from topicweft.text.stop_words import stop_words_of
 from topicweft.text.tokens import choose_words, tokenize, word_ids
 
 log = logging.getLogger(__name__)
@@ -96,7 +96,7 @@ def read_prepared(corpus: Path, plan: Path) -> Prepared:
 
 def _statistics(corpus: Corpus, fifth: np.ndarray) -> dict[str, Any]:
     tokens = tokenize(corpus)
-    words = choose_words(tokens, resolve_stop_words("en"), min_documents=2)
+    words = choose_words(tokens, stop_words_of("en"), min_documents=2)
     labels = true_labels(corpus, label_names(corpus))
     n_labelled = sum(bool(label_set(document.sentence_labels)) for document in corpus)
     return {
