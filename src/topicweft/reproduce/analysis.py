@@ -8,7 +8,7 @@ from topicweft.files import write_json, write_text
 from topicweft.io import read_corpus
 from topicweft.io.spreadsheets import to_csv
 from topicweft.metadata import kept_columns, with_kept
-from topicweft.models.loading import make_model_for
+from topicweft.models.loading import make_model
 from topicweft.report.page import write_report
 from topicweft.reproduce.datasets.plan import OwnCorpus
 
@@ -28,7 +28,7 @@ def analyse_corpus(
     """`checksums` is an input only so that a change to the corpus reruns this."""
     corpus = read_corpus(own.path, **own.reading_options())
     kept = kept_columns(corpus, [own.keep] if isinstance(own.keep, str) else own.keep)
-    fitted = make_model_for(corpus.language, method, {"n_threads": threads, **settings}).fit(corpus)
+    fitted = make_model(method, **{"n_threads": threads, **settings}).fit(corpus)
     fitted.save(model)
     write_json(topics, describe_model(fitted, n_terms=10))
     for path, results in ((sentences, fitted.annotate(corpus)), (documents, fitted.infer(corpus))):

@@ -28,7 +28,8 @@ class ModelSpec:
 
     def fit(self, corpus: Corpus, seed: int, **more: Any) -> Any:
         shared = {"n_topics": self.n_topics, "random_state": seed, "n_threads": self.threads}
-        return make_model(self.method, **{**self.settings, **more, **shared}).fit(corpus)
+        every_sentence = {"boilerplate_documents": None}  # the experiments score them all
+        return make_model(self.method, **{**every_sentence, **self.settings, **more, **shared}).fit(corpus)
 
 
 def with_tuned(fixed: dict[str, Any], tuned: list[Path]) -> dict[str, Any]:
