@@ -79,6 +79,11 @@ def test_new_text_is_cut_by_the_models_language(tmp_path):
     assert model.infer(read_corpus(["IŞIK"]))["status"].tolist() == ["ok"]
 
 
+def test_names_pass_over_the_stop_words_of_the_texts_script():
+    names = small_model("strtm-plus", 2).fit(chinese()).topic_names_
+    assert set(", ".join(names).split(", ")).isdisjoint({"这个", "和", "以及", "我们", "的"})
+
+
 def test_chinese_terms_are_whole_and_have_no_spaces():
     model = small_model("phrasectm", 2).fit(chinese())
     assert set(model.topics()["term"]) == {"会议室", "地铁", "酒店", "早餐", "人工智能", "手机", "电池", "快递"}
@@ -99,6 +104,20 @@ def test_a_seed_phrase_seeds_only_itself(method):
     assert {model.vocabulary_[term] for term in np.flatnonzero(model._seed_matrix())} == {"the coffee grinder", "café"}
     data = model._encode(read_corpus(["Beans. The coffee grinder. The coffee, grinder."]))
     assert data.counts[:, [model.vocabulary_.index("the coffee grinder")]].toarray().ravel().tolist() == [0, 1, 0]
+
+
+@pytest.mark.parametrize(("seed", "mark"), [("end of the lease", "lease"), ("air conditioning", "conditioning")])
+def test_a_seed_phrase_gathers_the_sentences_on_its_subject(seed, mark):
+    parts = [
+        ["The view of the lake is wide.", "Breathe fresh air in the hills."],
+        ["It has air conditioning upstairs.", "There is air conditioning throughout."],
+        ["The end of the lease is in May.", "Notice ends our lease in May."],
+        ["Call the office of the agent.", "Book a viewing today."],
+    ]
+    rng = np.random.default_rng(0)
+    texts = [" ".join(rng.choice(part) for part in parts) for _ in range(60)]
+    table = small_model("strtm-plus", 4, seed_words={"seeded": [seed]}).fit(texts).annotate(texts)
+    assert (table["topic"] == "seeded").tolist() == table["text"].str.contains(mark).tolist()
 
 
 def test_the_content_words_of_an_absent_seed_phrase_stand_in(caplog):

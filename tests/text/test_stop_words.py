@@ -39,5 +39,5 @@ def test_stop_words_are_spelled_as_the_text_is(language, text, expected):
     ],
 )
 def test_a_script_without_spaces_names_its_language(text, expected):
-    assert stop_language(corpus_of([text]), "en") == expected
-    assert stop_language(corpus_of([text]), "de") == "de"
+    assert stop_language([text], "en") == expected
+    assert stop_language([text], "de") == "de"

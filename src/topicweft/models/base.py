@@ -293,7 +293,7 @@ class TopicModel(Estimator, ABC, auto_wrap_output_keys=None):  # type: ignore[ca
 
     def _choose_stop_words(self, corpus: Corpus, tokens: Tokens) -> list[str]:
         if isinstance(type(self).stop_words, ByLanguage):  # otherwise there is no default list to replace
-            warn_of_short_list(self.stop_words, stop_language(corpus, corpus.language))
+            warn_of_short_list(self.stop_words, stop_language((document.text for document in corpus), corpus.language))
         return choose_stop_words(self.stop_words, self.extra_stop_words, corpus, tokens)
 
     def _without_boilerplate(self, corpus: Corpus) -> tuple[Corpus, np.ndarray]:
@@ -385,7 +385,8 @@ class TopicModel(Estimator, ABC, auto_wrap_output_keys=None):  # type: ignore[ca
         return []
 
     def _name_topics(self) -> list[str]:
-        skipped = {*self.stop_words_, *stop_words_of("en")}
+        language = stop_language(self.topic_terms()[0], self.language_)
+        skipped = {*self.stop_words_, *stop_words_of("en"), *stop_words_of(language)}
         names = [name_from_terms((term for term, _ in terms), skipped) for terms in self._top_terms(50)]
         given = self._given_names()
         return make_unique([*given, *map(self.tokenizer_.printed, names[len(given) :])])

@@ -31,7 +31,7 @@ BY_LANGUAGE = ByLanguage("en")
 def choose_stop_words(choice: StopList, extra: StopList, corpus: Corpus, tokens: Tokens) -> list[str]:
     """The sorted stop words for fitting this corpus, with a warning for each list that the user may have mistaken."""
     if isinstance(choice, ByLanguage):
-        language = stop_language(corpus, corpus.language)
+        language = stop_language((document.text for document in corpus), corpus.language)
         if language not in LANGUAGES.values():
             log.warning("there are no stop words for the language %r; give your own with --stop-words", language)
         choice = stop_words_of(language)

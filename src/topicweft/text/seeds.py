@@ -17,7 +17,17 @@ def seed_terms(entry: str, known: Container[str], tokenizer: Tokenizer) -> list[
     if tokenizer.version == 1 or len(words) == 1:
         return words
     whole = [spelling for spelling in tokenizer.spellings(entry) if spelling in known]
-    return whole or [word for word in words if word not in stop_words_of(tokenizer.language)]
+    return whole or _content_words(entry, tokenizer)
+
+
+def hint_words(entry: str, tokenizer: Tokenizer) -> list[str]:
+    """Words that hint at a seed phrase's subject.
+
+    A phrase with stop words, such as "end of the lease", is one wording among many, so its content words do. A
+    compound, such as "air conditioning", means something else than its words, so they do not.
+    """
+    content = _content_words(entry, tokenizer)
+    return content if content != tokenizer.words(entry) else []
 
 
 def find_seeds(seed_words: Mapping[str, Sequence[str]], tokens: Tokens) -> set[str]:
@@ -35,3 +45,7 @@ def find_seeds(seed_words: Mapping[str, Sequence[str]], tokens: Tokens) -> set[s
     if missing := sorted(entry for entry in spellings if known.isdisjoint(terms[entry])):
         log.warning("these seed words are not in the corpus: %s", ", ".join(missing))
     return known.intersection(term for found in terms.values() for term in found)
+
+
+def _content_words(entry: str, tokenizer: Tokenizer) -> list[str]:
+    return [word for word in tokenizer.words(entry) if word not in stop_words_of(tokenizer.language)]

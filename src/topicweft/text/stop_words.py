@@ -8,7 +8,6 @@ from itertools import islice
 
 import regex
 
-from topicweft.corpus import Corpus
 from topicweft.text.words import Tokenizer
 
 _NAMES = """
@@ -53,7 +52,7 @@ _FRAGMENTS = {
     + "".join(f" {code:c}" for code in range(0x3041, 0x3097)),
 }
 _SCRIPTS = regex.compile(r"(?P<zh>\p{Han})|(?P<ja>[\p{Hiragana}\p{Katakana}])|(?P<th>\p{Thai})|(?P<en>\p{L}+)")
-_SAMPLE_DOCUMENTS, _SAMPLE_CHARACTERS = 200, 200
+_SAMPLE_TEXTS, _SAMPLE_CHARACTERS = 200, 200
 
 
 @cache
@@ -73,15 +72,15 @@ def spell_entries(entries: Iterable[str], tokenizer: Tokenizer) -> frozenset[str
     return frozenset(spelling for entry in entries for spelling in tokenizer.spellings(str(entry)))
 
 
-def stop_language(corpus: Corpus, language: str) -> str:
-    """The language whose stop words a corpus gets by default.
+def stop_language(texts: Iterable[str], language: str) -> str:
+    """The language whose stop words these texts get by default.
 
-    It is the one that the corpus was read with, unless that is English and the text is Chinese, Japanese or Thai.
+    It is the one that they were read with, unless that is English and the text is Chinese, Japanese or Thai.
     """
     if language != "en":
         return language
-    texts = (document.text[:_SAMPLE_CHARACTERS] for document in corpus if document.sentences)
-    scripts = Counter(match.lastgroup for match in _SCRIPTS.finditer(" ".join(islice(texts, _SAMPLE_DOCUMENTS))))
+    sample = " ".join(text[:_SAMPLE_CHARACTERS] for text in islice(filter(None, texts), _SAMPLE_TEXTS))
+    scripts = Counter(match.lastgroup for match in _SCRIPTS.finditer(sample))
     if 4 * scripts["ja"] > scripts["zh"]:  # Japanese has Han characters too
         scripts["ja"] += scripts.pop("zh", 0)
     return max(("en", "zh", "ja", "th"), key=scripts.__getitem__)

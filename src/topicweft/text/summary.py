@@ -21,7 +21,7 @@ def summarise_corpus(corpus: Corpus, language: str) -> dict[str, Any]:
     wordings = Wordings(tokens)
     boilerplate = wordings.boilerplate(TextSettings().boilerplate_documents)
     content = tokens.keep_sentences(~wordings.sentences_in(boilerplate))
-    stop_words = stop_words_of(stop_language(corpus, language))
+    stop_words = stop_words_of(stop_language((document.text for document in corpus), language))
     counts = np.bincount(content.ids, minlength=len(tokens.types)).tolist()
     ranked = sorted((-count, word) for count, word in zip(counts, tokens.types, strict=True) if count)
     return {

@@ -20,7 +20,7 @@ from topicweft.models.structure.ordering import Indifferent, OrderScorer, neutra
 from topicweft.progress import progress
 from topicweft.ragged import offsets
 from topicweft.text.boilerplate import Wordings, drop_sentences, find_boilerplate
-from topicweft.text.seeds import find_seeds, seed_terms
+from topicweft.text.seeds import find_seeds, hint_words, seed_terms
 from topicweft.text.tokens import Tokens, choose_words, term_ids, tokenize, without_stop_phrases
 
 log = logging.getLogger(__name__)
@@ -199,11 +199,13 @@ class StructureModel(TopicModel):
             log.warning("no word is in %d documents, so every word is kept", self.min_documents)
         self.vocabulary_ = words + sorted(find_seeds(self.seed_words or {}, tokens).difference(words))
 
-    def _seed_matrix(self) -> np.ndarray:
-        """(K, V) bool: the seed words and phrases of each topic."""
+    def _seed_matrix(self, *, with_hints: bool = False) -> np.ndarray:
+        """(K, V) bool: the seed words and phrases of each topic, and `with_hints` the words that hint at them."""
         seeds, known = np.zeros((self.n_topics_, len(self.vocabulary_)), dtype=bool), set(self.vocabulary_)
         for name, entries in (self.seed_words or {}).items():
             terms = {term for entry in entries for term in seed_terms(entry, known, self.tokenizer_)}
+            if with_hints:
+                terms.update(word for entry in entries for word in hint_words(entry, self.tokenizer_))
             seeds[self._named_topics().index(name)] = [term in terms for term in self.vocabulary_]
         return seeds
 

@@ -162,7 +162,7 @@ class StrTMPlus(ChainModel):
         if self.position_start:
             guess[:, unguided] *= stretches(data, int(unguided.sum()))
         if seeded.any():
-            guess[:, seeded] *= np.where(self._seed_hits().observe(data)[:, seeded] > 0, 100, 0.001)
+            guess[:, seeded] *= np.where(self._seed_hits(with_hints=True).observe(data)[:, seeded] > 0, 100, 0.001)
         guess *= self._constraints(data)[data.sentence_documents] != BARRED
         counts = self.pi * data.count_words(normalised(guess))
         for k in np.flatnonzero(distinct & ~seeded[:n_labels] & self.contrast_start):
@@ -184,9 +184,11 @@ class StrTMPlus(ChainModel):
     def _emission(self) -> Emission:
         return self._emission_of(np.ascontiguousarray(self.topic_terms_.T))
 
-    def _seed_hits(self) -> TermScores:
+    def _seed_hits(self, *, with_hints: bool = False) -> TermScores:
         """How many of each topic's seed words a sentence holds."""
-        return TermScores(np.pad(self._seed_matrix().T * 1.0, ((0, len(self.clue_codes_)), (0, 0))))
+        return TermScores(
+            np.pad(self._seed_matrix(with_hints=with_hints).T * 1.0, ((0, len(self.clue_codes_)), (0, 0)))
+        )
 
     def _constraints(self, data: Encoded) -> np.ndarray:
         return label_constraints(
