@@ -70,6 +70,12 @@ def test_a_corpus_of_repeats_is_left_as_it_is(caplog):
     assert "too much to be boilerplate" in caplog.text
 
 
+def test_notices_are_found_among_repeats_unless_they_are_the_corpus():
+    notice = "© 2019 The Authors, under exclusive licence to Harbour Science Publishing."
+    assert found_in([[f"The {'abc'[n % 3]} side is dry.", notice] for n in range(30)]) == [COPYRIGHT_NOTICES]
+    assert found_in([[f"w{n}", notice] for n in range(30)]) == []
+
+
 def test_other_repeats_are_kept_once_and_every_sentence_keeps_its_place():
     documents = [
         [body[0], f"Room {n} was very clean", "Thank you.", "© Northgate"] for n, body in enumerate(BODIES[:6])

@@ -36,18 +36,8 @@ _NOTICE_WORDS = {"©", "copyright", "c", "reserved"}
 _BUTTONS = {"share", "shares", "tweet", "retweets", "likes", "facebook", "twitter", "linkedin", "pinterest", "whatsapp"}
 _BUTTON_WORDS = {
     *_BUTTONS,
-    _VARIABLE,
-    "this",
-    "it",
-    "on",
-    "to",
-    "via",
-    "like",
-    "pin",
-    "email",
-    "print",
-    "comments",
-    "x",
+    *("like", "pin", "email", "print", "save", "follow", "comments", "ad", "article", "listing", "page", "post"),
+    *("this", "it", "on", "to", "via", "or", "us", "x", _VARIABLE),
 }
 
 
@@ -113,28 +103,32 @@ class Wordings:
         in_original = np.isin(documents, originals)
         n_documents = np.count_nonzero(np.diff(starts)[originals])
         spread = self.spread(in_original)
-        lengths = self.lengths[self.of_sentences]
-        is_repeated = ((spread > 1) | (self.spread() >= min_documents))[self.of_sentences]
-        repeats = lengths[is_repeated].sum() / max(lengths.sum(), 1)
-        if repeats > _NEARLY_ALL:
-            return []
+        repeats = self._share_of_text((spread > 1) | (self.spread() >= min_documents))
+        found = (self.count_among(_BUTTON_WORDS) == self.lengths) & (self.count_among(_BUTTONS) > 0)
 
-        # "Rent is 740 a month" is content. A short line with a number must open or close its documents.
-        places = np.arange(len(documents))
-        at_edge = (places == starts[documents]) | (places >= starts[documents + 1] - 2)
-        short_spread = np.where(self.count_among({_VARIABLE}) > 0, self.spread(in_original & at_edge), spread)
-        in_most = _SHARE_IF_SHORT * n_documents
-        in_many = in_most if repeats > _MUCH else max(_SHARE_IF_LONG * n_documents, min(_DOCUMENTS_IF_LONG, in_most))
-        found = (self.lengths >= _SHORT) & (short_spread >= in_most)
-        found |= (self.lengths >= _LONG) & (spread >= in_many)
-        found |= (self.count_among(_BUTTON_WORDS) == self.lengths) & (self.count_among(_BUTTONS) > 0)
-        found |= (self.lengths >= _SHORT) & self._inseparable_from(found)
+        # In a corpus that is nearly all repeats, being repeated says nothing about a sentence.
+        if repeats <= _NEARLY_ALL:
+            # "Rent is 740 a month" is content. A short line with a number must open or close its documents.
+            places = np.arange(len(documents))
+            at_edge = (places == starts[documents]) | (places >= starts[documents + 1] - 2)
+            short_spread = np.where(self.count_among({_VARIABLE}) > 0, self.spread(in_original & at_edge), spread)
+            most = _SHARE_IF_SHORT * n_documents
+            many = most if repeats > _MUCH else max(_SHARE_IF_LONG * n_documents, min(_DOCUMENTS_IF_LONG, most))
+            found |= (self.lengths >= _SHORT) & (short_spread >= most)
+            found |= (self.lengths >= _LONG) & (spread >= many)
+            found |= (self.lengths >= _SHORT) & self._inseparable_from(found)
         found &= (spread >= min_documents) & ~self.is_notice
+        if self._share_of_text(found | self.is_notice) > _NEARLY_ALL:
+            return []
 
         ranked = [(-spread[wording], self.text(wording)) for wording in np.flatnonzero(found)]
         if (n_notices := spread[self.is_notice].sum()) >= min_documents:
             ranked.append((-n_notices, COPYRIGHT_NOTICES))
         return [text for _, text in sorted(ranked)]
+
+    def _share_of_text(self, chosen: np.ndarray) -> float:
+        """The share of the tokens that are in the `chosen` (W,) wordings."""
+        return self.lengths[self.of_sentences][chosen[self.of_sentences]].sum() / max(len(self._ids), 1)
 
     def _inseparable_from(self, chosen: np.ndarray) -> np.ndarray:
         """(W,) bool: the wordings that are hardly ever apart from one of the `chosen` (W,), nor it from them."""
