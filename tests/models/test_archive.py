@@ -43,8 +43,8 @@ def test_a_cut_off_file(saved, tmp_path, kept):
 
 
 def test_a_newer_format(saved, tmp_path):
-    with pytest.raises(ModelFileError, match=r"version 2.*upgrade"):
-        load_model(altered(saved, tmp_path, header_with(saved, format_version=2)))
+    with pytest.raises(ModelFileError, match=r"version 3.*upgrade"):
+        load_model(altered(saved, tmp_path, header_with(saved, format_version=3)))
 
 
 def test_a_method_name_is_never_imported(saved, tmp_path):
@@ -75,3 +75,10 @@ def test_an_archive_that_expands_hugely(saved, tmp_path):
 
 def test_a_file_that_was_packed_again_still_loads(saved, tmp_path):
     assert load_model(altered(saved, tmp_path, {}, zipfile.ZIP_DEFLATED)).n_topics_ == 3
+
+
+@pytest.mark.parametrize(("change", "message"), [({"rules_version_": 99}, "newer"), ({"boilerplate_": [7]}, "damaged")])
+def test_unknown_rules_for_text_are_refused(saved, tmp_path, change, message):
+    fitted = json.loads(header_with(saved)["model.json"])["fitted"]
+    with pytest.raises(ModelFileError, match=message):
+        load_model(altered(saved, tmp_path, header_with(saved, fitted=fitted | change)))

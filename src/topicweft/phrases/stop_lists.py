@@ -8,7 +8,7 @@ from pathlib import Path
 
 from topicweft.corpus import Corpus
 from topicweft.errors import SettingsError, suggest
-from topicweft.io.decoding import read_text
+from topicweft.io.word_lists import read_text
 from topicweft.text.stop_words import LANGUAGES, language_code, spell_entries, stop_language, stop_words_of
 from topicweft.text.tokens import Tokens, find_phrases
 from topicweft.text.words import Tokenizer
@@ -57,7 +57,7 @@ def own_entries(choice: StopList) -> list[str]:
     if not isinstance(choice, str | os.PathLike):
         return list(choice)
     text = re.sub(r"(?m)(?:^|(?<=\s))#.*", "", read_text(choice))
-    entries = []
+    entries: list[str] = []
     for entry in re.split(r"[,;\t\r\n\u3001\uff0c]", text):
         words = entry.split()
         entries += [" ".join(words)] if 0 < len(words) <= _LONGEST_PHRASE else words

@@ -87,7 +87,7 @@ class Wordings:
         """(S,) bool: the sentences that a list of boilerplate names."""
         listed = set(boilerplate)
         found = self.count_among({word for text in listed for word in text.split(" ")}) == self.lengths
-        found[found] = [self.text(wording) in listed for wording in np.flatnonzero(found)]
+        found[found] = [self.text(wording) in listed for wording in np.flatnonzero(found).tolist()]
         if COPYRIGHT_NOTICES in listed:
             found |= self.is_notice
         return found[self.of_sentences]
@@ -121,7 +121,7 @@ class Wordings:
         if self._share_of_text(found | self.is_notice) > _NEARLY_ALL:
             return []
 
-        ranked = [(-spread[wording], self.text(wording)) for wording in np.flatnonzero(found)]
+        ranked = [(-spread[wording], self.text(wording)) for wording in np.flatnonzero(found).tolist()]
         if (n_notices := spread[self.is_notice].sum()) >= min_documents:
             ranked.append((-n_notices, COPYRIGHT_NOTICES))
         return [text for _, text in sorted(ranked)]
