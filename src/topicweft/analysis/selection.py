@@ -85,6 +85,8 @@ def measure_stability(model: TopicModel, corpus: Any, n_seeds: int = 3) -> np.nd
     one to one, and a topic scores the mean share of its top 20 terms that its partners also have.
     """
     own = _term_sets(model)
+    if getattr(model, "labelled_documents_", None) is not None:
+        raise SettingsError("sentence labels decide this model's topics; see its cross_validation_ instead")
     if n_seeds < 1:
         raise SettingsError(f"n_seeds must be 1 or more, not {n_seeds}")
     documents = read_corpus(corpus)

@@ -2,7 +2,7 @@
 
 import json
 import logging
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -59,16 +59,37 @@ def structure(
     seed_words: Annotated[
         Path | None, Option(metavar="FILE", help="A topic on each line, such as `price: rent, deposit`.")
     ] = None,
+    sentence_labels: Annotated[
+        list[Path] | None,
+        Option(metavar="FILE", help="Learn from labelled sentences: a table with id, sentence and label. Repeatable."),
+    ] = None,
+    encoder: Annotated[
+        str | None, Option(metavar="minilm|FOLDER", help="Use sentence vectors too; needs topicweft[embeddings].")
+    ] = None,
     no_labels: Annotated[bool, Option("--no-labels", help="Ignore the documents' labels.")] = False,
     reading: InputFlags,
 ) -> None:
     """Learn the parts of the documents, and their order."""
     from topicweft.io.word_lists import read_seed_words
 
-    check_output(fitting.output, source, seed_words, fitting.stop_words, fitting.extra_stop_words)
-    own = {"seed_words": read_seed_words(seed_words)} if seed_words else {}
+    if (sentence_labels or encoder) and method != "strtm-plus":
+        raise SettingsError(f"--sentence-labels and --encoder are for strtm-plus, not {method}")
+    if sentence_labels and (_compares(fitting) or fitting.stability):
+        raise SettingsError("sentence labels decide the topics, so give one -k or none, and no --stability")
+    check_output(
+        fitting.output, source, seed_words, *(sentence_labels or ()), fitting.stop_words, fitting.extra_stop_words
+    )
+    own: dict[str, Any] = {"seed_words": read_seed_words(seed_words)} if seed_words else {}
+    own |= {"encoder": encoder} if encoder else {}
     model = _make_model(method, _STRUCTURE, own, fitting)
-    _fit_and_save(model, source, reading, fitting, with_labels=not no_labels)
+    given = {"sentence_labels": _unless_own(sentence_labels, source)} if sentence_labels else {}
+    _fit_and_save(model, source, reading, fitting, with_labels=not no_labels, **given)
+    if estimate := getattr(model, "cross_validation_", None):
+        log.info(
+            "cross-validated accuracy: %.2f (95%% interval %.2f to %.2f), on %s labelled sentences in %s documents",
+            *(estimate[name] for name in ("accuracy", "low", "high")),
+            *(f"{estimate[name]:,}" for name in ("sentences", "documents")),
+        )
 
 
 @app.command()
@@ -95,6 +116,11 @@ def phrases(
     own: dict[str, Any] = {"phrases": read_entries(phrase_file)} if phrase_file else {"miner": miner or "auto"}
     model = _make_model(method, _PHRASES, own, fitting)
     _fit_and_save(model, source, reading, fitting, with_labels=False)
+
+
+def _unless_own(files: list[Path], source: str) -> list[Path] | bool:
+    """True if the one file of labels is the input itself, which then is read once, and with its reading options."""
+    return True if len(files) == 1 and files[0].resolve() == Path(source).resolve() else files
 
 
 def _make_model(method: str, family: list[str], own: dict[str, Any], fitting: Fitting) -> Any:
@@ -132,15 +158,19 @@ def _parse_setting(text: str) -> tuple[str, Any]:
         return name, value
 
 
-def _fit_and_save(model: Any, source: str, reading: InputFlags, fitting: Fitting, with_labels: bool) -> None:
+def _fit_and_save(
+    model: Any, source: str, reading: InputFlags, fitting: Fitting, with_labels: bool, **sentence_labels: Any
+) -> None:
     if model.work_dir is None:
         corpus = reading.read(source)
-        _fit_in_memory(model, corpus if with_labels else corpus.without_labels(), fitting)
+        if not with_labels:
+            corpus = Corpus((replace(document, labels=()) for document in corpus), corpus.reading)
+        _fit_in_memory(model, corpus, fitting, sentence_labels)
     elif _compares(fitting) or fitting.stability:
         raise SettingsError("--work-dir makes one fit; try several -k, or --stability, on a sample without it")
     else:
         log.info("fitting %s in %s", METHODS[model.method].title, model.work_dir)
-        model.fit(reading.stream(source, with_labels))
+        model.fit(reading.stream(source, with_labels), **sentence_labels)
     with output_path(fitting.output) as path:
         model.save(path)
     ending = "converged" if model.converged_ else "did not converge"
@@ -151,7 +181,7 @@ def _compares(fitting: Fitting) -> bool:
     return fitting.topics is not None and (fitting.topics == "auto" or "," in fitting.topics)
 
 
-def _fit_in_memory(model: Any, corpus: Corpus, fitting: Fitting) -> None:
+def _fit_in_memory(model: Any, corpus: Corpus, fitting: Fitting, sentence_labels: dict[str, Any]) -> None:
     from topicweft.analysis.selection import choose_n_topics, measure_stability
 
     log.info("fitting %s to %s documents", METHODS[model.method].title, f"{len(corpus):,}")
@@ -159,6 +189,6 @@ def _fit_in_memory(model: Any, corpus: Corpus, fitting: Fitting) -> None:
         evidence = choose_n_topics(model, corpus, None if fitting.topics == "auto" else _topic_numbers(fitting.topics))
         log.info("%s", evidence.to_string(index=False, float_format="{:.3f}".format))
     else:
-        model.fit(corpus)
+        model.fit(corpus, **sentence_labels)
     if fitting.stability:
         measure_stability(model, corpus, fitting.stability)

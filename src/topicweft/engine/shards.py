@@ -24,11 +24,14 @@ from topicweft.engine.threads import available_cores, fold_in_order, map_in_orde
 from topicweft.errors import InputError, SettingsError, TopicweftError
 from topicweft.files import StrPath
 from topicweft.io import Streamed
+from topicweft.io.records import Draft
 from topicweft.progress import progress
 from topicweft.settings.reading import ReadOptions
 from topicweft.sources import source_hash
 
 log = logging.getLogger(__name__)
+
+Mark = Callable[[Iterable[Draft], ReadOptions], Iterable[Draft]]  # leaves only the sentence labels that a fit may see
 
 _GATHERED_DOCUMENTS = 20_000
 _BYTES_PER_PROCESS = 4_000_000  # with less text, a process costs more to start than it saves
@@ -125,6 +128,7 @@ class Shards(Chunks):
 @dataclass
 class ShardedSource(Source):
     corpus: Streamed
+    mark: Mark
     n_threads: int | None
     folder: Folder
     cluster: Cluster | None
@@ -165,11 +169,14 @@ class ShardedSource(Source):
             self.folder.write(Stage(stage).chunk(number), chunk)
         return Shards(self.folder, Stage(stage), len(chunks), self.cluster)
 
+    def _drafts(self) -> Iterable[Draft]:
+        return self.mark(self.corpus.drafts(), self.corpus.options)
+
     def _read(self, from_sample: Callable[[Any, bool], Result]) -> Result:
         self.folder.remove(set(self.folder.names()) - {TICKET})  # a fit that got no further left nothing of worth
         with _timed("reading"):
             size, seed = self.identity["sample_words"], self.identity["random_state"]
-            self._spool, lines = spool_text(self.corpus.drafts(), self.folder.file("text"), size, seed)
+            self._spool, lines = spool_text(self._drafts(), self.folder.file("text"), size, seed)
         if not lines:
             raise InputError("there is no text to fit: the input holds no documents")
         counts = self._spool.n_documents, len(self._spool.bounds), len(lines)
@@ -188,7 +195,7 @@ class ShardedSource(Source):
         changed = [name for name in self.identity if identity.get(name) != self.identity[name]]
         if not changed:
             with _timed("checking the input"):
-                changed = [] if digest_of(self.corpus.drafts()) == self._spool.digest else ["input"]
+                changed = [] if digest_of(self._drafts()) == self._spool.digest else ["input"]
         if changed:
             raise SettingsError(
                 f"{self.folder.path.parent} holds a fit that differs in its {', '.join(changed[:3])}; "
@@ -200,7 +207,13 @@ class ShardedSource(Source):
 
 @contextmanager
 def open_shards(
-    corpus: Any, work_dir: StrPath, scheduler: str | None, n_threads: int | None, module: str, settings: dict[str, Any]
+    corpus: Any,
+    mark: Mark,
+    work_dir: StrPath,
+    scheduler: str | None,
+    n_threads: int | None,
+    module: str,
+    settings: dict[str, Any],
 ) -> Iterator[Source]:
     """`module` is the model's, and `settings` are those that decide the result."""
     options = ReadOptions(language=corpus.language) if isinstance(corpus, Corpus) else ReadOptions()
@@ -212,7 +225,7 @@ def open_shards(
     with ExitStack() as stack:
         folder = stack.enter_context(hold_folder(work_dir))
         cluster = stack.enter_context(connect(scheduler, folder, module)) if scheduler else None
-        yield ShardedSource(streamed, n_threads, folder, cluster, identity)
+        yield ShardedSource(streamed, mark, n_threads, folder, cluster, identity)
 
 
 @contextmanager

@@ -29,20 +29,26 @@ class Spool(NamedTuple):
 
 
 def spool_text(drafts: Iterable[Draft], path: Path, sample_words: int, seed: int) -> tuple[Spool, list[bytes]]:
-    """Also return the sample's lines, in input order. It has the first few documents of every label."""
+    """Also return the sample's lines, in input order.
+
+    It has the first few documents of every label, and those with sentence labels, up to as many words again.
+    """
     digest, rng = hashlib.sha256(), random.Random(seed)
     drawn: list[tuple[float, int, bytes]] = []  # a heap, from which the lowest draws leave
     labelled: dict[int, bytes] = {}
     seen: Counter[str] = Counter()
-    n_documents, spare, cutoff = 0, -sample_words, 0.0
+    n_documents, spare, cutoff, room = 0, -sample_words, 0.0, sample_words
     with writing(path) as file:
         for n_documents, draft in enumerate(drafts, 1):
             line = _line(draft)
             file.write(line)
             digest.update(line)
-            if len(seen) < _MOST_LABELS and any(seen[label] < _DOCUMENTS_PER_LABEL for label in draft.labels):
-                seen.update(draft.labels)
+            labels = {*draft.labels, *filter(None, draft.sentence_labels or ())}
+            is_rare = len(seen) < _MOST_LABELS and any(seen[label] < _DOCUMENTS_PER_LABEL for label in labels)
+            if is_rare or (draft.sentence_labels and room > 0):
+                seen.update(labels)
                 labelled[n_documents] = line
+                room -= _words(line)
             if (draw := rng.random()) >= cutoff:
                 heapq.heappush(drawn, (draw, n_documents, line))
                 spare += _words(line)
@@ -74,14 +80,19 @@ def read_shard(path: Path, bounds: tuple[int, int], options: ReadOptions) -> Cor
 
 def as_corpus(lines: Iterable[bytes], options: ReadOptions) -> Corpus:
     def documents() -> Iterator[Document]:
-        for number, (text, labels) in enumerate(map(json.loads, lines)):
-            yield Document(str(number), sentences_of(text, options), tuple(labels))
+        for number, (text, labels, own) in enumerate(map(json.loads, lines)):
+            yield Document(str(number), sentences_of(text, options), tuple(labels), own and tuple(own))
 
     return Corpus(documents(), {"language": options.language})
 
 
 def _line(draft: Draft) -> bytes:
-    return json.dumps([draft.text, draft.labels], ensure_ascii=False).encode("utf-8", "surrogatepass") + b"\n"
+    return (
+        json.dumps([draft.text, draft.labels, draft.sentence_labels], ensure_ascii=False).encode(
+            "utf-8", "surrogatepass"
+        )
+        + b"\n"
+    )
 
 
 def _words(line: bytes) -> int:

@@ -112,7 +112,7 @@ class Streamed:
     def drafts(self) -> Iterator[Draft]:
         """The documents that `read_corpus` would give, not yet split."""
         for draft, _ in _drafts(self.source, self.options, {}, lazy=True):
-            yield draft if self.with_labels else Draft(draft.text, (), draft.id)
+            yield draft if self.with_labels else draft._replace(labels=())
 
 
 def _drafts(source: Any, options: ReadOptions, reading: dict[str, Any], lazy: bool = False) -> Drafts:

@@ -23,6 +23,7 @@ from topicweft.io import read_corpus
 from topicweft.kernels.simd.interrupts import relay_interrupts
 from topicweft.methods import METHODS
 from topicweft.models.estimator import Estimator, estimator
+from topicweft.models.sentence_labels import SentenceLabels
 from topicweft.phrases.stop_lists import BY_LANGUAGE, ByLanguage, choose_stop_words, own_entries, warn_of_short_list
 from topicweft.ragged import offsets
 from topicweft.settings.phrases import TextSettings, TwoOrMore
@@ -94,6 +95,7 @@ class TopicModel(Estimator, ABC, auto_wrap_output_keys=None):  # type: ignore[ca
     sample_words: PositiveInt = 2_000_000
 
     _takes_shards: ClassVar[bool] = False
+    _unused_labels_notice: ClassVar[str] = ""  # for a corpus with sentence labels, if the fit was not asked to use them
     _saved: ClassVar[dict[str, str]] = {
         "topic_names_": "K",
         "topic_shares_": "K",
@@ -128,6 +130,9 @@ class TopicModel(Estimator, ABC, auto_wrap_output_keys=None):  # type: ignore[ca
 
     def fit(self, corpus: Any, y: Any = None) -> Self:
         """Learn the topics. `y` is ignored."""
+        return self._fit_with(corpus, SentenceLabels(notice=self._unused_labels_notice))
+
+    def _fit_with(self, corpus: Any, sentence_labels: SentenceLabels) -> Self:
         self._check_settings()
         self.random_state_ = _draw_seed(self.random_state)
         self.rules_version_ = RULES_VERSION
@@ -138,7 +143,7 @@ class TopicModel(Estimator, ABC, auto_wrap_output_keys=None):  # type: ignore[ca
         self.k_evidence_: list[dict[str, Any]] | None = None
         self.topic_shares_: np.ndarray
         # BLAS threads would fight ours, and their sums depend on their number.
-        with relay_interrupts(), threadpool_limits(1), self._open(corpus) as source:
+        with relay_interrupts(), threadpool_limits(1), self._open(corpus, sentence_labels) as source:
             self._fit(source)
         self.topic_names_ = self._name_topics()
         if not self.converged_:
@@ -165,10 +170,10 @@ class TopicModel(Estimator, ABC, auto_wrap_output_keys=None):  # type: ignore[ca
         # Only the parent's method is wrapped for `set_output`, since the wrapper takes no keyword `corpus`.
         return super().transform(corpus)
 
-    def fit_transform(self, corpus: Any, y: Any = None) -> Any:
+    def fit_transform(self, corpus: Any, y: Any = None, **labels: Any) -> Any:
         if not isinstance(corpus, pd.DataFrame | pd.Series):  # whose index `set_output` keeps
             corpus = read_corpus(corpus)
-        return self.fit(corpus).transform(corpus)
+        return self.fit(corpus, **labels).transform(corpus)
 
     def get_feature_names_out(self, input_features: Any = None) -> np.ndarray:
         """The columns of `transform`, named as `infer` names them."""
@@ -229,7 +234,7 @@ class TopicModel(Estimator, ABC, auto_wrap_output_keys=None):  # type: ignore[ca
     def inference(self, corpus: Corpus) -> Inference:
         """The arrays behind `infer` and `annotate`."""
         self._check_fitted()
-        content, is_boilerplate = self._without_boilerplate(corpus)
+        content, is_boilerplate = self._without_boilerplate(corpus.without_sentence_labels())
         n_sentences = len(is_boilerplate)
         shares = np.zeros((len(corpus), self.n_topics_))
         known, topics, probabilities = np.zeros(n_sentences, dtype=int), np.full(n_sentences, -1), np.zeros(n_sentences)
@@ -273,7 +278,7 @@ class TopicModel(Estimator, ABC, auto_wrap_output_keys=None):  # type: ignore[ca
             raise ValueError("its language, stop words and boilerplate must be text")
 
     def _read(self, corpus: Any) -> Any:
-        return read_corpus(corpus).without_sentence_labels()
+        return read_corpus(corpus)
 
     def _read_new(self, corpus: Any) -> Corpus:
         """Text that is not yet a corpus is split into sentences as the fitted text was."""
@@ -282,7 +287,7 @@ class TopicModel(Estimator, ABC, auto_wrap_output_keys=None):  # type: ignore[ca
         return read_corpus(corpus) if is_plain else read_corpus(corpus, language=self.language_)
 
     def _content(self, corpus: Any) -> Any:
-        return self._without_boilerplate(self._read_new(corpus))[0]
+        return self._without_boilerplate(self._read_new(corpus).without_sentence_labels())[0]
 
     @property
     def tokenizer_(self) -> Tokenizer:
@@ -297,16 +302,18 @@ class TopicModel(Estimator, ABC, auto_wrap_output_keys=None):  # type: ignore[ca
         return choose_stop_words(self.stop_words, self.extra_stop_words, corpus, tokens)
 
     def _without_boilerplate(self, corpus: Corpus) -> tuple[Corpus, np.ndarray]:
-        """The corpus without its sentence labels and the model's boilerplate, and (S,) which sentences that is."""
+        """The corpus without the model's boilerplate, and (S,) which sentences that is."""
         if not self.boilerplate_:
-            return corpus.without_sentence_labels(), np.zeros(sum(len(one.sentences) for one in corpus), dtype=bool)
+            return corpus, np.zeros(sum(len(one.sentences) for one in corpus), dtype=bool)
         is_boilerplate = Wordings(tokenize(corpus, self.tokenizer_)).sentences_in(self.boilerplate_)
         return drop_sentences(corpus, is_boilerplate), is_boilerplate
 
-    def _open(self, corpus: Any) -> AbstractContextManager[Source]:
+    def _open(self, corpus: Any, sentence_labels: SentenceLabels) -> AbstractContextManager[Source]:
         """The one place that decides where the chunks live."""
         if not self.work_dir:
-            return nullcontext(Source(self._read(corpus), self.n_threads))
+            documents = self._read(corpus)
+            is_text = isinstance(documents, Corpus)
+            return nullcontext(Source(sentence_labels.attach(documents) if is_text else documents, self.n_threads))
         from topicweft.engine.shards import open_shards
 
         free = ("work_dir", "scheduler", "max_iter")  # a fit may resume with others of these
@@ -315,7 +322,10 @@ class TopicModel(Estimator, ABC, auto_wrap_output_keys=None):  # type: ignore[ca
             settings[name] = own_entries(getattr(self, name)) or settings.get(name)
         settings = to_jsonable_python({"method": self.method, **settings})
         settings["seed_words"] = json.dumps(settings.get("seed_words"))  # their order numbers the topics
-        return open_shards(corpus, self.work_dir, self.scheduler, self.n_threads, METHODS[self.method].module, settings)
+        module = METHODS[self.method].module
+        return open_shards(
+            corpus, sentence_labels.mark, self.work_dir, self.scheduler, self.n_threads, module, settings
+        )
 
     def _run_em(
         self,

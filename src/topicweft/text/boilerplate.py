@@ -9,7 +9,7 @@ from itertools import compress, pairwise
 
 import numpy as np
 
-from topicweft.corpus import Corpus
+from topicweft.corpus import Corpus, Document
 from topicweft.ragged import offsets, owners
 from topicweft.text.duplicates import count_duplicates
 from topicweft.text.tokens import Tokens, count_matrix, number_runs
@@ -179,10 +179,11 @@ def without_repeats(
 
 
 def drop_sentences(corpus: Corpus, dropped: np.ndarray) -> Corpus:
-    """The same documents without their sentence labels, and without the sentences where `dropped` (S,) is true."""
+    """The same documents without the sentences where `dropped` (S,) is true."""
     starts, kept = offsets([len(document.sentences) for document in corpus]).tolist(), (~dropped).tolist()
-    documents = (
-        replace(document, sentences=tuple(compress(document.sentences, kept[first:end])), sentence_labels=None)
-        for document, (first, end) in zip(corpus, pairwise(starts), strict=True)
-    )
-    return Corpus(documents, corpus.reading)
+
+    def rest(document: Document, stays: list[bool]) -> Document:
+        labels = document.sentence_labels and tuple(compress(document.sentence_labels, stays))
+        return replace(document, sentences=tuple(compress(document.sentences, stays)), sentence_labels=labels)
+
+    return Corpus(map(rest, corpus, (kept[first:end] for first, end in pairwise(starts))), corpus.reading)

@@ -15,10 +15,11 @@ from topicweft.engine.threads import map_in_order
 from topicweft.errors import InputError, SettingsError
 from topicweft.models.base import Inference, TopicModel, check_has_text
 from topicweft.models.estimator import estimator
+from topicweft.models.sentence_labels import label_key, label_names
 from topicweft.models.structure.encoding import Encoded
 from topicweft.models.structure.ordering import Indifferent, OrderScorer, neutral_order
 from topicweft.progress import progress
-from topicweft.ragged import offsets
+from topicweft.ragged import offsets, owners
 from topicweft.text.boilerplate import Wordings, drop_sentences, find_boilerplate
 from topicweft.text.seeds import find_seeds, hint_words, seed_terms
 from topicweft.text.tokens import Tokens, choose_words, term_ids, tokenize, without_stop_phrases
@@ -44,7 +45,7 @@ class StructureModel(TopicModel):
     n_topics: Not counting NULL. None means one for each label; without labels 8, or more if `seed_words` needs them.
     null_topic: Add a topic for sentences that fit no label. Every document may use it.
     seed_words: Topic names, each with words or phrases that mark it. A name that is a label steers that label's topic.
-    labels_: The document labels that name the first topics.
+    labels_: The labels, of documents or sentences, that name the first topics.
     transitions_: (K, K). Row k gives the topic after k, if the document goes on. None if the model has no chain.
     start_: (K,) the topic of the first sentence, or None.
     end_: (K,) each topic's probability of being followed by the end, or None.
@@ -53,6 +54,9 @@ class StructureModel(TopicModel):
     null_topic: bool = False
     seed_words: dict[str, list[str]] | None = None
 
+    _unused_labels_notice: ClassVar[str] = (
+        "the corpus has sentence labels, which this fit does not see; strtm-plus can, with --sentence-labels"
+    )
     # What `_choose_terms` sets.
     _chosen: ClassVar[tuple[str, ...]] = ("labels_", "language_", "stop_words_", "boilerplate_", "vocabulary_")
     _saved: ClassVar[dict[str, str]] = {
@@ -91,7 +95,7 @@ class StructureModel(TopicModel):
     def order(self, corpus: Any) -> pd.DataFrame:
         """The likeliest order of each document: `id`, `order` (the input's sentence numbers) and `sentences`."""
         documents = self._read_new(corpus)
-        content, is_boilerplate = self._without_boilerplate(documents)
+        content, is_boilerplate = self._without_boilerplate(documents.without_sentence_labels())
         scorers = self.order_scorers(content)
         starts = offsets([len(document.sentences) for document in documents])
 
@@ -115,7 +119,11 @@ class StructureModel(TopicModel):
         self._check_fitted()
         if not any(document.sentences for document in corpus):
             return iter([Indifferent()] * len(corpus))
-        return (scorer for chunk in self._encode(corpus).split() for scorer in self._scorers(chunk))
+        return (
+            scorer
+            for chunk in self._encode(corpus.without_sentence_labels()).split()
+            for scorer in self._scorers(chunk)
+        )
 
     def _fit(self, source: Source) -> None:
         sample, chosen = source.prepare(self._choose_terms)
@@ -130,12 +138,14 @@ class StructureModel(TopicModel):
 
     def _choose_terms(self, corpus: Corpus, is_whole: bool) -> tuple[Encoded, dict[str, Any]]:
         check_has_text(corpus)
-        self.labels_ = corpus.labels
+        self.labels_ = sorted({*corpus.labels, *label_names(corpus, [*corpus.labels, *(self.seed_words or ())])})
         self._count_topics()  # refuses too many before the long work
         tokens = tokenize(corpus)
         self.language_, self.stop_words_ = corpus.language, self._choose_stop_words(corpus, tokens)
         wordings = Wordings(tokens)
         self.boilerplate_ = find_boilerplate(wordings, self.boilerplate_documents)
+        if self.boilerplate_ and (labelled := _labelled_sentences(corpus)).any():  # a user has called them content
+            self.boilerplate_ = [one for one in self.boilerplate_ if not wordings.sentences_in([one])[labelled].any()]
         if self.boilerplate_:
             corpus = drop_sentences(corpus, wordings.sentences_in(self.boilerplate_))
             tokens = tokenize(corpus)
@@ -147,8 +157,11 @@ class StructureModel(TopicModel):
     def _infer(self, corpus: Corpus) -> Inference:
         data = self._encode(corpus)
         posteriors, topics = self._label(data)
-        chosen = posteriors[np.arange(len(topics)), topics]
+        chosen = self._calibrated(posteriors)[np.arange(len(topics)), topics]
         return Inference(data.document_means(posteriors), self._known_words(data), topics, np.minimum(chosen, 1))
+
+    def _calibrated(self, posteriors: np.ndarray) -> np.ndarray:
+        return posteriors
 
     def _score(self, corpus: Corpus) -> float:
         if any(document.sentences for document in corpus):
@@ -210,7 +223,7 @@ class StructureModel(TopicModel):
         return seeds
 
     def _allowed_topics(self, data: Encoded) -> np.ndarray:
-        return data.allowed_topics(len(self.labels_))
+        return data.allowed_topics(np.arange(len(self.labels_)))
 
     def _encode(self, corpus: Corpus) -> Encoded:
         return self._encode_tokens(corpus, self._tokenize(corpus))
@@ -218,8 +231,19 @@ class StructureModel(TopicModel):
     def _encode_tokens(self, corpus: Corpus, tokens: Tokens, *, fitting: bool = False) -> Encoded:
         """A model with terms of its own chooses them here when `fitting`."""
         ids, sentence_starts = term_ids(tokens, self.vocabulary_)
-        labels = self._label_matrix(corpus)
-        return Encoded(ids, sentence_starts, tokens.document_starts, labels, len(self.vocabulary_))
+        labels, clamps = self._label_matrix(corpus), self._clamps(corpus)
+        if clamps is not None:  # a document that has labels also has those of its sentences
+            documents = owners(tokens.document_starts)
+            added = (clamps >= 0) & labels.any(axis=1)[documents]
+            labels[documents[added], clamps[added]] = True
+        return Encoded(ids, sentence_starts, tokens.document_starts, labels, len(self.vocabulary_), clamps)
+
+    def _clamps(self, corpus: Corpus) -> np.ndarray | None:
+        if not any(document.sentence_labels for document in corpus):
+            return None
+        numbers = {label_key(label): number for number, label in reversed(list(enumerate(self.labels_)))}
+        labels = (label for one in corpus for label in one.sentence_labels or [None] * len(one.sentences))
+        return np.array([-1 if label is None else numbers[label_key(label)] for label in labels])
 
     def _label_matrix(self, corpus: Corpus) -> np.ndarray:
         numbers = {label: number for number, label in enumerate(self.labels_)}
@@ -234,3 +258,10 @@ class StructureModel(TopicModel):
     def _write_sentence(self, words: Iterable[int]) -> str:
         """Sampled words as text that reads back as the same words."""
         return " ".join(self.vocabulary_[word] for word in words) + "."
+
+
+def _labelled_sentences(corpus: Corpus) -> np.ndarray:
+    """(S,) bool"""
+    return np.array(
+        [label is not None for one in corpus for label in one.sentence_labels or [None] * len(one.sentences)]
+    )

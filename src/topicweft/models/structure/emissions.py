@@ -24,6 +24,8 @@ from topicweft.kernels.simd.vectors import aligned_rows
 from topicweft.models.structure.chain import Chain
 from topicweft.models.structure.encoding import Encoded
 
+_IMPOSSIBLE = -1e6  # a log that no evidence outweighs; the kernels take no infinity
+
 
 class Sentences(NamedTuple):
     """A chunk of documents, with all that stays fixed about it while the parameters change."""
@@ -235,3 +237,12 @@ class LabelledBias(Fixed):
 
     def observe(self, data: Encoded) -> np.ndarray:
         return data.has_labels * self.logs
+
+
+@dataclass(frozen=True)
+class Clamps(Fixed):
+    """Holds each labelled sentence to its label's topic."""
+
+    def observe(self, data: Encoded) -> np.ndarray:
+        known = data.known_topics[:, None]
+        return np.where((known >= 0) & (known != np.arange(data.labels.shape[1])), _IMPOSSIBLE, 0.0)

@@ -11,7 +11,7 @@ from topicweft.engine.threads import chunk_bounds
 from topicweft.kernels.chain.emissions import sum_rows
 from topicweft.kernels.chain.free import Waves, lay_out
 from topicweft.models.structure.chain import Outline
-from topicweft.ragged import owners
+from topicweft.ragged import members, offsets, owners
 from topicweft.text.tokens import count_matrix
 
 
@@ -24,6 +24,8 @@ class Encoded:
     document_starts: np.ndarray  # (D + 1,) int64 into the sentences
     labels: np.ndarray  # (D, K) bool: the topics that each document's labels name; none for an unlabelled document
     n_words: int
+    clamps: np.ndarray | None = None  # (S,) the topic of each labelled sentence, and -1 for the others
+    vectors: np.ndarray | None = None  # (S, E) an encoder's
 
     @property
     def n_documents(self) -> int:
@@ -37,6 +39,13 @@ class Encoded:
     def sentence_documents(self) -> np.ndarray:
         """(S,) the document that each sentence is in."""
         return owners(self.document_starts)
+
+    @cached_property
+    def known_topics(self) -> np.ndarray:
+        return np.full(self.n_sentences, -1) if self.clamps is None else self.clamps
+
+    def documents_with_known_topics(self) -> np.ndarray:
+        return np.unique(self.sentence_documents[self.known_topics >= 0])
 
     @cached_property
     def has_labels(self) -> np.ndarray:
@@ -78,21 +87,32 @@ class Encoded:
         """(V, K): for each word, the sum of the (S, K) weights of the sentences of its occurrences."""
         return sum_rows(*self._sentences_by_word, weights)
 
-    def allowed_topics(self, n_labels: int) -> np.ndarray:
-        """(D, K) bool: a document's labels and the topics that are no label's; every topic if it has no label."""
-        allowed = self.labels | ~self.labels.any(axis=1, keepdims=True)
-        allowed[:, n_labels:] = True
+    def allowed_topics(self, restricted: np.ndarray) -> np.ndarray:
+        """(D, K) bool: a document's labels and the topics that are not `restricted`; all if it has no label."""
+        allowed = np.ones(self.labels.shape, dtype=bool)
+        allowed[:, restricted] = (self.labels | ~self.labels.any(axis=1, keepdims=True))[:, restricted]
         return allowed
 
+    def take(self, documents: np.ndarray) -> Self:
+        sentences = members(self.document_starts, documents)
+        return self._part(documents, sentences, members(self.sentence_starts, sentences))
+
     def documents(self, first: int, stop: int) -> Self:
-        document_starts = self.document_starts[first : stop + 1]
-        sentence_starts = self.sentence_starts[document_starts[0] : document_starts[-1] + 1]
+        """As `take`, without copying."""
+        sentences = slice(*self.document_starts[[first, stop]])
+        return self._part(
+            slice(first, stop), sentences, slice(*self.sentence_starts[[sentences.start, sentences.stop]])
+        )
+
+    def _part(self, documents: np.ndarray | slice, sentences: np.ndarray | slice, words: np.ndarray | slice) -> Self:
         return replace(
             self,
-            words=self.words[sentence_starts[0] : sentence_starts[-1]],
-            sentence_starts=sentence_starts - sentence_starts[0],
-            document_starts=document_starts - document_starts[0],
-            labels=self.labels[first:stop],
+            words=self.words[words],
+            sentence_starts=offsets(np.diff(self.sentence_starts)[sentences]),
+            document_starts=offsets(np.diff(self.document_starts)[documents]),
+            labels=self.labels[documents],
+            clamps=None if self.clamps is None else self.clamps[sentences],
+            vectors=None if self.vectors is None else self.vectors[sentences],
         )
 
     def split(self) -> list[Self]:

@@ -1,37 +1,66 @@
 """strTM+: strTM changed so that its topics are the parts of a document, not its subjects."""
 
+import hashlib
 import logging
 from collections.abc import Iterator
+from copy import copy
+from dataclasses import astuple, replace
 from functools import partial
 from itertools import pairwise
 from pathlib import Path
-from typing import Annotated, Any, ClassVar
+from typing import Annotated, Any, ClassVar, Self
 
 import numpy as np
-from pydantic import Field
+from pydantic import Field, PositiveInt
 
-from topicweft.corpus import Corpus
+from topicweft.corpus import Corpus, Document
 from topicweft.engine.loop import Source, Statistics
+from topicweft.engine.threads import map_in_order
 from topicweft.errors import SettingsError
-from topicweft.kernels.chain.constrained import BARRED, FREE
+from topicweft.kernels.chain.constrained import BARRED
 from topicweft.kernels.chain.emissions import sum_rows
 from topicweft.models.estimator import PseudoCount, estimator
+from topicweft.models.sentence_labels import SentenceLabels
+from topicweft.models.structure.anchor import (
+    Anchor,
+    Features,
+    VectorGaussian,
+    cross_validate,
+    known_steps,
+    name_terms,
+    tempered,
+)
 from topicweft.models.structure.chain import Chain, normalised
 from topicweft.models.structure.clues import choose_clues, find_clues, with_clues
-from topicweft.models.structure.emissions import DocumentMixture, Emission, LabelledBias, Sentences, TermScores
+from topicweft.models.structure.emissions import Clamps, DocumentMixture, Emission, LabelledBias, Sentences, TermScores
 from topicweft.models.structure.encoding import Encoded
 from topicweft.models.structure.hmm import HMM, ChainModel, expect
 from topicweft.models.structure.ordering import ZONES, cosines, fit_zone_weights, unit_rows, zones_of
+from topicweft.models.structure.steering import label_constraints, label_contrasts, stretches
+from topicweft.text.stop_words import stop_words_of
 from topicweft.text.tokens import Tokens
+from topicweft.text.vectors import MINILM, load_encoder
 
 log = logging.getLogger(__name__)
 
 Weight = Annotated[float, Field(ge=0, le=1000)]
 
 _SEED_BONUS = 3.0  # what a seed word adds to the log emission of its topic
-_CLUE_DOCUMENTS = 15
+_CLUE_DOCUMENTS, _ANCHORED_CLUE_DOCUMENTS = 15, 5
+_WORDS_BESIDE_VECTORS = 2 / 3  # of their weight, since the two say much the same
+_UNLABELLED_STEPS = 150  # sentences that the inferred transitions count as, beside the labelled ones
 _QUIET_PASSES = 3
-_MOST_REQUIRED = 5  # labels of one document; each doubles its cost
+
+# The fitted attributes that hold the fields of `Features` and `Anchor`, and of `VectorGaussian`, in order.
+_ANCHOR = {
+    "term_rarity_": "?T",
+    "latent_terms_": "?TN",
+    "feature_centre_": "?F",
+    "anchor_weights_": "?AK",
+    "sentence_counts_": "?K",
+    "name_terms_": "?TK",
+}
+_GAUSSIAN = {"vector_centre_": "?E", "vector_basis_": "?EG", "vector_means_": "?KG"}
 
 
 @estimator
@@ -41,6 +70,8 @@ class StrTMPlus(ChainModel):
     >>> from topicweft import StrTMPlus
     >>> model = StrTMPlus(3, seed_words={"verdict": ["recommend", "overall"]}).fit("reviews.csv")
     >>> sentences, orders = model.annotate("reviews.csv"), model.order("reviews.csv")
+    >>> labels = {"id": [0, 0], "sentence": [0, 1], "label": ["purchase", "trial"]}
+    >>> model = StrTMPlus().fit("reviews.csv", sentence_labels=labels)
 
     pi: The share of terms that come from the topic.
     document_weight: The share that come from the other sentences, which absorbs the document's subject.
@@ -54,11 +85,17 @@ class StrTMPlus(ChainModel):
     require_labels: A labelled document must use each of its labels (the five rarest, if it has more).
     null_weight: The factor on each sentence that a labelled document gives to NULL.
     unlabelled_weight: How much the terms of an unlabelled document count, where other documents have labels.
+    anchor_weight: With sentence labels, the weight of the regression on them.
+    anchored_passes: With sentence labels, the most passes, since later ones drift from the labels.
+    encoder: "minilm" or a folder with an ONNX model, to use sentence vectors too. It needs `topicweft[embeddings]`.
+    vector_weight: With an encoder, the weight of a Gaussian about each topic's mean vector.
     place_weight: In ordering, the weight of a regression that tells a sentence's place from its terms.
     cohesion_weight: In ordering, the weight of the words that neighbours share.
     eta: Extra counts for each transition.
     gamma: Extra counts for each term, on average; they are spread like the background.
     tol: Stop when three passes in a row change the objective by less than this for each sentence.
+    cross_validation_: With sentence labels, the `accuracy` on held-out labelled documents, from `low` to `high`.
+    temperature_: The probabilities of `annotate` are the posteriors to the power of 1 over this, normalised.
     """
 
     method: ClassVar[str] = "strtm-plus"
@@ -76,20 +113,46 @@ class StrTMPlus(ChainModel):
     require_labels: bool = True
     null_weight: Annotated[float, Field(gt=0, le=1)] = 0.1
     unlabelled_weight: Annotated[float, Field(gt=0, le=1)] = 0.2
+    anchor_weight: Weight = 0.7
+    anchored_passes: PositiveInt = 6
+    encoder: str | Path | None = None
+    vector_weight: Weight = 0.25
     place_weight: Weight = 1.25
     cohesion_weight: Weight = 3.0
     eta: PseudoCount = 0.1
     gamma: PseudoCount = 0.1
     tol: Annotated[float, Field(ge=0)] = 1e-3
 
-    _chosen: ClassVar[tuple[str, ...]] = (*ChainModel._chosen, "clue_codes_")
+    _chosen: ClassVar[tuple[str, ...]] = (*ChainModel._chosen, "clue_codes_", "encoder_sha256_", "labelled_documents_")
     _saved: ClassVar[dict[str, str]] = {
         "clue_codes_": "C",
         "topic_terms_": "KT",
         "background_": "T",
         "zone_weights_": "TZ",
         "label_counts_": "L",
+        "temperature_": "",
+        "cross_validation_": "",
+        "labelled_documents_": "?D",
+        "encoder_sha256_": "",
+        **_ANCHOR,
+        **_GAUSSIAN,
     }
+
+    def fit(self, corpus: Any, y: Any = None, *, sentence_labels: Any = None) -> Self:
+        """Learn the topics. `y` is ignored.
+
+        sentence_labels: A file or DataFrame with `id`, `sentence` (from 0) and `label`; a corpus that has
+            `sentence_labels`; a list of these; or True for those of `corpus` itself. Without it, a fit sees none.
+        """
+        if sentence_labels is None or sentence_labels is False:
+            return super().fit(corpus)
+        return self._fit_with(corpus, SentenceLabels.read(sentence_labels))
+
+    def was_labelled(self, corpus: Corpus) -> np.ndarray:
+        """(D,) bool: the documents whose sentence labels the fit learnt from, known by their text."""
+        self._check_fitted()
+        seen = () if self.labelled_documents_ is None else self.labelled_documents_
+        return np.isin([_fingerprint(document) for document in corpus], seen)
 
     def _check_settings(self) -> None:
         super()._check_settings()
@@ -97,42 +160,104 @@ class StrTMPlus(ChainModel):
             raise SettingsError(f"{self.method}: pi + document_weight must be at most 0.99, to leave a background")
 
     def _restore(self, fitted: dict[str, Any]) -> None:
-        super()._restore(fitted)
+        unsupervised = dict.fromkeys(
+            [*_ANCHOR, *_GAUSSIAN, "cross_validation_", "labelled_documents_", "encoder_sha256_"]
+        )
+        super()._restore({**unsupervised, "temperature_": 1.0, **fitted})  # format 1 has none of these
+        for names in _ANCHOR, _GAUSSIAN:
+            if len({getattr(self, name) is None for name in names}) > 1:
+                raise ValueError(f"it lacks some of {', '.join(names)}")
+        if not self.temperature_ > 0 or (self.encoder is None) != (self.encoder_sha256_ is None):
+            raise ValueError("its temperature or its encoder is damaged")
         n_terms = len(self.vocabulary_) + len(self.clue_codes_)
         if self.zone_weights_.shape != (n_terms, ZONES) or len(self.label_counts_) != len(self.labels_):
             raise ValueError("its tables do not match its terms and labels")
+
+    def _settings_used(self) -> dict[str, Any]:
+        settings = super()._settings_used()
+        if self.encoder is not None and self.encoder != MINILM:  # so that it is found from any folder
+            settings["encoder"] = str(Path(self.encoder).expanduser().resolve())
+        return settings
+
+    def _choose_terms(self, corpus: Corpus, is_whole: bool) -> tuple[Encoded, dict[str, Any]]:
+        self.encoder_sha256_ = None if self.encoder is None else load_encoder(self.encoder).sha256
+        labelled = [_fingerprint(document) for document in corpus if document.sentence_labels]
+        self.labelled_documents_ = np.unique(np.array(labelled, dtype=np.int64)) if labelled else None
+        return super()._choose_terms(corpus, is_whole)
 
     def _encode_tokens(self, corpus: Corpus, tokens: Tokens, *, fitting: bool = False) -> Encoded:
         data = super()._encode_tokens(corpus, tokens)
         nothing = np.zeros(0, dtype=np.int64)
         codes, sentences = find_clues(corpus, tokens, self.vocabulary_) if self.clues else (nothing, nothing)
         if fitting:
-            needed = max(self.min_documents, _CLUE_DOCUMENTS)
+            needed = max(self.min_documents, _CLUE_DOCUMENTS if data.clamps is None else _ANCHORED_CLUE_DOCUMENTS)
             self.clue_codes_ = choose_clues(codes, data.sentence_documents[sentences], needed)
+        if self.encoder is not None:
+            texts = [text for document in corpus for text in document.sentences]
+            in_threads = partial(map_in_order, n_threads=self.n_threads)
+            data = replace(data, vectors=load_encoder(self.encoder, self.encoder_sha256_).encode(texts, in_threads))
         return with_clues(data, codes, sentences, self.clue_codes_)
 
     def _fit_topics(self, sample: Encoded, source: Source) -> None:
         self.background_ = normalised(np.bincount(sample.words, minlength=sample.n_words))
         self.label_counts_ = sample.labels[:, : len(self.labels_)].sum(axis=0)
-        prior = self.gamma * sample.n_words * self.background_[:, None]
-        emission = self._emission_of(normalised(self._first_counts(sample) + prior, axis=0))
-        chunks, _, n_sentences = self._chunks(sample, source, emission)
-
-        def m_step(hmm: HMM, totals: Statistics) -> tuple[HMM, float]:
-            updated = HMM(self._estimate_chain(totals), hmm.emission.updated(totals, self.n_threads))
-            return updated, totals["log_likelihood"] / n_sentences
-
-        even = np.full(self.n_topics_, 1 / self.n_topics_)
-        first = HMM(Chain(even, np.tile(even, (self.n_topics_, 1)), np.ones(self.n_topics_)), emission)
-        # Leaving one out is not EM, and the objective omits the priors, so it may fall.
-        chain, fitted, _ = self._run_em(first, chunks, expect, m_step, self._has_settled, monotone=False)
-        self.start_, self.transitions_ = chain.start, normalised(chain.transitions)
-        self.end_ = chain.end if self.end_state else None
-        self.topic_terms_ = np.ascontiguousarray(fitted[0].terms.T)
+        self.temperature_, self.cross_validation_ = 1.0, None
+        gaussian = None if sample.vectors is None else VectorGaussian.start(sample, self.n_topics_)
+        anchor = None if sample.clamps is None else source.remember("the anchor", partial(self._fit_anchor, sample))
+        self._fit_hmm(sample, source, anchor, gaussian)
+        if anchor is not None:
+            label = partial(self._label_held_out, anchor, gaussian)
+            self.cross_validation_, self.temperature_ = cross_validate(sample, label, self.random_state_)
         self.zone_weights_ = np.zeros((sample.n_words, ZONES))
         if self.place_weight:
             regress = partial(fit_zone_weights, sample, self.n_threads)
             self.zone_weights_ = source.remember("the regression on places", regress)
+
+    def _fit_anchor(self, sample: Encoded) -> Anchor:
+        skipped = stop_words_of(self.language_)
+        is_content = np.pad([word not in skipped for word in self.vocabulary_], (0, len(self.clue_codes_)))
+        names = [self.tokenizer_.words(label.replace("_", " ").replace("-", " ")) for label in self.labels_]
+        names = [[word for word in words if word not in skipped and word.isalpha()] for words in names]
+        named = name_terms(names, self.vocabulary_, (sample.n_words, self.n_topics_)) & is_content[:, None]
+        return Anchor.fit(Features.fit(sample, is_content, self.random_state_), sample, named)
+
+    def _label_held_out(
+        self, anchor: Anchor, gaussian: VectorGaussian | None, train: Encoded, test: Encoded
+    ) -> np.ndarray:
+        fold = copy(self)
+        fold._fit_hmm(train, Source(None, self.n_threads), Anchor.fit(anchor.features, train, anchor.names), gaussian)
+        return fold._label(test).posteriors
+
+    def _fit_hmm(self, sample: Encoded, source: Source, anchor: Anchor | None, gaussian: VectorGaussian | None) -> None:
+        prior = self.gamma * sample.n_words * self.background_[:, None]
+        emission = self._emission_of(normalised(self._first_counts(sample) + prior, axis=0), anchor, gaussian)
+        even = np.full(self.n_topics_, 1 / self.n_topics_)
+        chain, stop = Chain(even, np.tile(even, (self.n_topics_, 1)), np.ones(self.n_topics_)), self._has_settled
+        steps = None if anchor is None else known_steps(sample, self.n_topics_)
+        if steps is not None:
+            emission, chain, stop = emission + Clamps(), self._estimate_chain(steps), self._has_anchored
+        chunks, _, n_sentences = self._chunks(sample, source, emission)
+
+        def m_step(hmm: HMM, totals: Statistics) -> tuple[HMM, float]:
+            counts, weight = totals, min(1, _UNLABELLED_STEPS / n_sentences)
+            if steps is not None:
+                counts = {name: known + weight * totals[name] for name, known in steps.items()}
+            updated = HMM(self._estimate_chain(counts), hmm.emission.updated(totals, self.n_threads))
+            return updated, totals["log_likelihood"] / n_sentences
+
+        # Leaving one out is not EM, and the objective omits the priors, so it may fall.
+        chain, fitted, _ = self._run_em(HMM(chain, emission), chunks, expect, m_step, stop, monotone=False)
+        self.start_, self.transitions_ = chain.start, normalised(chain.transitions)
+        self.end_ = chain.end if self.end_state else None
+        self.topic_terms_ = np.ascontiguousarray(fitted[0].terms.T)
+        self._hold(_GAUSSIAN, gaussian and astuple(fitted[1]))
+        self._hold(_ANCHOR, anchor and (*astuple(anchor.features), anchor.weights, anchor.counts, anchor.names))
+
+    def _hold(self, names: dict[str, str], values: tuple | None) -> None:
+        self.__dict__.update(zip(names, values or [None] * len(names), strict=True))
+
+    def _has_anchored(self, history: list[float]) -> bool:
+        return len(history) >= self.anchored_passes
 
     def _estimate_chain(self, totals: Statistics) -> Chain:
         steps = totals["transitions"] + self.eta
@@ -146,13 +271,23 @@ class StrTMPlus(ChainModel):
         return len(recent) > _QUIET_PASSES and bool(np.abs(np.diff(recent)).max() <= self.tol)
 
     def _first_counts(self, data: Encoded) -> np.ndarray:
+        """(T, K) counts: a topic's labelled sentences if it has any, and else a guess of about the same weight."""
+        if data.clamps is None:
+            return self._guessed_counts(data)
+        counts = self.pi * data.count_words((data.clamps[:, None] == np.arange(self.n_topics_)) * 1.0)
+        if (unseen := np.bincount(data.clamps + 1, minlength=self.n_topics_ + 1)[1:] == 0).any():
+            guessed = normalised(self._guessed_counts(data, quiet=True)[:, unseen] + 1e-12, axis=0)
+            counts[:, unseen] = guessed * counts.sum() / np.count_nonzero(~unseen)
+        return counts
+
+    def _guessed_counts(self, data: Encoded, quiet: bool = False) -> np.ndarray:
         """(T, K) counts from a first guess at each sentence's topic."""
         n_labels = len(self.labels_)
         seeded = self._seed_matrix().sum(axis=1) > 0
         contrasts = label_contrasts(data, n_labels)
         distinct = contrasts.sum(axis=0) > 0
         alike = [label for k, label in enumerate(self.labels_) if not distinct[k] and not seeded[k]]
-        if len(alike) > 1:
+        if len(alike) > 1 and not quiet:
             log.warning("every labelled document has %s, so only seed words can tell which is which", ", ".join(alike))
         unguided = ~seeded
         unguided[:n_labels] &= ~distinct
@@ -172,9 +307,13 @@ class StrTMPlus(ChainModel):
     def _mixture(self, terms: np.ndarray) -> DocumentMixture:
         return DocumentMixture(terms, self.background_, self.pi, self.document_weight, self.gamma, self.leave_one_out)
 
-    def _emission_of(self, terms: np.ndarray) -> Emission:
+    def _emission_of(self, terms: np.ndarray, anchor: Anchor | None, gaussian: VectorGaussian | None) -> Emission:
         """From the (T, K) probabilities of terms."""
         emission = self.emission_weight * self._mixture(terms)
+        if gaussian is not None:
+            emission = _WORDS_BESIDE_VECTORS * emission + self.vector_weight * gaussian
+        if anchor is not None:
+            emission += self.anchor_weight * anchor
         if self.seed_words:
             emission += _SEED_BONUS * self._seed_hits()
         if self.null_topic:
@@ -182,7 +321,13 @@ class StrTMPlus(ChainModel):
         return emission
 
     def _emission(self) -> Emission:
-        return self._emission_of(np.ascontiguousarray(self.topic_terms_.T))
+        of_anchor, of_gaussian = ([getattr(self, name) for name in names] for names in (_ANCHOR, _GAUSSIAN))
+        anchor = None if of_anchor[0] is None else Anchor(Features(*of_anchor[:3]), *of_anchor[3:])
+        gaussian = None if of_gaussian[0] is None else VectorGaussian(*of_gaussian)
+        return self._emission_of(np.ascontiguousarray(self.topic_terms_.T), anchor, gaussian)
+
+    def _calibrated(self, posteriors: np.ndarray) -> np.ndarray:
+        return tempered(posteriors, self.temperature_)
 
     def _seed_hits(self, *, with_hints: bool = False) -> TermScores:
         """How many of each topic's seed words a sentence holds."""
@@ -196,7 +341,8 @@ class StrTMPlus(ChainModel):
         )
 
     def _sentences(self, data: Encoded, observed: Any) -> Sentences:
-        weights = np.where(data.has_labels, 1.0, self.unlabelled_weight) if self.labels_ else 1.0
+        is_labelled = data.has_labels | (data.known_topics >= 0)[:, None]
+        weights = np.where(is_labelled, 1.0, self.unlabelled_weight) if self.labels_ else 1.0
         return Sentences(data, observed, self._constraints(data), weights=weights)
 
     def _log_likelihood(self, data: Encoded) -> float:
@@ -230,36 +376,5 @@ class StrTMPlus(ChainModel):
         return np.sqrt(words) * np.log(words / self._word_frequencies())
 
 
-def label_constraints(data: Encoded, label_counts: np.ndarray, *, restrict: bool, require: bool) -> np.ndarray:
-    """(D, K) constraints for the chain kernel. Of many labels, those that the fewest documents have are required."""
-    constraints = np.full(data.labels.shape, FREE, dtype=np.int64)
-    if restrict:
-        constraints[~data.allowed_topics(len(label_counts))] = BARRED
-    if require:
-        rarest_first = np.argsort(label_counts, kind="stable")
-        held = data.labels[:, rarest_first]
-        ranks = held.cumsum(axis=1) - 1
-        room = np.minimum(np.diff(data.document_starts), _MOST_REQUIRED)
-        documents, columns = np.nonzero(held & (ranks < room[:, None]))
-        constraints[documents, rarest_first[columns]] = 1 << ranks[documents, columns]
-    return constraints
-
-
-def label_contrasts(data: Encoded, n_labels: int) -> np.ndarray:
-    """(V, L): by how much a term is more frequent with each label than without it.
-
-    The text that documents without the label lack is the label's own, however few of them there are. A column is zero
-    if every labelled document has the label.
-    """
-    held = data.labels[:, :n_labels]
-    having = data.document_counts.T @ held.astype(float)
-    lacking = data.document_counts.T @ (held.any(axis=1, keepdims=True) & ~held).astype(float)
-    excess = having / np.maximum(having.sum(axis=0), 1) - lacking / np.maximum(lacking.sum(axis=0), 1)
-    return np.maximum(excess, 0) * lacking.any(axis=0)
-
-
-def stretches(data: Encoded, n_stretches: int) -> np.ndarray:
-    """(S, n): how near each sentence is to the middle of each equal stretch of its document, from 0 to 1."""
-    places, lengths = data.places
-    distances = ((places + 0.5) / lengths * n_stretches)[:, None] - (np.arange(n_stretches) + 0.5)
-    return np.exp(-np.minimum(distances**2 / 2, 30))
+def _fingerprint(document: Document) -> int:
+    return int.from_bytes(hashlib.blake2b(document.text.encode(errors="replace"), digest_size=7).digest())
