@@ -61,7 +61,7 @@ pins:
 .venv/has-package: pyproject.toml envs/requirements.txt
 	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "topicweft needs Python 3.11 or newer: make PYTHON=...")'
 	$(PYTHON) -m venv .venv
-	$(PINNED) --editable .
+	$(PINNED) --editable '.[embeddings]'
 	@touch $@
 
 .venv/has-dev .venv/has-full .venv/has-slurm: .venv/has-%: .venv/has-package
