@@ -27,6 +27,7 @@ _EXPORTS = {
     "measure_stability": "analysis.selection",
     "pyldavis_arrays": "analysis.export",
     "read_corpus": "io",
+    "to_label": "analysis.labelling",
     "typical_documents": "analysis.examples",
     "typical_sentences": "analysis.examples",
     "write_report": "report.page",
@@ -37,6 +38,7 @@ if TYPE_CHECKING:  # so that type checkers and editors see the real classes
     from topicweft.analysis.examples import typical_documents as typical_documents
     from topicweft.analysis.examples import typical_sentences as typical_sentences
     from topicweft.analysis.export import pyldavis_arrays as pyldavis_arrays
+    from topicweft.analysis.labelling import to_label as to_label
     from topicweft.analysis.selection import choose_n_topics as choose_n_topics
     from topicweft.analysis.selection import measure_stability as measure_stability
     from topicweft.corpus import Corpus as Corpus
