@@ -92,6 +92,11 @@ class Corpus(Sequence[Document]):
             self._metadata = typed_frame(rows, decimal_commas=self.reading.get("separator") == ";")
         return self._metadata
 
+    @property
+    def frame_index(self) -> "pd.Index | None":
+        """The index of the DataFrame or Series that it came from, which tables of results keep."""
+        return self.metadata.index if self._has_own_index else None
+
     def take(self, positions: Iterable[int]) -> "Corpus":
         positions = list(positions)
         taken = self._with(self._documents[position] for position in positions)

@@ -10,6 +10,9 @@ class Method(NamedTuple):
     title: str
 
 
+# The most topics that each family takes. A chain's cost grows with the square of their number.
+MAX_TOPICS = {"structure": 200, "phrases": 2000}
+
 # The first of each family is its default.
 METHODS = {
     "strtm-plus": Method("structure", "models.structure.strtm_plus", "StrTMPlus", "strTM+"),

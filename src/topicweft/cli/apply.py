@@ -1,7 +1,6 @@
 """Commands that apply a fitted model to text."""
 
 import logging
-from collections.abc import Callable
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -22,10 +21,10 @@ def _open(model_file: Path, source: str | None, output: Path | None) -> Any:
     return load_model(model_file)
 
 
-def _apply(method: Callable[..., Any], source: str, reading: InputFlags, output: Path | None, default: str) -> None:
-    corpus = reading.read(source)
+def _apply(model: Any, method: str, source: str, reading: InputFlags, output: Path | None, default: str) -> None:
+    corpus = reading.read(source, model.language_)
     kept = kept_columns(corpus, reading.keep or [])  # first, so that a wrong name fails before the long work
-    results = method(corpus)
+    results = getattr(model, method)(corpus)
     table = with_kept(results, kept, corpus)
     emit_table(table, output, default, exact=list(table)[results.shape[1] :])
     if "status" in results:
@@ -36,13 +35,13 @@ def _apply(method: Callable[..., Any], source: str, reading: InputFlags, output:
 @option_groups(reading=InputFlags)
 def annotate(model_file: ModelFile, source: Input, output: Output = None, *, reading: InputFlags) -> None:
     """Give each sentence a topic, as CSV by default."""
-    _apply(_open(model_file, source, output).annotate, source, reading, output, "csv")
+    _apply(_open(model_file, source, output), "annotate", source, reading, output, "csv")
 
 
 @option_groups(reading=InputFlags)
 def infer(model_file: ModelFile, source: Input, output: Output = None, *, reading: InputFlags) -> None:
     """Give each document its topic shares, as CSV by default."""
-    _apply(_open(model_file, source, output).infer, source, reading, output, "csv")
+    _apply(_open(model_file, source, output), "infer", source, reading, output, "csv")
 
 
 @option_groups(reading=InputFlags)
@@ -51,7 +50,7 @@ def order(model_file: ModelFile, source: Input, output: Output = None, *, readin
     model = _open(model_file, source, output)
     if not hasattr(model, "order"):
         raise TopicweftError(f"a {model.method} model knows nothing of order; use one from `topicweft fit structure`")
-    _apply(model.order, source, reading, output, "jsonl")
+    _apply(model, "order", source, reading, output, "jsonl")
 
 
 @option_groups(reading=InputFlags)
@@ -67,5 +66,5 @@ def report(
 
     model = _open(model_file, source, output)
     with output_path(output) as path:
-        write_report(model, None if source is None else reading.read(source), path)
+        write_report(model, None if source is None else reading.read(source, model.language_), path)
     log.info("wrote %s", output)

@@ -3,6 +3,7 @@
 import json
 import logging
 from dataclasses import dataclass, replace
+from functools import partial
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -12,7 +13,7 @@ from topicweft.cli.options import Input, InputFlags, option_groups
 from topicweft.cli.output import check_output, output_path
 from topicweft.corpus import Corpus
 from topicweft.errors import SettingsError, suggest
-from topicweft.methods import METHODS, methods_of
+from topicweft.methods import MAX_TOPICS, METHODS, methods_of
 
 log = logging.getLogger(__name__)
 app = Typer(no_args_is_help=True, help="Fit a model to text, and save it.", rich_markup_mode=None)
@@ -26,7 +27,11 @@ class Fitting:
     topics: Annotated[
         str | None,
         Option(
-            "--topics", "-k", metavar="N|auto", help="How many topics. `auto`, or a list such as 5,10,20, compares."
+            "--topics",
+            "-k",
+            metavar="N|auto",
+            help="How many topics. `auto`, or a list such as 5,10,20, compares. No more than there are documents, "
+            f"and at most {MAX_TOPICS['structure']:,} for structure or {MAX_TOPICS['phrases']:,} for phrases.",
         ),
     ] = None
     seed: Annotated[int, Option(min=0, metavar="N", help="The same seed gives the same model.")] = 0
@@ -137,7 +142,7 @@ def _make_model(method: str, family: list[str], own: dict[str, Any], fitting: Fi
     if fitting.stop_words:
         settings["stop_words"] = fitting.stop_words
     if fitting.topics and fitting.topics != "auto":
-        settings["n_topics"] = _topic_numbers(fitting.topics)[0]
+        settings["n_topics"] = max(_topic_numbers(fitting.topics))  # so that the limits are checked for all of a list
     return make_model(method, **{**settings, **dict(map(_parse_setting, fitting.settings or []))})
 
 
@@ -163,6 +168,7 @@ def _fit_and_save(
 ) -> None:
     if model.work_dir is None:
         corpus = reading.read(source)
+        _check_enough_documents(model.n_topics, len(corpus))
         if not with_labels:
             corpus = Corpus((replace(document, labels=()) for document in corpus), corpus.reading)
         _fit_in_memory(model, corpus, fitting, sentence_labels)
@@ -170,11 +176,18 @@ def _fit_and_save(
         raise SettingsError("--work-dir makes one fit; try several -k, or --stability, on a sample without it")
     else:
         log.info("fitting %s in %s", METHODS[model.method].title, model.work_dir)
-        model.fit(reading.stream(source, with_labels), **sentence_labels)
+        model.fit(
+            reading.stream(source, with_labels, partial(_check_enough_documents, model.n_topics)), **sentence_labels
+        )
     with output_path(fitting.output) as path:
         model.save(path)
     ending = "converged" if model.converged_ else "did not converge"
     log.info("wrote %s: %d topics, %s in %d passes", fitting.output, model.n_topics_, ending, model.n_iter_)
+
+
+def _check_enough_documents(n_topics: int | None, n_documents: int) -> None:
+    if n_topics and 0 < n_documents < n_topics:
+        raise SettingsError(f"-k {n_topics:,} is more than the number of documents, {n_documents:,}; ask for fewer")
 
 
 def _compares(fitting: Fitting) -> bool:

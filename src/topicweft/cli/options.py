@@ -41,24 +41,28 @@ class InputFlags:
     sheet: Annotated[str | None, Option(metavar="NAME", help="The sheet of a workbook.")] = None
     header_row: Annotated[int | None, Option(metavar="N", help="The row of column names; 0 for none.")] = None
     sentence_per_line: Annotated[bool, Option("--sentence-per-line", help="Each line is one sentence.")] = False
-    language: Annotated[str, Option(metavar="CODE", help="The language, for sentence ends and stop words.")] = "en"
+    language: Annotated[
+        str | None, Option(metavar="CODE", help="For sentence ends and stop words. By default the model's, or en.")
+    ] = None
     keep: Annotated[
         list[str] | None,
         Option(metavar="COLUMN|all", help="Copy this column into a table of results. May be repeated."),
     ] = None
 
-    def options(self) -> dict[str, Any]:
-        return {name: value for name, value in asdict(self).items() if name != "keep"}
+    def options(self, language: str = "en") -> dict[str, Any]:
+        given = {name: value for name, value in asdict(self).items() if name != "keep"}
+        return given | {"language": language if self.language is None else self.language}
 
-    def read(self, source: str) -> Corpus:
+    def read(self, source: str, language: str = "en") -> Corpus:
+        """`language` holds unless --language is given. A command that has a model passes the model's."""
         from topicweft.io import read_corpus
 
-        return read_corpus(source, **self.options())
+        return read_corpus(source, **self.options(language))
 
-    def stream(self, source: str, with_labels: bool) -> Any:
+    def stream(self, source: str, with_labels: bool, check_count: Callable[[int], None] | None = None) -> Any:
         from topicweft.io import Streamed, checked_options
 
-        return Streamed(source, checked_options(**self.options()), with_labels)
+        return Streamed(source, checked_options(**self.options()), with_labels, check_count)
 
 
 def option_groups(**groups: Any) -> Callable[[Callable[..., None]], Callable[..., None]]:

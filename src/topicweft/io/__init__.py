@@ -5,9 +5,9 @@ import math
 import os
 import sys
 from collections import Counter
-from collections.abc import Iterable, Iterator, Mapping
-from contextlib import ExitStack, contextmanager
-from dataclasses import dataclass, field
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from contextlib import ExitStack, closing, contextmanager
+from dataclasses import dataclass, field, replace
 from itertools import chain, count, islice
 from numbers import Number
 from pathlib import Path
@@ -19,9 +19,9 @@ from topicweft.corpus import Corpus, Document, restored
 from topicweft.errors import InputError, SettingsError, listing, suggest
 from topicweft.io.folders import stored_drafts
 from topicweft.io.formats import as_record, file_records, mapping_records
-from topicweft.io.records import Draft, Drafts, Records, read_drafts, sentences_of
+from topicweft.io.records import Draft, Records, read_drafts, sentences_of
 from topicweft.io.sources import naming_errors, open_source
-from topicweft.metadata import column_names
+from topicweft.metadata import SAVED, column_names
 from topicweft.progress import progress
 from topicweft.settings.reading import Format, ReadOptions, check_limit
 from topicweft.text.stop_words import LANGUAGES, language_code
@@ -102,6 +102,7 @@ class Streamed:
     source: Any
     options: ReadOptions = field(default_factory=ReadOptions)
     with_labels: bool = True
+    check_count: Callable[[int], None] | None = None  # is given the number of documents, once all are read
 
     @property
     def path(self) -> Path | None:
@@ -111,11 +112,24 @@ class Streamed:
 
     def drafts(self) -> Iterator[Draft]:
         """The documents that `read_corpus` would give, not yet split."""
+        n_read = 0
         for draft, _ in _drafts(self.source, self.options, {}, lazy=True):
+            n_read += 1
             yield draft if self.with_labels else draft._replace(labels=())
+        if self.check_count:
+            self.check_count(n_read)
+
+    def in_saved_language(self) -> "Streamed":
+        """With the language that `Corpus.save` noted in the first record, unless the options name another."""
+        if self.options.language != "en" or not (self.path and self.path.is_file() and ".jsonl" in self.path.suffixes):
+            return self
+        with closing(_drafts(self.source, self.options, {}, lazy=True)) as drafts:
+            note = next((fields.get(SAVED) for _, fields in drafts), None)
+        language = note.get("language", "en") if isinstance(note, dict) else "en"
+        return replace(self, options=checked_options(**self.options.reading_options() | {"language": language}))
 
 
-def _drafts(source: Any, options: ReadOptions, reading: dict[str, Any], lazy: bool = False) -> Drafts:
+def _drafts(source: Any, options: ReadOptions, reading: dict[str, Any], lazy: bool = False) -> Any:
     if not isinstance(source, str | os.PathLike) and not callable(getattr(source, "read", None)):
         reading["format"] = type(source).__name__
         if hasattr(source, "itertuples") and options.id_column in set(source.index.names) - set(source.columns):

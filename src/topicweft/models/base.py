@@ -8,20 +8,20 @@ from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from contextlib import AbstractContextManager, nullcontext
 from dataclasses import field
 from pathlib import Path
-from typing import Annotated, Any, ClassVar, NamedTuple, Self
+from typing import Any, ClassVar, NamedTuple, Self
 
 import numpy as np
 import pandas as pd
-from pydantic import Field, NonNegativeInt, PositiveInt
+from pydantic import NonNegativeInt, PositiveInt
 from pydantic_core import to_jsonable_python
 from threadpoolctl import threadpool_limits
 
 from topicweft.corpus import Corpus
 from topicweft.engine.loop import Chunks, P, Source, Statistics, StoppingRule, Stream, run_em
 from topicweft.errors import InputError, SettingsError
-from topicweft.io import read_corpus
+from topicweft.io import Streamed, read_corpus
 from topicweft.kernels.simd.interrupts import relay_interrupts
-from topicweft.methods import METHODS
+from topicweft.methods import MAX_TOPICS, METHODS
 from topicweft.models.estimator import Estimator, estimator
 from topicweft.models.sentence_labels import SentenceLabels
 from topicweft.phrases.stop_lists import BY_LANGUAGE, ByLanguage, choose_stop_words, own_entries, warn_of_short_list
@@ -34,7 +34,6 @@ from topicweft.text.words import RULES_VERSION, Tokenizer, is_plain_word
 
 log = logging.getLogger(__name__)
 
-MAX_TOPICS = 2000
 _LONG_ENOUGH = 22  # characters: about three words or two phrases
 _MOST_TERMS = 3
 
@@ -82,7 +81,7 @@ class TopicModel(Estimator, ABC, auto_wrap_output_keys=None):  # type: ignore[ca
     k_evidence_: The rows of `choose_n_topics`, or None.
     """
 
-    n_topics: Annotated[int, Field(ge=1, le=MAX_TOPICS)] | None = field(default=None, kw_only=False)
+    n_topics: PositiveInt | None = field(default=None, kw_only=False)
     stop_words: str | Path | list[str] | None = BY_LANGUAGE
     extra_stop_words: str | Path | list[str] | None = None
     boilerplate_documents: TwoOrMore | None = TextSettings().boilerplate_documents
@@ -222,7 +221,10 @@ class TopicModel(Estimator, ABC, auto_wrap_output_keys=None):  # type: ignore[ca
         return self
 
     def infer(self, corpus: Any) -> pd.DataFrame:
-        """A row for every document, in input order: `id`, `status`, `topic_0`, `topic_1` and so on."""
+        """A row for every document, in input order: `id`, `status`, `topic_0`, `topic_1` and so on.
+
+        A DataFrame's or Series's index is kept.
+        """
         documents = self._read_new(corpus)
         return self._share_table(documents, self.inference(documents))
 
@@ -252,6 +254,11 @@ class TopicModel(Estimator, ABC, auto_wrap_output_keys=None):  # type: ignore[ca
 
     def _check_settings(self) -> None:
         super()._check_settings()
+        most = MAX_TOPICS[METHODS[self.method].family]
+        if (self.n_topics or 0) > most:
+            raise SettingsError(
+                f"n_topics (-k) asks for {self.n_topics:,} topics; {self.method} takes at most {most:,}"
+            )
         if self.work_dir is None and self.scheduler is None:
             return
         if not self._takes_shards:
@@ -316,6 +323,8 @@ class TopicModel(Estimator, ABC, auto_wrap_output_keys=None):  # type: ignore[ca
             return nullcontext(Source(sentence_labels.attach(documents) if is_text else documents, self.n_threads))
         from topicweft.engine.shards import open_shards
 
+        if not isinstance(corpus, Corpus):
+            corpus = (corpus if isinstance(corpus, Streamed) else Streamed(corpus)).in_saved_language()
         free = ("work_dir", "scheduler", "max_iter")  # a fit may resume with others of these
         settings = {name: value for name, value in self._settings_used().items() if name not in free}
         for name in "stop_words", "extra_stop_words":  # a file counts by what it holds
@@ -359,7 +368,7 @@ class TopicModel(Estimator, ABC, auto_wrap_output_keys=None):  # type: ignore[ca
     def _share_table(self, corpus: Corpus, inference: Inference) -> pd.DataFrame:
         known = inference.known_per_document(corpus)
         shares = np.where(known[:, None] > 0, inference.shares.astype(float), 1 / self.n_topics_)
-        table = pd.DataFrame(shares, columns=self.get_feature_names_out().tolist())
+        table = pd.DataFrame(shares, index=corpus.frame_index, columns=self.get_feature_names_out().tolist())
         table.insert(0, "id", [document.id for document in corpus])
         table.insert(1, "status", [_status(document.text, n) for document, n in zip(corpus, known, strict=True)])
         return table

@@ -13,6 +13,7 @@ from topicweft.corpus import Corpus
 from topicweft.engine.loop import Source
 from topicweft.engine.threads import map_in_order
 from topicweft.errors import InputError, SettingsError
+from topicweft.methods import MAX_TOPICS
 from topicweft.models.base import Inference, TopicModel, check_has_text
 from topicweft.models.estimator import estimator
 from topicweft.models.sentence_labels import label_key, label_names
@@ -27,7 +28,6 @@ from topicweft.text.tokens import Tokens, choose_words, term_ids, tokenize, with
 log = logging.getLogger(__name__)
 
 DEFAULT_TOPICS = 8
-MAX_STRUCTURE_TOPICS = 200  # a chain's cost grows with the square
 NULL_TOPIC = "NULL"
 
 
@@ -93,7 +93,10 @@ class StructureModel(TopicModel):
         ]
 
     def order(self, corpus: Any) -> pd.DataFrame:
-        """The likeliest order of each document: `id`, `order` (the input's sentence numbers) and `sentences`."""
+        """The likeliest order of each document: `id`, `order` (the input's sentence numbers) and `sentences`.
+
+        A DataFrame's or Series's index is kept.
+        """
         documents = self._read_new(corpus)
         content, is_boilerplate = self._without_boilerplate(documents.without_sentence_labels())
         scorers = self.order_scorers(content)
@@ -112,7 +115,7 @@ class StructureModel(TopicModel):
             for row in map_in_order(arrange, enumerate(scorers), self.n_threads):
                 rows.append(row)
                 advance(1)
-        return pd.DataFrame(rows, columns=["id", "order", "sentences"])
+        return pd.DataFrame(rows, index=documents.frame_index, columns=["id", "order", "sentences"])
 
     def order_scorers(self, corpus: Corpus) -> Iterator[OrderScorer]:
         """One for each document. Its emissions are computed once, so that scoring many orders is cheap."""
@@ -198,9 +201,8 @@ class StructureModel(TopicModel):
                 f"the labels and seed words name {len(named)} topics, but only {n_topics} were asked for; "
                 "ask for more, or leave the labels out"
             )
-        if n_topics > MAX_STRUCTURE_TOPICS:
-            cause = "the labels and seed words name" if n_topics == len(named) else "n_topics asks for"
-            raise SettingsError(f"{cause} {n_topics} topics; {self.method} takes at most {MAX_STRUCTURE_TOPICS}")
+        if n_topics > (most := MAX_TOPICS["structure"]):
+            raise SettingsError(f"the labels and seed words name {n_topics} topics; {self.method} takes at most {most}")
         return n_topics + self.null_topic
 
     def _choose_vocabulary(self, tokens: Tokens) -> None:
