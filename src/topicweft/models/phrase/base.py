@@ -17,11 +17,12 @@ from topicweft.kernels.gibbs.folding import add_responsibilities
 from topicweft.models.base import Inference, TopicModel, check_has_text
 from topicweft.models.estimator import estimator
 from topicweft.phrases.encoded import PhraseCorpus, encode, words_of
+from topicweft.phrases.matching import Mined
 from topicweft.phrases.mining import mine
 from topicweft.phrases.preparing import clean, own_phrases, prepare_corpus
 from topicweft.ragged import owners
 from topicweft.settings.phrases import FilterSettings, Miner, MiningSettings, Share, TextSettings, TwoOrMore
-from topicweft.text.tokens import tokenize
+from topicweft.text.tokens import Tokens, tokenize
 
 log = logging.getLogger(__name__)
 
@@ -115,16 +116,19 @@ class PhraseModel(TopicModel):
             boilerplate_documents=self.boilerplate_documents,
         )
         tokens, boilerplate = clean(tokens, text)
+        mined = self._find_phrases(tokens, text)
+        data = prepare_corpus(tokens, mined, text, self._section(FilterSettings), is_sample=not is_whole)
+        return replace(data, boilerplate=boilerplate)
+
+    def _find_phrases(self, tokens: Tokens, text: TextSettings) -> Mined | None:
+        """None for a model that takes no list of phrases."""
         if not self._takes_phrases:
             if self.phrases is not None:
                 log.warning("%s reads words alone, so the given phrases play no part", self.method)
-            mined = None
-        elif self.phrases is not None:
-            mined = own_phrases(self.phrases, tokens)
-        else:
-            mined = mine(tokens, text, self._section(MiningSettings))
-        data = prepare_corpus(tokens, mined, text, self._section(FilterSettings), is_sample=not is_whole)
-        return replace(data, boilerplate=boilerplate)
+            return None
+        if self.phrases is not None:
+            return own_phrases(self.phrases, tokens)
+        return mine(tokens, text, self._section(MiningSettings))
 
     def _section(self, section: type[Settings]) -> Settings:
         own = {name: value for name, value in self.get_params().items() if name in section.model_fields}
