@@ -61,8 +61,6 @@ def plain_add_rows(target: free.Rows, source: free.Rows, far: free.Rows, first: 
         add_scaled(target[0][u64(target[1][u64(i)])], f32(1), source[0][u64(source[1][u64(i)])])
 
 
-
-
 def plain_likelihood(rows: ndarray, counts: ndarray, shares: ndarray, gradient: ndarray) -> float:
     fill(gradient, f32(0))
     value = 0.0

@@ -72,7 +72,8 @@ class Anchor(Fixed):
         data, n_topics = data.take(data.documents_with_known_topics()), names.shape[1]
         rows = np.flatnonzero(data.known_topics >= 0)
         counts = np.bincount(data.known_topics[rows], minlength=n_topics)
-        terms, vectors = (part[rows] for part in features.of(data))
+        terms, vectors = features.of(data)
+        terms, vectors = terms[rows], vectors[rows]
         used = np.unique(terms.indices)  # the other terms' weights stay at zero
         truth = np.eye(n_topics)[data.known_topics[rows]][:, counts > 0]
         found = _regress(terms[:, used], np.column_stack([vectors, np.ones(len(rows))]), truth)

@@ -20,7 +20,7 @@ from topicweft.models.sentence_labels import label_key, label_names
 from topicweft.models.structure.encoding import Encoded
 from topicweft.models.structure.ordering import Indifferent, OrderScorer, neutral_order
 from topicweft.progress import progress
-from topicweft.ragged import offsets, owners
+from topicweft.ragged import offsets
 from topicweft.text.boilerplate import Wordings, drop_sentences, find_boilerplate
 from topicweft.text.seeds import find_seeds, hint_words, seed_terms
 from topicweft.text.tokens import Tokens, choose_words, term_ids, tokenize, without_stop_phrases
@@ -234,10 +234,6 @@ class StructureModel(TopicModel):
         """A model with terms of its own chooses them here when `fitting`."""
         ids, sentence_starts = term_ids(tokens, self.vocabulary_)
         labels, clamps = self._label_matrix(corpus), self._clamps(corpus)
-        if clamps is not None:  # a document that has labels also has those of its sentences
-            documents = owners(tokens.document_starts)
-            added = (clamps >= 0) & labels.any(axis=1)[documents]
-            labels[documents[added], clamps[added]] = True
         return Encoded(ids, sentence_starts, tokens.document_starts, labels, len(self.vocabulary_), clamps)
 
     def _clamps(self, corpus: Corpus) -> np.ndarray | None:

@@ -15,16 +15,16 @@ _MOST_REQUIRED = 5  # labels of one document; each doubles its cost
 def label_constraints(data: Encoded, label_counts: np.ndarray, *, restrict: bool, require: bool) -> np.ndarray:
     """(D, K) constraints for the chain kernel. Of many labels, those that the fewest documents have are required.
 
-    A label that only sentences have is barred from no document. One that a labelled sentence has is used already.
+    A label that only sentences have is barred from no document. A labelled sentence's is allowed, and used.
     """
     constraints = np.full(data.labels.shape, FREE, dtype=np.int64)
+    is_known, used = data.known_topics >= 0, np.zeros(data.labels.shape, dtype=bool)
+    used[data.sentence_documents[is_known], data.known_topics[is_known]] = True
     if restrict:
-        constraints[~data.allowed_topics(np.flatnonzero(label_counts))] = BARRED
+        constraints[~data.allowed_topics(np.flatnonzero(label_counts)) & ~used] = BARRED
     if require:
-        is_known, unused = data.known_topics >= 0, data.labels.copy()
-        unused[data.sentence_documents[is_known], data.known_topics[is_known]] = False
         rarest_first = np.argsort(label_counts, kind="stable")
-        held = unused[:, rarest_first]
+        held = (data.labels & ~used)[:, rarest_first]
         ranks = held.cumsum(axis=1) - 1
         room = np.minimum(np.bincount(data.sentence_documents[~is_known], minlength=data.n_documents), _MOST_REQUIRED)
         documents, columns = np.nonzero(held & (ranks < room[:, None]))

@@ -253,7 +253,7 @@ class StrTMPlus(ChainModel):
         self._hold(_GAUSSIAN, gaussian and astuple(fitted[1]))
         self._hold(_ANCHOR, anchor and (*astuple(anchor.features), anchor.weights, anchor.counts, anchor.names))
 
-    def _hold(self, names: dict[str, str], values: tuple | None) -> None:
+    def _hold(self, names: dict[str, str], values: Any) -> None:
         self.__dict__.update(zip(names, values or [None] * len(names), strict=True))
 
     def _has_anchored(self, history: list[float]) -> bool:
