@@ -9,6 +9,7 @@ dependencies:
   - pip:
       - ahocorasick-rs==1.0.3
       - chardet==7.7.0
+      - formulaic==1.2.2
       - icu4py==1.2.0
       - jinja2==3.1.6
       - llvmlite==0.50.0
