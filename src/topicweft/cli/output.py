@@ -6,7 +6,7 @@ import json
 import os
 import re
 import sys
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from datetime import datetime
 from pathlib import Path
@@ -21,6 +21,7 @@ _FORMATS = {".ndjson": "jsonl", ".tab": "tsv"} | {
     f".{form}": form for form in ("csv", "tsv", "xlsx", "json", "jsonl", "parquet")
 }
 _MOST_ROWS, _LONGEST_CELL = 1_048_575, 32_767  # Excel's own limits
+_WIDTHS = {"id": 16, "sentence": 10, "topic": 26, "text": 90, "label": 26}  # of a labelling sheet, in characters
 _NOT_IN_XML = re.compile(r"[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
 
 
@@ -80,8 +81,13 @@ def emit_lines(lines: list[str]) -> None:
     emit("".join("".join(mark if mark.isprintable() else " " for mark in line) + "\n" for line in lines))
 
 
-def emit_table(table: Any, output: Path | None, default: str = "csv", exact: Collection[str] = ()) -> None:
-    """Write a DataFrame in the format that the extension names, or else in `default`. CSV rounds all but `exact`."""
+def emit_table(
+    table: Any, output: Path | None, default: str = "csv", exact: Collection[str] = (), labels: Sequence[str] = ()
+) -> None:
+    """Write a DataFrame in the format that the extension names, or else in `default`. CSV rounds all but `exact`.
+
+    With `labels`, a workbook is laid out for labelling sentences, and its `label` column offers them.
+    """
     from topicweft.io.spreadsheets import to_csv
 
     name = output.name.lower().removesuffix(".gz") if output else ""
@@ -93,7 +99,7 @@ def emit_table(table: Any, output: Path | None, default: str = "csv", exact: Col
     elif form == "parquet":
         emit(_lists_as_text(table, exact).to_parquet(index=False), output)
     elif form == "xlsx":
-        emit(_workbook(_lists_as_text(table, list(table)), output), output)
+        emit(_workbook(_lists_as_text(table, list(table)), output, labels), output)
     else:
         emit(to_csv(_lists_as_text(table, list(table)), "\t" if form == "tsv" else ",", exact), output)
 
@@ -111,9 +117,8 @@ def _lists_as_text(table: Any, columns: Collection[str]) -> Any:
     return table
 
 
-def _workbook(table: Any, output: Path | None) -> bytes:
+def _workbook(table: Any, output: Path | None, labels: Sequence[str]) -> bytes:
     from openpyxl import Workbook
-    from openpyxl.cell.cell import WriteOnlyCell
 
     rows = [list(table), *table.astype(object).where(table.notna(), None).to_numpy().tolist()]
     longest = max(len(value) for row in rows for value in row if isinstance(value, str))
@@ -123,23 +128,62 @@ def _workbook(table: Any, output: Path | None) -> bytes:
         )
     workbook = Workbook(write_only=True)
     sheet = workbook.create_sheet("topicweft")
-
-    def as_cell(value: Any) -> Any:
-        if isinstance(value, datetime) and value.tzinfo:  # a workbook has no time zones
-            value = value.isoformat()
-        if not isinstance(value, str):
-            return value
-        cell = WriteOnlyCell(sheet, _NOT_IN_XML.sub(" ", value))
-        cell.data_type = "s"  # never a formula
-        return cell
-
     file = io.BytesIO()
     try:
-        for row in rows:
-            sheet.append(list(map(as_cell, row)))
+        if labels:
+            _fill_labelling_sheet(sheet, rows, labels)
+        else:
+            for row in rows:
+                sheet.append([_cell(sheet, value) for value in row])
         workbook.save(file)
     except Exception as error:  # openpyxl keeps the sheet in a temporary file, and lxml has its own error for that
-        with suppress(Exception):
-            sheet.close()  # or it fails again, with a traceback, when Python exits
+        for opened in workbook.worksheets:
+            with suppress(Exception):
+                opened.close()  # or it fails again, with a traceback, when Python exits
         raise TopicweftError(f"cannot write {output}: {error}; is the temporary folder full?") from error
     return file.getvalue()
+
+
+def _cell(sheet: Any, value: Any) -> Any:
+    from openpyxl.cell.cell import WriteOnlyCell
+
+    if isinstance(value, datetime) and value.tzinfo:  # a workbook has no time zones
+        value = value.isoformat()
+    if not isinstance(value, str):
+        return WriteOnlyCell(sheet, value)
+    cell = WriteOnlyCell(sheet, _NOT_IN_XML.sub(" ", value))
+    cell.data_type = "s"  # never a formula
+    return cell
+
+
+def _fill_labelling_sheet(sheet: Any, rows: list[list[Any]], labels: Sequence[str]) -> None:
+    """The first row is the header. A rule marks where each document starts."""
+    from openpyxl.styles import Alignment, Border, Font, PatternFill, Side
+    from openpyxl.utils import get_column_letter
+    from openpyxl.worksheet.datavalidation import DataValidation
+
+    # A list written into the rule could hold no comma and only 255 characters. Our reader passes over hidden sheets.
+    choices = sheet.parent.create_sheet("labels")
+    choices.sheet_state = "hidden"
+    for label in labels:
+        choices.append([_cell(choices, label)])
+    header = rows[0]
+    letters = {name: get_column_letter(number) for number, name in enumerate(header, 1)}
+    offer = DataValidation("list", formula1=f"labels!$A$1:$A${len(labels)}", allow_blank=True, showErrorMessage=False)
+    offer.add(f"{letters['label']}2:{letters['label']}{len(rows)}")
+    sheet.data_validations.append(offer)
+    for name, letter in letters.items():
+        sheet.column_dimensions[letter].width = _WIDTHS.get(name, 20)
+    sheet.freeze_panes = "A2"
+
+    for row in rows:
+        cells = {name: _cell(sheet, value) for name, value in zip(header, row, strict=True)}
+        for name, cell in cells.items():
+            cell.alignment = Alignment(horizontal="left", vertical="top", wrap_text=name in _WIDTHS)
+            if row is header:
+                cell.font = Font(name="Calibri", size=11, bold=True)
+            elif cells["sentence"].value == 0:
+                cell.border = Border(top=Side("thin"))
+        cells["label"].number_format = "@"  # or a label such as 1-2 would become a date
+        cells["label"].fill = PatternFill("solid", fgColor="FFF9E5")
+        sheet.append(list(cells.values()))

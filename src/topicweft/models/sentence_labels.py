@@ -2,6 +2,7 @@
 
 import logging
 import os
+import re
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
@@ -9,6 +10,7 @@ from typing import Any, NamedTuple
 
 from topicweft.corpus import Corpus, Document
 from topicweft.errors import InputError, listing
+from topicweft.files import StrPath
 from topicweft.io import read_corpus, read_table
 from topicweft.io.records import Draft, sentences_of
 from topicweft.metadata import cell_text, plain_name
@@ -17,6 +19,8 @@ from topicweft.settings.reading import ReadOptions
 log = logging.getLogger(__name__)
 
 _COLUMNS = ("id", "sentence", "label")
+_NUMBER_OR_DATE = re.compile(r"\d[\d.,/: Ee+-]*")
+_REWRITTEN_IDS = ". A spreadsheet that opens a CSV rewrites ids such as 007 as numbers; it leaves an .xlsx alone"
 
 
 class _Entry(NamedTuple):
@@ -42,7 +46,7 @@ class SentenceLabels:
         is_several = isinstance(given, list | tuple) and not any(isinstance(one, Mapping | Document) for one in given)
         for source in given if is_several else [given]:
             for name, number, entry in _read_entries(source):
-                earlier = entries[name].setdefault(number, entry)
+                earlier = entries[name.strip()].setdefault(number, entry)
                 if label_key(earlier.label) != label_key(entry.label):
                     raise InputError(
                         f"{entry.source}: sentence {number} of document {name!r} is labelled both "
@@ -55,10 +59,10 @@ class SentenceLabels:
         found: set[str] = set()
         notice = self.notice
         for draft in drafts:
-            own = self.entries.get(draft.id, {})
+            own = self.entries.get(draft.id.strip(), {})
             if self.are_own:
                 own = dict(_own_entries(draft.sentence_labels, (), "the corpus"))
-            elif own and draft.id in found:
+            elif own and draft.id.strip() in found:
                 raise InputError(
                     f"several documents have the id {draft.id!r}, so its sentence labels fit no one of them"
                 )
@@ -68,7 +72,7 @@ class SentenceLabels:
                     notice = ""
                 yield draft._replace(sentence_labels=None)
                 continue
-            found.add(draft.id)
+            found.add(draft.id.strip())
             sentences = sentences_of(draft.text, options)
             for number, entry in own.items():
                 _check_sentence(draft.id, sentences, number, entry)
@@ -79,9 +83,13 @@ class SentenceLabels:
             raise InputError(
                 f"{source} labels documents that are not in the corpus: {listing(missing, 3)}; "
                 "give the same input, with the same --id-column, as when the labels were made"
+                + _REWRITTEN_IDS
+                * bool(_NUMBER_OR_DATE.fullmatch(missing[0]))
             )
         if self.are_own and not found:
-            raise InputError("no document of the corpus has sentence_labels")
+            raise InputError(
+                "no document of the corpus has sentence_labels; give a file of them with --sentence-labels"
+            )
 
     def attach(self, corpus: Corpus) -> Corpus:
         """As `mark`, for a corpus in memory."""
@@ -111,6 +119,15 @@ def label_names(corpus: Corpus, spelled: Iterable[str] = ()) -> list[str]:
         if others:
             log.info("%s taken for the label %r", listing(others), names[-1])
     return sorted(names)
+
+
+def holds_labels(path: StrPath) -> bool:
+    """Whether a file is a table in whose `label` column someone has written."""
+    try:
+        table = read_table(path)
+    except InputError:
+        return False
+    return any(cell_text(cell) for column in table if plain_name(column) == "label" for cell in table[column])
 
 
 def _read_entries(source: Any) -> list[tuple[str, int, _Entry]]:
@@ -153,7 +170,7 @@ def _table_entries(rows: Iterable[tuple], source: str) -> Iterator[tuple[str, in
 
 def _as_written(cell: str) -> str:
     """Without the apostrophe that keeps a spreadsheet from running a cell of our CSV."""
-    return cell[1:] if cell.startswith(("'=", "'+", "'-", "'@")) else cell
+    return cell[1:] if re.match(r"'\s*[=+@-]", cell) else cell
 
 
 def _corpus_entries(corpus: Corpus, source: str) -> list[tuple[str, int, _Entry]]:
@@ -174,10 +191,15 @@ def _check_sentence(name: str, sentences: Sequence[str], number: int, entry: _En
             f"{entry.source} labels sentence {number} of document {name!r}, "
             f"which has {len(sentences)}; they count from 0"
         )
-    # Only letters must match: a spreadsheet rewrites numbers and dates, and cannot hold every mark.
-    theirs, ours = ("".join(filter(str.isalpha, text.casefold())) for text in (entry.text, sentences[number]))
-    if theirs and theirs != ours:
+    if not _is_same_text(entry.text, sentences[number]):
         raise InputError(
             f"{entry.source}: sentence {number} of document {name!r} was {entry.text!r:.80}, but is now "
             f"{sentences[number]!r:.80}; the text has changed, or is read with other options"
         )
+
+
+def _is_same_text(saved: str, sentence: str) -> bool:
+    """Only letters must match: a spreadsheet rewrites numbers and dates. A CSV's encoding may garble a few accents."""
+    theirs, ours = ("".join(filter(str.isalpha, text)).lower() for text in (saved, sentence))
+    their_ascii, our_ascii = (letters.encode("ascii", "ignore") for letters in (theirs, ours))
+    return theirs in ("", ours) or (their_ascii == our_ascii and 2 * len(our_ascii) > len(ours))
