@@ -40,3 +40,8 @@ def reviews(n_documents=60, seed=0, labelled=False):
 def small_model(method, n_topics=3, **settings):
     mining = {"miner": "builtin"} if METHODS[method].family == "phrases" else {}
     return make_model(method, **{"n_topics": n_topics, "n_threads": 1, **mining, **settings})
+
+
+def part_of(sentence):
+    """The label that a reader would give a sentence of `reviews`."""
+    return next(part for part, words in PARTS.items() if sentence.split()[0].lower() in words)

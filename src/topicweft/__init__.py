@@ -23,6 +23,7 @@ _EXPORTS = {
     "TopicweftError": "errors",
     "WordCTM": "models.phrase.ctm",
     "choose_n_topics": "analysis.selection",
+    "evaluate": "analysis.evaluation",
     "load_model": "models.loading",
     "measure_stability": "analysis.selection",
     "pyldavis_arrays": "analysis.export",
@@ -35,6 +36,7 @@ _EXPORTS = {
 __all__ = list(_EXPORTS)
 
 if TYPE_CHECKING:  # so that type checkers and editors see the real classes
+    from topicweft.analysis.evaluation import evaluate as evaluate
     from topicweft.analysis.examples import typical_documents as typical_documents
     from topicweft.analysis.examples import typical_sentences as typical_sentences
     from topicweft.analysis.export import pyldavis_arrays as pyldavis_arrays

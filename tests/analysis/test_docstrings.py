@@ -6,12 +6,13 @@ import pandas as pd
 import pytest
 
 from tests.invented import reviews
-from topicweft import pyldavis_arrays, typical_documents, typical_sentences, write_report
+from topicweft import evaluate, pyldavis_arrays, to_label, typical_documents, typical_sentences, write_report
 from topicweft.analysis.examples import unusual_orders
 
 
 @pytest.mark.parametrize(
-    "function", [typical_documents, typical_sentences, unusual_orders, pyldavis_arrays, write_report]
+    "function",
+    [typical_documents, typical_sentences, unusual_orders, pyldavis_arrays, write_report, to_label, evaluate],
 )
 def test_the_docstring_has_every_parameter_and_an_example_that_runs(function, tmp_path, monkeypatch):
     text = inspect.getdoc(function)

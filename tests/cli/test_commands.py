@@ -3,14 +3,19 @@
 import csv
 import io
 import json
+import logging
+import re
 import subprocess
 import sys
+from dataclasses import replace
 from pathlib import Path
 
+import openpyxl
+import pandas as pd
 import pytest
 
-from tests.invented import PHRASES, reviews
-from topicweft import load_model
+from tests.invented import PHRASES, part_of, reviews, small_model
+from topicweft import Corpus, load_model
 from topicweft.cli import main
 
 COMMAND = Path(sys.executable).with_name("topicweft")
@@ -40,7 +45,7 @@ def run(folder, monkeypatch, capfd):
     """Run a command in this process. It returns standard output, or with `fails` the message."""
     monkeypatch.chdir(folder)
     monkeypatch.setattr("signal.signal", lambda *_: None)
-    monkeypatch.setattr("logging.Logger.addHandler", lambda *_: None)
+    monkeypatch.setattr(logging.getLogger("topicweft"), "addHandler", lambda *_: None)
 
     def run(line, fails=False):
         monkeypatch.setattr(sys, "argv", ["topicweft", *line.split()])
@@ -151,6 +156,9 @@ def test_seed_words_name_and_steer_topics(run):
         ("fit phrases in.csv -o m --miner builtin --phrases in.csv", "not both"),
         ("annotate in.csv in.csv", "not a topicweft model"),
         ("order phrases.model in.csv", "fit structure"),
+        ("annotate phrases.model in.csv --to-label 3 -o m", "fit structure"),
+        ("annotate structure.model in.csv --at-random -o m", "needs --to-label"),
+        ("evaluate structure.model in.csv", "--sentence-labels"),
         ("topics phrases.model --rename 9=x", "no topic 9"),
         ("reproduce quik", "no run 'quik'"),
     ],
@@ -182,3 +190,45 @@ def test_a_fit_in_a_work_folder_resumes_and_refuses_what_it_cannot_do(run, comma
     assert "makes one fit" in run(f"{line}other -k auto", fails=True)
     assert "makes one fit" in run(f"{line}other --stability 2", fails=True)
     assert "--work-dir" in run(f"{command} in.csv -o other --scheduler tcp://127.0.0.1:1", fails=True)
+
+
+def test_the_labelling_loop_in_a_workbook(run, tmp_path, caplog):
+    book, taught = tmp_path / "label-me.xlsx", tmp_path / "taught.model"
+    run(f"annotate structure.model in.csv --to-label 8 --keep ID -o {book}")
+    workbook = openpyxl.load_workbook(book)
+    sheet = workbook.active
+    assert next(sheet.values) == ("id", "sentence", "topic", "text", "label", "input_ID")
+    (offer,) = sheet.data_validations.dataValidation
+    assert (str(offer.sqref), offer.formula1) == (f"E2:E{sheet.max_row}", "labels!$A$1:$A$3")
+    assert not offer.showErrorMessage
+    assert [name for (name,) in workbook["labels"].values] == load_model("structure.model").topic_names_
+    assert (sheet.freeze_panes, sheet["D2"].alignment.wrap_text) == ("A2", True)
+    for name, _, _, text, label, kept in sheet.iter_rows(min_row=2):
+        assert (label.value, kept.value) == (None, name.value)
+        label.value = part_of(text.value)
+    workbook.save(book)
+    assert "would be lost" in run(f"annotate structure.model in.csv --to-label 8 -o {book}", fails=True)
+
+    run(f"fit structure in.csv --sentence-labels {book} -o {taught}")
+    rows = read_rows(run(f"annotate {taught} in.csv --to-label 12 --at-random"))
+    pd.DataFrame([row | {"label": part_of(row["text"])} for row in rows]).to_csv(tmp_path / "check.csv")
+    scores = json.loads(run(f"evaluate {taught} in.csv --sentence-labels {tmp_path}/check.csv --json"))
+    assert (scores["documents"], scores["documents_in_fit"], scores["accuracy"]) == (12, 0, 1)
+    assert re.search(
+        r"(?m)^verdict +1\.00 \(0\.\d\d to 1\.00\)", run(f"evaluate {taught} in.csv --sentence-labels {book}")
+    )
+    assert "the labels of 8 of these 8 documents" in caplog.text
+
+
+@pytest.mark.parametrize("command", ["annotate", "infer", "order"])
+def test_using_the_documents_own_labels_is_said_and_can_be_refused(run, command, tmp_path, caplog):
+    corpus = reviews(20, labelled=True)
+    small_model("strtm-plus").fit(corpus).save(tmp_path / "m")
+    Corpus(replace(one, labels=("trial",)) for one in corpus).save(tmp_path / "labelled.jsonl")
+    corpus.without_labels().save(tmp_path / "plain.jsonl")
+    line = f"{command} {tmp_path}/m {tmp_path}/"
+    plain = run(f"{line}plain.jsonl")
+    assert run(f"{line}labelled.jsonl --no-labels") == plain
+    assert "--no-labels" not in caplog.text
+    assert run(f"{line}labelled.jsonl") != plain
+    assert "using the labels of 20 documents" in caplog.text

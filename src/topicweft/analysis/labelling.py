@@ -7,30 +7,35 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-from scipy import sparse
+from threadpoolctl import threadpool_limits
 
 from topicweft.corpus import Corpus
 from topicweft.errors import InputError, SettingsError
 from topicweft.io import read_corpus
 from topicweft.models.base import TopicModel
+from topicweft.models.estimator import NotFittedError
+from topicweft.models.sentence_labels import label_key
+from topicweft.models.structure.anchor import Features
 from topicweft.models.structure.base import StructureModel
+from topicweft.models.structure.encoding import Encoded
 from topicweft.models.structure.strtm_plus import StrTMPlus
-from topicweft.ragged import offsets
-from topicweft.text.duplicates import near_duplicate_groups
-from topicweft.text.tokens import count_matrix, term_ids, tokenize
+from topicweft.text.boilerplate import Wordings
+from topicweft.text.stop_words import stop_words_of
+from topicweft.text.tokens import count_matrix, number_runs, term_ids, tokenize
 
 log = logging.getLogger(__name__)
 
 _BUDGET = 1.4  # the most sentences, over those of as many average documents
-_STILL_WANTED = 0.5  # what is left of a word's worth after each labelled sentence that has it
+_CANDIDATES = 5000  # documents, drawn at random from a larger corpus
+_TARGETS = 2000  # sentences that stand for the corpus
 
 
-def to_label(model: TopicModel, corpus: Any, n: int = 20) -> pd.DataFrame:
+def to_label(model: TopicModel, corpus: Any, n: int = 20, *, at_random: bool = False) -> pd.DataFrame:
     """Every sentence of the documents that are most worth labelling, the best document first.
 
     The columns are `id`, `sentence`, `topic` (the model's guess), `text` and an empty `label`. Fill that in, and give
     the table to `StrTMPlus.fit` as `sentence_labels`. Documents that the model has learnt from are never chosen, nor
-    are near copies, those with no known word, or those that share an id.
+    are copies, those with no known word, or those that share an id. The same model and corpus give the same choice.
 
     >>> from topicweft import StrTMPlus, to_label
     >>> model = StrTMPlus(3).fit("reviews.csv")
@@ -39,18 +44,47 @@ def to_label(model: TopicModel, corpus: Any, n: int = 20) -> pd.DataFrame:
     model: A fitted structure model, with or without labels.
     corpus: Whatever `read_corpus` takes.
     n: The number of documents.
+    at_random: Draw them at random, as a fair sample for `evaluate`.
     """
     if not isinstance(model, StructureModel):
         raise SettingsError(f"a {model.method} model learns no labels; use one from `topicweft fit structure`")
     if not isinstance(n, Integral) or n < 1:
         raise SettingsError(f"the number of documents to label must be a whole number from 1, not {n!r}")
-    documents = read_corpus(corpus, language=model.tokenizer_.language)
-    chosen = _choose(model, documents, n)
-    if not chosen:
-        raise InputError("no document is left to label: each is labelled already, empty, a copy, or shares its id")
-    if len(chosen) < n:
-        log.warning("only %d documents are left to label", len(chosen))
-    return model.annotate(documents.take(chosen))[["id", "sentence", "topic", "text"]].assign(label=None)
+    documents = read_for(model, corpus)
+    data, is_known = _encode(model, documents), was_labelled(model, documents)
+    rng = np.random.default_rng(model.random_state_)
+    candidates = _candidates(documents, data, is_known, rng)
+    if not len(candidates):
+        raise InputError(
+            "no document is left to label: each is labelled already, has no word that the model knows, or shares its id"
+        )
+    if len(candidates) < n:
+        log.warning("only %d documents are left to label", len(candidates))
+    if not at_random:
+        candidates = candidates[: max(_CANDIDATES, n)]
+        sample = data.take(np.concatenate([candidates, np.flatnonzero(is_known)[:_CANDIDATES]]))
+        with threadpool_limits(1):  # BLAS's sums depend on the number of its threads
+            likeness = _likeness(model, sample, rng)
+            lengths = np.diff(data.document_starts)[candidates]
+            candidates = candidates[_cover(likeness[: len(candidates)], likeness[len(candidates) :], lengths, n)]
+    table = model.annotate(documents.take(candidates[:n]))
+    return table[["id", "sentence", "topic", "text"]].assign(label=None)
+
+
+def known_labels(model: StructureModel) -> list[str]:
+    """The labels to offer whoever fills in the table: the topics' names."""
+    names = model.topic_names_[: model.n_topics_ - model.null_topic]
+    for label, name in zip(model.labels_, names, strict=False):
+        if label_key(label) != label_key(name):
+            log.warning("the topic %r was fitted as %r; a fit takes these for two labels, so use only one", name, label)
+    return names
+
+
+def read_for(model: TopicModel, corpus: Any) -> Corpus:
+    """Text that is not yet a corpus is split into sentences as the fitted text was, so that their numbers agree."""
+    if not model.__sklearn_is_fitted__():
+        raise NotFittedError(f"this {type(model).__name__} is not fitted yet; call fit first")
+    return read_corpus(corpus, language=model.language_)
 
 
 def was_labelled(model: TopicModel, corpus: Corpus) -> np.ndarray:
@@ -58,30 +92,53 @@ def was_labelled(model: TopicModel, corpus: Corpus) -> np.ndarray:
     return model.was_labelled(corpus) if isinstance(model, StrTMPlus) else np.zeros(len(corpus), dtype=bool)
 
 
-def _choose(model: StructureModel, corpus: Corpus, n: int) -> list[int]:
-    """Greedily, the documents that cover the most of the corpus's words for their length."""
-    lengths = np.array([len(document.sentences) for document in corpus], dtype=int)
-    ids, starts = term_ids(tokenize(corpus, model.tokenizer_), model.vocabulary_)
-    present = count_matrix(ids, starts, len(model.vocabulary_)) > 0
-    shape = (len(corpus), lengths.sum())
-    counts = sparse.csr_array((np.ones(shape[1]), np.arange(shape[1]), offsets(lengths)), shape=shape) @ present
-    known, groups = was_labelled(model, corpus), near_duplicate_groups(corpus)
-    uses = Counter(document.id for document in corpus)
-    is_open = np.array([uses[document.id] == 1 and bool(document.id.strip()) for document in corpus], dtype=bool)
-    is_open &= (np.diff(counts.indptr) > 0) & ~np.isin(groups, groups[known])
-    if not is_open.any():
-        return []
+def _encode(model: StructureModel, corpus: Corpus) -> Encoded:
+    """The words that the model knows, once a sentence. Boilerplate is left empty, but still costs a row to read."""
+    tokens = tokenize(corpus, model.tokenizer_)
+    if model.boilerplate_:
+        tokens = tokens.keep_sentences(~Wordings(tokens).sentences_in(model.boilerplate_))
+    n_words, no_labels = len(model.vocabulary_), np.zeros((len(corpus), 0), dtype=bool)
+    counts = count_matrix(*term_ids(tokens, model.vocabulary_), n_words)
+    return Encoded(
+        counts.indices.astype(np.int32), counts.indptr.astype(int), tokens.document_starts, no_labels, n_words
+    )
 
-    worth = (counts > 0).sum(axis=0) ** 0.5 * _STILL_WANTED ** (known @ counts)
-    covered = counts.copy()
-    covered.data = 1 - _STILL_WANTED**counts.data
-    usual = lengths[is_open].mean()
+
+def _candidates(corpus: Corpus, data: Encoded, is_known: np.ndarray, rng: np.random.Generator) -> np.ndarray:
+    """In random order. Documents with the same known words are copies to the model, so one stands for them all."""
+    starts, ids = data.sentence_starts[data.document_starts], [document.id.strip() for document in corpus]
+    copies, uses = number_runs(data.words, starts), Counter(ids)
+    has_own_id = np.array([bool(name) and uses[name] == 1 for name in ids], dtype=bool)
+    shuffled = rng.permutation(np.flatnonzero(has_own_id & (np.diff(starts) > 0) & ~np.isin(copies, copies[is_known])))
+    return shuffled[np.sort(np.unique(copies[shuffled], return_index=True)[1])]
+
+
+def _likeness(model: StructureModel, data: Encoded, rng: np.random.Generator) -> np.ndarray:
+    """(D, targets): the cosine of each target with the document's closest sentence, in the anchor's latent space.
+
+    That space is the one in which a fit carries labels from sentence to sentence.
+    """
+    skipped = stop_words_of(model.language_)
+    is_content = np.array([word not in skipped for word in model.vocabulary_])
+    _, vectors = Features.fit(data, is_content, model.random_state_).of(data)
+    vectors = (vectors * (np.diff(data.sentence_starts) > 0)[:, None]).astype(np.float32)
+    targets = rng.permutation(data.n_sentences)[:_TARGETS]
+    columns = vectors[targets].T
+    likeness = np.array([(rows @ columns).max(axis=0) for rows in np.split(vectors, data.document_starts[1:-1])])
+    likeness[data.sentence_documents[targets], np.arange(len(targets))] = 0  # a document must teach about others
+    return likeness
+
+
+def _cover(likeness: np.ndarray, known: np.ndarray, lengths: np.ndarray, n: int) -> list[int]:
+    """Greedy facility location: each next row most raises the targets' likeness to a chosen row, for its length."""
+    covered, usual = known.max(axis=0, initial=0), lengths.mean()
+    is_open = np.ones(len(lengths), dtype=bool)
     chosen: list[int] = []
     while len(chosen) < n and is_open.any():
         room = _BUDGET * usual * (len(chosen) + 1) - lengths[chosen].sum()
         fits = is_open & (lengths <= max(room, lengths[is_open].min()))
-        best = int(np.argmax(np.where(fits, covered @ worth / (lengths + usual), -1)))
+        gains = np.maximum(likeness - covered, 0).sum(axis=1) / (lengths + usual)
+        best = int(np.argmax(np.where(fits, gains, -1)))
         chosen.append(best)
-        worth *= _STILL_WANTED ** counts[[best]].toarray()[0]
-        is_open &= groups != groups[best]
+        covered, is_open[best] = np.maximum(covered, likeness[best]), False
     return chosen
