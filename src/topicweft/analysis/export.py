@@ -11,6 +11,7 @@ from topicweft.errors import InputError
 from topicweft.files import StrPath, write_json
 from topicweft.io import read_corpus
 from topicweft.models.base import TopicModel
+from topicweft.models.phrase.base import PhraseModel
 
 _N_EXAMPLES = 3
 
@@ -26,6 +27,11 @@ def describe_model(model: TopicModel, n_terms: int, corpus: Corpus | None = None
         }
         for number, terms in enumerate(model.top_terms(n_terms))
     ]
+    if isinstance(model, PhraseModel):
+        for topic, words in zip(topics, model.top_words(n_terms), strict=True):
+            topic["words"] = [{"term": word, "weight": weight} for word, weight in words]
+        for topic, quality in zip(topics, model.topic_quality_ or [], strict=False):
+            topic |= quality._asdict()
     if model.stability_ is not None:
         for topic, stability in zip(topics, model.stability_.tolist(), strict=True):
             topic["stability"] = stability

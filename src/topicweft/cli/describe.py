@@ -10,6 +10,7 @@ from topicweft.cli.output import check_output, emit_json, emit_lines, output_pat
 from topicweft.errors import SettingsError
 
 _EXAMPLE_WIDTH = 200
+_SCORES = ("coherence", "exclusivity", "fidelity", "stability")
 
 
 @option_groups(reading=InputFlags)
@@ -70,7 +71,8 @@ def topics(
     if as_json:
         emit_json(description)
     else:
-        emit_lines([line for topic in description["topics"] for line in _topic_lines(topic)])
+        listed = description["topics"]
+        emit_lines([*(line for topic in listed for line in _topic_lines(topic)), *_legend(listed)])
 
 
 def _parse_rename(text: str) -> tuple[int, str]:
@@ -80,12 +82,20 @@ def _parse_rename(text: str) -> tuple[int, str]:
     return int(number), name
 
 
+def _legend(listed: list[dict[str, Any]]) -> list[str]:
+    from topicweft.models.phrase.quality import MARKS
+
+    used = {topic.get("mark") for topic in listed}
+    lines = [f"[{mark}]: {meaning}" for mark, meaning in MARKS.items() if mark in used]
+    return ["", *lines] if lines else []
+
+
 def _topic_lines(topic: dict[str, Any]) -> list[str]:
-    stability = f", stability {topic['stability']:.2f}" if "stability" in topic else ""
-    lines = [
-        f"{topic['number']:>3}  {topic['name']}  ({topic['share']:.1%}{stability})",
-        "     " + ", ".join(term["term"] for term in topic["terms"]),
-    ]
+    scores = "".join(f", {score} {topic[score]:.2f}" for score in _SCORES if topic.get(score) is not None)
+    mark = f"  [{topic['mark']}]" if topic.get("mark") else ""
+    lines = [f"{topic['number']:>3}  {topic['name']}{mark}  ({topic['share']:.1%}{scores})"]
+    terms, words = (", ".join(one["term"] for one in topic.get(key, [])) for key in ("terms", "words"))
+    lines += [f"     phrases: {terms}", f"     words:   {words}"] if words and words != terms else [f"     {terms}"]
     for kind in ("sentence", "document"):
         lines += [
             f"     {kind} [{one['id']}] {one['text'][:_EXAMPLE_WIDTH]}" for one in topic.get(f"typical_{kind}s", [])

@@ -62,9 +62,10 @@ def draw_topic_graph(
     *,
     threshold: float = MIN_CORRELATION,
     title: str = "",
+    words: Terms | None = None,
 ) -> None:
-    """Save a figure of every topic with its top five phrases, and lines for correlations over `threshold`."""
-    save_diagram(paths, topic_diagram(names, terms, correlation, threshold), title)
+    """Save a figure of every topic with five phrases and five `words`, and lines for correlations over `threshold`."""
+    save_diagram(paths, topic_diagram(names, terms, correlation, threshold, words), title)
 
 
 def write_graphml(
@@ -74,12 +75,15 @@ def write_graphml(
     correlation: np.ndarray,
     *,
     threshold: float = MIN_CORRELATION,
+    words: Terms | None = None,
 ) -> None:
     """Write every topic and every pair over the threshold, never thinned. A node's id is its topic's number."""
     graph = nx.Graph(threshold=float(threshold))
     for number, phrases in enumerate(terms):
         label = f"topic {number}" if names is None else one_line(names[number])
         graph.add_node(number, label=label, phrases="; ".join(map(one_line, phrases)))
+        if words:
+            graph.nodes[number]["words"] = "; ".join(map(one_line, words[number]))
     pairs = correlation_graph(correlation, threshold).edges(data="weight")
     graph.add_weighted_edges_from((one, other, round(r, 6)) for one, other, r in pairs)
     with atomic_path(path) as temporary:

@@ -17,6 +17,7 @@ MIN_CORRELATION = 0.3
 
 _N_WORDS, _WORDS_WIDTH = 8, 104.0
 _N_PHRASES, _PHRASES_WIDTH = 5, 132.0
+_WORDS_BY_PHRASES = 5
 _ARROW_GAPS, _LINE_GAPS = (58.0, 48.0), (34.0, 34.0)  # an arrow needs room for its label and head
 _EDGES_PER_TOPIC, _EDGES_ALWAYS_DRAWN = 1.6, 24
 _SLIDER_LOWEST, _SLIDER_LOWEST_START = 0.05, 0.15  # a start below this would present noise as structure
@@ -90,10 +91,17 @@ def _by_mean_position(transitions: np.ndarray, start: np.ndarray | None) -> list
 
 
 def topic_diagram(
-    names: Sequence[str] | None, terms: Terms, correlation: np.ndarray, threshold: float = MIN_CORRELATION
+    names: Sequence[str] | None,
+    terms: Terms,
+    correlation: np.ndarray,
+    threshold: float = MIN_CORRELATION,
+    words: Terms | None = None,
 ) -> Diagram:
     """Correlated topics, thinned where they are too many to read, above rows of the other topics."""
-    cards = [_phrase_card(number, "" if names is None else names[number], own) for number, own in enumerate(terms)]
+    cards = [
+        _phrase_card(number, "" if names is None else names[number], own, words[number] if words else [])
+        for number, own in enumerate(terms)
+    ]
     graph = correlation_graph(correlation, threshold)
     drawn, per_topic = thin(graph)
     strongest = max((r for _, _, r in graph.edges(data="weight")), default=1.0)
@@ -202,7 +210,7 @@ def _page_cards(names: Sequence[str], terms: Terms) -> tuple[list[Card], tuple[f
     """The cards, the gaps to leave between them for lines, and how many fit across a page."""
     if len(names) <= FEW_TOPICS:
         return [_word_card(number, name, terms[number]) for number, name in enumerate(names)], (30, 28), 5
-    return [Card(number, lines=wrap(name, 60, 3)) for number, name in enumerate(names)], (18, 19), 7
+    return [Card(number, lines=wrap(name, 60, 4)) for number, name in enumerate(names)], (18, 19), 7
 
 
 def _grid_shape(n_cards: int, cells_per_card: float = 1.0, max_columns: int | None = None) -> tuple[int, int]:
@@ -218,10 +226,12 @@ def _word_card(number: int, name: str, terms: Sequence[str]) -> Card:
     shown = [one_line(term) for term in terms if term not in name.split(", ")][:_N_WORDS]
     while len(shown) > 1 and len(wrap(", ".join(shown), _WORDS_WIDTH, 4)) > 3:
         shown.pop()
-    return Card(number, wrap(name, _WORDS_WIDTH, 2, bold=True), wrap(", ".join(shown), _WORDS_WIDTH, 3))
+    return Card(number, wrap(name, _WORDS_WIDTH, 3, bold=True), wrap(", ".join(shown), _WORDS_WIDTH, 3))
 
 
-def _phrase_card(number: int, name: str, phrases: Sequence[str]) -> Card:
-    """A topic's name, then its top phrases, one to a line."""
+def _phrase_card(number: int, name: str, phrases: Sequence[str], words: Sequence[str]) -> Card:
+    """A topic's name, then its top phrases, one to a line, then its top words."""
     lines = [line for phrase in phrases[:_N_PHRASES] for line in wrap(phrase, _PHRASES_WIDTH, 1)]
-    return Card(number, wrap(name, _PHRASES_WIDTH, 1, bold=True), lines)
+    if shown := [word for word in words if word not in phrases[:_N_PHRASES]][:_WORDS_BY_PHRASES]:
+        lines += wrap(f"words: {', '.join(shown)}", _PHRASES_WIDTH, 2)
+    return Card(number, wrap(name, _PHRASES_WIDTH, 2, bold=True), lines)

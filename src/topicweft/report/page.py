@@ -2,6 +2,7 @@
 
 import base64
 import hashlib
+from itertools import chain, zip_longest
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -13,6 +14,8 @@ from topicweft.files import StrPath, write_text
 from topicweft.io import read_corpus
 from topicweft.methods import METHODS
 from topicweft.models.base import TopicModel
+from topicweft.models.phrase.base import PhraseModel
+from topicweft.models.phrase.quality import MARKS
 from topicweft.report.graphs import FEW_TOPICS, Slider, choose_slider, slider_diagram, tile_diagram, transition_diagram
 from topicweft.report.layout import LINE_HEIGHT, PADDING, Diagram
 
@@ -48,7 +51,8 @@ def write_report(model: TopicModel, corpus: Any, path: StrPath) -> None:
     data: dict[str, Any] = {
         "topics": topics,
         "structure": is_structure,
-        "termName": "words" if is_structure or model.method == "word-ctm" else "phrases",
+        "termName": "words" if getattr(model, "phrase_topics_", None) is None else "phrases",
+        "marks": {mark: meaning for mark, meaning in MARKS.items() if any(t.get("mark") == mark for t in topics)},
         "documents": [],
         "unusual": [],
     }
@@ -68,7 +72,7 @@ def write_report(model: TopicModel, corpus: Any, path: StrPath) -> None:
         method=method,
         miner=_miner(model),
         data=data,
-        graph=_graph(model, [[term for term, _ in topic["terms"]] for topic in topics]),
+        graph=_graph(model, list(map(_card_terms, topics))),
         counts=counts,
         positions=positions,
         order_candidates=_ORDER_CANDIDATES,
@@ -85,7 +89,7 @@ def _topics(model: Any) -> list[dict[str, Any]]:
     topics = []
     for number, terms in enumerate(model.top_terms(_N_TERMS)):
         topic = {"number": number, "name": model.topic_names_[number]}
-        topic["terms"] = [(term, float(f"{weight:.3g}")) for term, weight in terms]
+        topic["terms"] = _rounded(terms)
         topic["share"] = round(float(model.topic_shares_[number]), 4)
         for name in ("stability", "start", "end"):
             if (values := getattr(model, f"{name}_", None)) is not None:
@@ -96,7 +100,23 @@ def _topics(model: Any) -> list[dict[str, Any]]:
             nearest = [other for other in others[:_N_NEIGHBOURS] if strengths[number, other] >= 0.005]
             topic["neighbours"] = [(other, float(f"{strengths[number, other]:.2f}")) for other in nearest]
         topics.append(topic)
+    if isinstance(model, PhraseModel):
+        for topic, words in zip(topics, map(_rounded, model.top_words(_N_TERMS)), strict=True):
+            if words and model.phrase_topics_ is not None:
+                topic["words"] = words
+        for topic, quality in zip(topics, model.topic_quality_ or [], strict=False):
+            topic |= {key: round(v, 4) if isinstance(v, float) else v for key, v in quality._asdict().items()}
     return topics
+
+
+def _rounded(terms: list[tuple[str, float]]) -> list[tuple[str, float]]:
+    return [(term, float(f"{weight:.3g}")) for term, weight in terms]
+
+
+def _card_terms(topic: dict[str, Any]) -> list[str]:
+    """Words and phrases in turn, so that even a small card has both."""
+    in_turn = chain.from_iterable(zip_longest(topic.get("words", []), topic["terms"]))
+    return list(dict.fromkeys(term for term, _ in filter(None, in_turn)))
 
 
 class _Graph(NamedTuple):

@@ -122,7 +122,7 @@ def _draw_npmi_panel(axes: Axes, rows: pd.DataFrame, titles: list[str]) -> None:
 def draw_correlations(summary: Path, figure: list[Path], graphml: Path, facts: Corpora) -> None:
     fit = read_json(summary)
     about, correlation = facts[fit["corpus"]], np.array(fit["correlation"])
-    terms = [topic[:TOP_TERMS] for topic in fit["topics"]]
+    terms, words = ([topic[:TOP_TERMS] for topic in fit[kind]] for kind in ("topics", "words"))
     title = f"PhraseCTM's topic graph of {about.title}{' (stand-in)' * about.stand_in}"
-    draw_topic_graph(figure, None, terms, correlation, threshold=EDGE_THRESHOLD, title=title)
-    write_graphml(graphml, None, terms, correlation, threshold=EDGE_THRESHOLD)
+    draw_topic_graph(figure, None, terms, correlation, threshold=EDGE_THRESHOLD, title=title, words=words)
+    write_graphml(graphml, None, terms, correlation, threshold=EDGE_THRESHOLD, words=words)

@@ -1,27 +1,33 @@
-"""What the phrase models share: preparing text, labelling sentences, ranking phrases and writing samples."""
+"""What the phrase models share: preparing text, labelling sentences, listing and naming topics, and samples."""
 
 import logging
 from abc import abstractmethod
+from collections.abc import Mapping
 from dataclasses import replace
 from pathlib import Path
-from typing import Any, ClassVar, Literal, TypeVar
+from typing import Any, ClassVar, Literal, Self, TypeVar
 
 import numpy as np
-from pydantic import BaseModel, PositiveInt
+from pydantic import BaseModel, FiniteFloat, PositiveInt, TypeAdapter
 from scipy import sparse
+from threadpoolctl import threadpool_limits
 
 from topicweft.corpus import Corpus, Document
 from topicweft.engine.loop import Source
 from topicweft.engine.threads import map_in_order
+from topicweft.errors import InputError
 from topicweft.kernels.gibbs.folding import add_responsibilities
-from topicweft.models.base import Inference, TopicModel, check_has_text
+from topicweft.models.base import Inference, TopicModel, check_has_text, make_unique, name_from_terms
 from topicweft.models.estimator import estimator
+from topicweft.models.phrase.naming import SEPARATOR, Holdings, choose_name, fidelity, terms_of
+from topicweft.models.phrase.quality import SCORED_TERMS, Quality, coherence, exclusivity, mark_topics
 from topicweft.phrases.encoded import PhraseCorpus, encode, words_of
-from topicweft.phrases.matching import Mined
+from topicweft.phrases.matching import Mined, match_phrases
 from topicweft.phrases.mining import mine
 from topicweft.phrases.preparing import clean, own_phrases, prepare_corpus
 from topicweft.ragged import owners
 from topicweft.settings.phrases import FilterSettings, Miner, MiningSettings, Share, TextSettings, TwoOrMore
+from topicweft.text.stop_words import stop_language, stop_words_of
 from topicweft.text.tokens import Tokens, tokenize
 
 log = logging.getLogger(__name__)
@@ -36,6 +42,13 @@ _EXCLUSIVITY = 0.35  # the power of a term's count in the corpus that divides it
 _BURSTS = 0.5  # at 1, a document's repeats of a term count for nothing
 _LEAST_COHESION = 0.01  # a mean NPMI of this much doubles a term's weight
 _ROUNDS = 5
+_KEPT_WORDS = 100  # of each topic
+_NAMING_WORDS, _NAMING_TERMS = 30, 20  # a name comes from the head of its topic's lists
+_NAMING_DOCUMENTS = 10_000
+
+TopTerms = list[list[tuple[str, FiniteFloat]]]  # each topic's terms, the best first, with their weights
+_TOP_TERMS: TypeAdapter[TopTerms] = TypeAdapter(TopTerms)
+_QUALITIES: TypeAdapter[list[Quality] | None] = TypeAdapter(list[Quality] | None)
 
 
 @estimator
@@ -58,6 +71,9 @@ class PhraseModel(TopicModel):
     word_topics_: (K, V) each topic's word probabilities, or None if the model reads no words.
     phrase_topics_: (K, P) each topic's phrase probabilities, or None if it reads no phrases.
     correlation_: (K, K) the correlations among the topics, or None if the model has none.
+    top_words_: Each topic's first 100 words, with their weights.
+    topic_quality_: Each topic's `coherence`, `exclusivity`, `fidelity` and `mark` in the fitted documents. None for a
+        file of format 1.
     """
 
     miner: Miner = _MINING.miner
@@ -82,6 +98,8 @@ class PhraseModel(TopicModel):
         "phrase_topics_": "?KP",
         "correlation_": "?KK",
         "term_weights_": "KT",
+        "top_words_": "K",
+        "topic_quality_": "?K",
     }
 
     @abstractmethod
@@ -139,6 +157,7 @@ class PhraseModel(TopicModel):
         self._adopt(sample)
         self._fit_topics(sample, source)
         self.term_weights_ = self._weigh_terms(sample).astype(np.float32)
+        self._describe_topics(sample)
 
     def _count_topics(self, n_documents: int) -> int:
         """Given the number of documents that have words."""
@@ -196,21 +215,128 @@ class PhraseModel(TopicModel):
 
     def _top_terms(self, n_terms: int) -> list[list[tuple[str, float]]]:
         """With the weights that they are listed by, so that a list's weights never rise."""
-        terms = self.topic_terms()[0]
-        return [
-            [(terms[i], float(row[i])) for i in np.argsort(-row, kind="stable")[:n_terms] if row[i] > 0]
-            for row in self.term_weights_
-        ]
+        return _heaviest(self.topic_terms()[0], self.term_weights_, n_terms)
+
+    def top_words(self, n_words: int = 10) -> TopTerms:
+        """Each topic's first single words, up to 100, with their weights. They show what its phrases may hide."""
+        self._check_fitted()
+        printed = self.tokenizer_.printed
+        return [[(printed(word), weight) for word, weight in words[:n_words]] for words in self.top_words_]
 
     def _weigh_terms(self, data: PhraseCorpus) -> np.ndarray:
-        terms, topics = self.topic_terms()
+        topics = self.topic_terms()[1]
         if self.ranking == "probability":
             return by_probability(topics)
         if self.phrase_topics_ is None:
             return by_cohesion(topics, data.word_counts(), self.n_threads)
-        if terms != data.phrase_list:  # the model found phrases of its own
-            data = encode(data.as_tokens(), data.vocabulary, terms, [], self.link_scores_)
-        return by_cohesion(topics, data.phrase_counts(), self.n_threads)
+        return by_cohesion(topics, self._with_own_phrases(data).phrase_counts(), self.n_threads)
+
+    def _with_own_phrases(self, data: PhraseCorpus) -> PhraseCorpus:
+        """For a model that found its phrases as it was fitted."""
+        if self.phrase_list_ == data.phrase_list:
+            return data
+        return encode(data.as_tokens(), data.vocabulary, self.phrase_list_, [], self.link_scores_)
+
+    def _describe_topics(self, sample: PhraseCorpus) -> None:
+        """Set `top_words_`, `topic_names_` and `topic_quality_`, from a bounded number of the sample's documents."""
+        readable = self._readable(sample)
+        if len(readable) > _NAMING_DOCUMENTS:
+            rng = np.random.default_rng(self.random_state_)
+            readable = np.sort(rng.choice(readable, _NAMING_DOCUMENTS, replace=False))
+        data = self._with_own_phrases(sample.take(readable))
+        holdings, shares = Holdings(data), np.asarray(self._document_shares(data), dtype=float)
+        self.top_words_ = self._list_words(holdings.word_counts, shares)
+        words, terms = _first(self.top_words_, _NAMING_WORDS), _first(self._top_terms(_NAMING_TERMS), _NAMING_TERMS)
+
+        language = stop_language(self.vocabulary_, self.language_)
+        skipped = {*self.stop_words_, *stop_words_of("en"), *stop_words_of(language)}
+        chosen = [choose_name(holdings, shares[:, k], words[k] + terms[k], skipped) for k in range(self.n_topics_)]
+        # Among very few documents no term may go with a topic, which then takes the head of its list.
+        names = [SEPARATOR.join(name.terms) or name_from_terms(terms[k], skipped) for k, name in enumerate(chosen)]
+        given = self._given_names()
+        self.topic_names_ = make_unique([*given, *map(self.tokenizer_.printed, names[len(given) :])])
+
+        marks = mark_topics(data, holdings, shares, words, [name.expected_fidelity for name in chosen])
+        scores = self._measure(holdings, shares, data.as_tokens())
+        self.topic_quality_: list[Quality] | None = [
+            quality._replace(mark=mark) for quality, mark in zip(scores, marks, strict=True)
+        ]
+
+    def _name_topics(self) -> list[str]:
+        """They were chosen in the fit, while its documents were at hand."""
+        return self.topic_names_
+
+    def names_by_rank(self) -> list[str]:
+        """The names that the head of each topic's list gives, to compare the chosen ones with."""
+        return super()._name_topics()
+
+    def rename(self, names: Mapping[int, str]) -> Self:
+        """Give topics new names by number. A new name's fidelity is unknown until `measure_topics` finds it."""
+        self._check_fitted()
+        before = self.topic_names_
+        super().rename(names)
+        if self.topic_quality_ is not None:
+            self.topic_quality_ = [
+                quality if old == new else quality._replace(fidelity=None)
+                for quality, old, new in zip(self.topic_quality_, before, self.topic_names_, strict=True)
+            ]
+        return self
+
+    def measure_topics(self, corpus: Any) -> list[Quality]:
+        """Each topic's coherence and exclusivity in these documents, and the fidelity of its present name.
+
+        Marks are those of the fit. Documents in which the model reads nothing play no part.
+        """
+        self._check_fitted()
+        content = self._content(corpus)
+        data = self._with_own_phrases(content) if isinstance(content, PhraseCorpus) else self._encode(content)
+        readable = self._readable(data)
+        if not len(readable):
+            raise InputError("there is nothing to measure: the model knows no term of these documents")
+        data, content = data.take(readable), content.take(readable)
+        tokens = data.as_tokens() if isinstance(content, PhraseCorpus) else tokenize(content, self.tokenizer_)
+        with threadpool_limits(1):
+            scores = self._measure(Holdings(data), np.asarray(self._document_shares(data), dtype=float), tokens)
+        fitted = self.topic_quality_ or scores
+        return [quality._replace(mark=own.mark) for quality, own in zip(scores, fitted, strict=True)]
+
+    def _readable(self, data: PhraseCorpus) -> np.ndarray:
+        """The positions of the documents in which the model reads anything."""
+        return np.flatnonzero(np.diff(data.phrase_starts if self.word_topics_ is None else data.word_starts))
+
+    def _list_words(self, counts: sparse.csr_array, shares: np.ndarray) -> TopTerms:
+        """From the documents' (D, V) counts and (D, K) shares."""
+        if self.phrase_topics_ is None:
+            return self._top_terms(_KEPT_WORDS)
+        if self.word_topics_ is not None:
+            weights = by_probability(self.word_topics_)
+        else:  # the uses of a word in the topic's documents, beyond those of as much other text
+            lengths = counts.sum(axis=1)
+            weights = np.maximum((shares - lengths @ shares / lengths.sum()).T @ counts, 0)
+        if self.ranking == "cohesion":
+            weights = weights * _discounts(counts)
+        return _heaviest(self.vocabulary_, _as_shares(weights), _KEPT_WORDS)
+
+    def _measure(self, holdings: Holdings, shares: np.ndarray, tokens: Tokens) -> list[Quality]:
+        """`tokens` are of the same documents. A name that the user gave may have terms that only they show."""
+        terms, topics = self.topic_terms()
+        numbers = {term: number for number, term in enumerate(terms)}
+        known = {self.tokenizer_.printed(term): term for term in holdings.columns}
+
+        def is_held(term: str) -> np.ndarray:
+            spelled = known.get(term) or self.tokenizer_.spell(term, holdings.columns)
+            if spelled in holdings.columns:
+                return holdings.of([spelled]).toarray()[:, 0]
+            firsts = match_phrases(tokens, [spelled] if spelled else []).spans[:, 0]
+            return np.diff(np.searchsorted(firsts, tokens.document_token_starts)) > 0
+
+        scores = []
+        for topic, listed in enumerate(_first(self._top_terms(SCORED_TERMS), SCORED_TERMS)):
+            held, probabilities = holdings.of(listed), topics[:, [numbers[term] for term in listed]]
+            n_held = np.sum([is_held(term) for term in terms_of(self.topic_names_[topic])], axis=0)
+            own = exclusivity(held, probabilities, shares, topic)
+            scores.append(Quality(coherence(held), own, fidelity(n_held, shares[:, topic])))
+        return scores
 
     def _draw_documents(self, shares: np.ndarray, rng: np.random.Generator) -> Corpus:
         """A document for each row of `shares`: words and phrases from their topics, about as many as in the corpus."""
@@ -228,7 +354,8 @@ class PhraseModel(TopicModel):
         return write_documents([[document[i] for i in rng.permutation(len(document))] for document in documents])
 
     def _restore(self, fitted: dict[str, Any]) -> None:
-        super()._restore(fitted)
+        # Format 1 has neither. Its words can be had from its topics, but its scores would need its documents.
+        super()._restore({"top_words_": [[] for _ in fitted["topic_names_"]], "topic_quality_": None, **fitted})
         known, skipped = set(self.vocabulary_), frozenset(self.stop_words_)
         if not all(known.issuperset(words_of(phrase, skipped)) for phrase in self.phrase_list_):
             raise ValueError("a phrase has words that the vocabulary lacks")
@@ -236,6 +363,14 @@ class PhraseModel(TopicModel):
             raise ValueError("it has no topics")
         if self.term_weights_.shape[1] != len(self.topic_terms()[0]):
             raise ValueError("term_weights_ has the wrong shape")
+        self.topic_quality_ = _QUALITIES.validate_python(self.topic_quality_)
+        self.top_words_ = _TOP_TERMS.validate_python(self.top_words_)
+        if "top_words_" not in fitted and self.phrase_topics_ is None:
+            self.top_words_ = self._top_terms(_KEPT_WORDS)
+        elif "top_words_" not in fitted and self.word_topics_ is not None:
+            overall = np.maximum(self.topic_shares_ @ self.word_topics_, 1e-30)
+            weights = by_probability(self.word_topics_) / overall**_EXCLUSIVITY
+            self.top_words_ = _heaviest(self.vocabulary_, _as_shares(weights), _KEPT_WORDS)
 
 
 def count_with_words(data: PhraseCorpus) -> int:
@@ -251,6 +386,24 @@ def write_documents(documents: list[list[str]]) -> Corpus:
     )
 
 
+def _heaviest(terms: list[str], weights: np.ndarray, n_terms: int) -> TopTerms:
+    """From (K, terms) weights. A term of weight 0 is never listed, and ties go to the earlier term."""
+    lists = []
+    for row in weights:
+        least = np.partition(row, -n_terms)[-n_terms] if 0 < n_terms < len(row) else 0
+        heavy = np.flatnonzero((row >= least) & (row > 0))
+        lists.append([(terms[i], float(row[i])) for i in heavy[np.argsort(-row[heavy], kind="stable")[:n_terms]]])
+    return lists
+
+
+def _first(lists: TopTerms, n_terms: int) -> list[list[str]]:
+    return [[term for term, _ in terms[:n_terms]] for terms in lists]
+
+
+def _as_shares(weights: np.ndarray) -> np.ndarray:
+    return weights / np.maximum(weights.sum(axis=1, keepdims=True), 1e-30)
+
+
 def by_probability(topics: np.ndarray) -> np.ndarray:
     """The (K, terms) probabilities, with 0 for a term that a topic has only through smoothing."""
     floor = np.minimum(1.001 * topics.min(axis=1), 0.02 * topics.max(axis=1))
@@ -263,9 +416,7 @@ def by_cohesion(topics: np.ndarray, counts: sparse.csr_array, n_threads: int | N
     A term's probability is lowered if it is common in the whole corpus (the relevance of Sievert and Shirley 2014), if
     it comes in bursts, and if it seldom shares a document with the topic's other leading terms.
     """
-    present = sparse.csc_array(counts > 0, dtype=np.float32)
-    spread, occurrences = present.sum(axis=0), np.maximum(counts.sum(axis=0), 1)
-    discounts = (np.maximum(spread, 1) / occurrences) ** _BURSTS / occurrences**_EXCLUSIVITY
+    present, discounts = sparse.csc_array(counts > 0, dtype=np.float32), _discounts(counts)
 
     def weigh(topic: np.ndarray) -> np.ndarray:
         row = by_probability(np.ascontiguousarray(topic)[None])[0] * discounts
@@ -278,6 +429,12 @@ def by_cohesion(topics: np.ndarray, counts: sparse.csr_array, n_threads: int | N
         return row / row.sum()
 
     return np.array(list(map_in_order(weigh, topics, n_threads)))
+
+
+def _discounts(counts: sparse.csr_array) -> np.ndarray:
+    """(terms,) lower for a term that is common in these documents, or that comes in bursts."""
+    spread, occurrences = (counts > 0).sum(axis=0), np.maximum(counts.sum(axis=0), 1)
+    return (np.maximum(spread, 1) / occurrences) ** _BURSTS / occurrences**_EXCLUSIVITY
 
 
 def _affinity(present: sparse.csc_array) -> np.ndarray:

@@ -7,7 +7,7 @@ const links = all(".link", graph).map((node) => ({
   ends: [Number(node.dataset.source), Number(node.dataset.target)],
   value: Number(node.dataset.value),
 }));
-const searchable = data.topics.map((topic) => folded([topic.name, ...topic.terms.map(([term]) => term)].join("\n")));
+const searchable = data.topics.map((topic) => folded([topic.name, ...termsOf(topic)].join("\n")));
 const currentQuery = () => folded(search.value.trim());
 let chosen = null;
 let described = data.topics.reduce((best, topic) => (topic.share > best.share ? topic : best)).number;
@@ -69,7 +69,7 @@ function release() {
 function sortTopics(button) {
   const key = button.dataset.sort;
   const sign = key === "number" ? 1 : -1;
-  const value = (row) => data.topics[row.dataset.row][key];
+  const value = (row) => data.topics[row.dataset.row][key] ?? -1;
   one("#topics tbody").append(...all("#topics [data-row]").sort((a, b) => sign * (value(a) - value(b))));
   for (const header of all("#topics [aria-sort]")) header.removeAttribute("aria-sort");
   button.parentElement.setAttribute("aria-sort", sign > 0 ? "ascending" : "descending");

@@ -1,6 +1,8 @@
 // The panel that describes one topic.
 
 const FIRST_TERMS = 10;
+const SCORES = ["coherence", "exclusivity", "fidelity", "stability"];
+const termsOf = (topic) => [...topic.terms, ...(topic.words ?? [])].map(([term]) => term);
 
 function barList(kind, rows, full) {
   const items = rows.map(([label, value, figure]) => {
@@ -11,13 +13,13 @@ function barList(kind, rows, full) {
   return element("ol", { class: `bars ${kind}` }, items);
 }
 
-function termPart(topic, query) {
-  const rows = topic.terms.map(([term, weight]) => {
+function termPart(kind, terms, query) {
+  const rows = terms.map(([term, weight]) => {
     const isMatch = query && folded(term).includes(query);
     return [element(isMatch ? "mark" : "span", { dir: "auto" }, term), weight, `${(100 * weight).toFixed(1)}%`];
   });
-  const full = Math.max(...topic.terms.map(([, weight]) => weight));
-  const parts = [element("h3", {}, `Top ${data.termName}`), barList("term-list", rows.slice(0, FIRST_TERMS), full)];
+  const full = Math.max(...terms.map(([, weight]) => weight));
+  const parts = [element("h3", {}, `Top ${kind}`), barList("term-list", rows.slice(0, FIRST_TERMS), full)];
   if (rows.some(([, weight], rank) => rank > 0 && weight > rows[rank - 1][1])) {
     parts.splice(1, 0, element("p", { class: "note" }, "The most telling first, each with its probability."));
   }
@@ -41,7 +43,7 @@ function neighbourPart(topic) {
 
 function examplePart(topic) {
   if (!topic.examples) return [];
-  const terms = topic.terms.map(([term]) => term);
+  const terms = termsOf(topic);
   const quotes = topic.examples.map((example) => {
     const text = element("p", { dir: "auto" }, marked(example.text, terms));
     const share = "share" in example ? ` · ${percent(example.share)} this topic` : "";
@@ -67,12 +69,15 @@ function describeTopic(number, query) {
   const facts = [`${percent(topic.share)} of the text`];
   if ("start" in topic) facts.push(`opens a document with probability ${topic.start.toFixed(2)}`);
   if ("end" in topic) facts.push(`is followed by the end with probability ${topic.end.toFixed(2)}`);
-  if ("stability" in topic) facts.push(`stability ${topic.stability.toFixed(2)}`);
+  for (const score of SCORES) if (typeof topic[score] === "number") facts.push(`${score} ${topic[score].toFixed(2)}`);
+  const mark = topic.mark ? [element("p", { class: "notice" }, element("b", {}, `Marked “${topic.mark}”:`), ` ${data.marks[topic.mark]}.`)] : [];
+  const lists = [[data.termName, topic.terms], ...(topic.words ? [["words", topic.words]] : [])];
   const close = element("button", { id: "close", class: "plain" }, "Close");
   one("#panel").replaceChildren(
     element("div", { class: "title" }, element("h2", {}, badge(number), element("bdi", {}, topic.name)), close),
     element("p", { class: "note" }, facts.join(" · ")),
-    ...termPart(topic, query),
+    ...mark,
+    element("div", { class: "lists" }, lists.map(([kind, terms]) => element("div", {}, termPart(kind, terms, query)))),
     ...neighbourPart(topic),
     ...examplePart(topic),
   );

@@ -41,6 +41,7 @@ def fit(
             "converged": bool(model.converged_),
             "passes": model.n_iter_,
             "topics": [[term for term, _ in terms] for terms in model.top_terms(_KEPT_TERMS)],
+            "words": [[word for word, _ in words] for words in model.top_words(_KEPT_TERMS)],
             "topics_by_probability": _likeliest_terms(model),
             "correlation": None if model.correlation_ is None else model.correlation_.round(6).tolist(),
         },
