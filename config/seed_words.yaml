@@ -1,0 +1,37 @@
+# Seed words for the first point of the learning curves, by corpus and label (docs/labelling-curves.md).
+# They are model-written, from each label's meaning alone, and were fixed before any score was seen. Do not tune them.
+pubmed:
+  background: [known, common, important, remains]
+  objective: [aim, objective, purpose, investigate]
+  methods: [performed, measured, randomized, collected]
+  results: [significantly, higher, showed, respectively]
+  conclusions: [suggest, conclusion, may, should]
+samd:
+  background: [recent, important, widely, recently]
+  gap: [however, lack, limited, existing]
+  purpose: [propose, paper, present, aim]
+  method: [using, first, based, then]
+  result: [results, outperforms, achieves, experiments]
+  conclusion: [conclude, demonstrate, suggest, indicate]
+  contribution: [contribution, contributions, novel, provides]
+  implication: [future, implications, potential, hope]
+mred:
+  abstract: [proposes, presents, studies, introduces]
+  strength: [interesting, novel, strong, good]
+  weakness: [concerns, lack, limited, unclear]
+  rating_summary: [scores, ratings, unanimously, reviews]
+  ac_disagreement: [disagree, despite, opinion, nevertheless]
+  rebuttal_process: [rebuttal, response, discussion, addressed]
+  suggestion: [encourage, suggest, should, future]
+  decision: [accept, reject, acceptance, rejection]
+  misc: [thank, thanks, congratulations, luck]
+hotels:
+  rooms: [room, bed, bathroom, shower]
+  cleanliness: [clean, dirty, spotless, smell]
+  value: [price, value, expensive, money]
+  service: [staff, service, helpful, friendly]
+  location: [location, walk, station, close]
+  checkin: [check, reception, desk, arrival]
+  business: [internet, wifi, business, computer]
+  food: [breakfast, food, restaurant, coffee]
+  building: [lobby, pool, building, elevator]
