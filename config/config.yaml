@@ -10,6 +10,7 @@ strtm:
   corpora: [pubmed]
   seeds: [0]
   ablation_documents: 600
+  curves: {sizes: [5, 20, 100], draws: 1, fitted_documents: 400, label_set_draws: 2, picks: [20]}
 
 phrases:
   text:

@@ -11,6 +11,7 @@ data:
 strtm:
   corpora: [pubmed]
   seeds: [0]
+  curves: {sizes: [20], draws: 1, fitted_documents: 60, label_set_draws: 1, picks: [20]}
   grids:
     strtm: {pi: [0.3, 0.7]}
     htmm: {}

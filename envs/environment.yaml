@@ -29,6 +29,7 @@ dependencies:
       - pygraphviz==2.0.4
       - pypdfium2==5.16.0
       - python-calamine==0.11.0
+      - python-crfsuite==0.9.12
       - python-docx==1.2.0
       - pyyaml==6.0.5
       - regex==2026.12.23

@@ -326,3 +326,4 @@ rule strtm:
         rules.strtm_table6.input,
         rules.strtm_tuning.input,
         rules.strtm_ablations.input,
+        rules.strtm_curves.input,

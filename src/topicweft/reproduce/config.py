@@ -52,6 +52,45 @@ _GRIDS: dict[str, Grid] = {
 _SET_BY_THE_PROTOCOL = {"n_topics", "null_topic", "random_state", "n_threads"}
 
 
+class CurveSettings(Section):
+    """The learning curves, on each corpus that has sentence labels."""
+
+    sizes: list[PositiveInt] = Field(default=[5, 20, 100, 200])
+    """Numbers of labelled documents. One that a corpus cannot supply is left out."""
+    draws: PositiveInt = 4
+    """Draws of the labelled documents at each size. Four score each reported fifth once."""
+    draws_of_all: PositiveInt = 1
+    """Draws in which every document outside the test fifth keeps its sentence labels."""
+    fitted_documents: Annotated[int, Field(ge=10)] = 1000
+    """The most documents that a fit reads, labelled or not, unless more are labelled."""
+    labelled_sentences: Annotated[int, Field(ge=100)] = 20_000
+    """A corpus that has more is cut to a random sample of its labelled documents."""
+    scored_documents: PositiveInt = 300
+    """The most documents of the test fifth that are scored."""
+    label_set_documents: PositiveInt = 20
+    """The documents that bring their label sets, in the table of label sets."""
+    label_set_draws: PositiveInt = 8
+    """Draws of those documents."""
+    picks: list[PositiveInt] = Field(default=[10, 20, 40])
+    """Numbers of documents at which `to_label` is compared with a random choice."""
+    encoder: str | None = None
+    """`minilm`, which is downloaded, or an encoder's folder, for the rows with sentence vectors. They are left out
+    without it, or without `topicweft[embeddings]`."""
+    seed_words: dict[Name, dict[str, list[str]]] = Field(default={})
+    """By corpus and label, seed words for the point with no labelled document, in place of `config/seed_words.yaml`."""
+
+    def design(self) -> dict[str, Any]:
+        """What every method shares."""
+        return self.model_dump(exclude={"picks", "encoder", "seed_words"})
+
+    def usable_encoder(self) -> str | None:
+        if self.encoder is None:
+            return None
+        from topicweft.text.vectors import has_extra  # it imports numpy
+
+        return self.encoder if has_extra() else None
+
+
 class StrTMSettings(Section):
     corpora: Names = Field(default=[])
     """Structure corpora. Those with sentence labels get every table; the others, ordering and graphs."""
@@ -69,6 +108,7 @@ class StrTMSettings(Section):
     """By method, values among which held-out likelihood chooses, in place of the built-in grid. {} tunes nothing."""
     models: dict[str, dict[str, Any]] = Field(default={})
     """By method, settings that are fixed instead of tuned or left at their defaults."""
+    curves: CurveSettings = CurveSettings()
 
     @field_validator("grids", "models")
     @classmethod

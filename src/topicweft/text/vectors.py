@@ -3,7 +3,7 @@
 import hashlib
 import os
 import re
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from functools import lru_cache
 from importlib.util import find_spec
 from pathlib import Path
@@ -74,6 +74,10 @@ class Encoder:
                     self._known |= vectors
                 advance(len(vectors))
         return np.array([found[text] for text in sentences], dtype=np.float32).reshape(len(sentences), self.size)
+
+    def remember(self, known: Mapping[str, np.ndarray]) -> None:
+        """Take the vectors that this encoder gave some sentences in another process, and never compute them again."""
+        self._known |= known
 
     def _encode(self, sentence: str) -> np.ndarray:
         """One at a time: an int8 network scales by the whole batch, so a vector would depend on its neighbours."""

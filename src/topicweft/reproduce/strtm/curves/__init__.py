@@ -1,0 +1,8 @@
+"""Learning curves: how well sentences are labelled from a few labelled documents (docs/labelling-curves.md)."""
+
+# What a fit is given.
+SEED_WORDS, SENTENCE_LABELS, ALL_LABELS = "seed words", "sentence labels", "all sentence labels"
+LABEL_SETS, PICKED = "label sets", "sentence labels of picked documents"
+
+PLAIN, WITH_VECTORS = "strTM+", "strTM+ with vectors"
+TFIDF, VECTORS, CRF, MAJORITY = "regression on TF-IDF", "regression on vectors", "CRF", "majority label"

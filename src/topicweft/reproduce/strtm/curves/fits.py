@@ -1,0 +1,125 @@
+"""Fit strTM+ at each point of the learning curves, with the defaults that a user gets."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+import yaml
+
+from topicweft.analysis.labelling import to_label
+from topicweft.corpus import Corpus
+from topicweft.errors import SettingsError, listing
+from topicweft.files import write_json
+from topicweft.models.sentence_labels import label_key
+from topicweft.models.structure.strtm_plus import StrTMPlus
+from topicweft.reproduce.datasets.records import label_set
+from topicweft.reproduce.strtm.curves import LABEL_SETS, PICKED, PLAIN, SEED_WORDS, WITH_VECTORS
+from topicweft.reproduce.strtm.curves.draws import Design, Draw, Sample, sentence_labels
+from topicweft.reproduce.strtm.curves.vectors import read_vectors
+from topicweft.text.vectors import load_encoder
+
+SeedWords = dict[str, list[str]]
+Record = dict[str, Any]
+
+
+def fit_plain(
+    corpus: Path,
+    plan: Path,
+    seed_words: Path,
+    fits: Path,
+    name: str,
+    own_seed_words: SeedWords | None,
+    design: Design,
+    picks: list[int],
+    threads: int,
+) -> None:
+    sample = Sample.read(corpus, plan, design.fitted_documents, design.labelled_sentences)
+    seeds = _seed_words(own_seed_words, seed_words, name, sample)
+    picks = sample.reachable([size for size in picks if size <= design.fitted_documents], design)
+    records = list(_curve(sample, design, seeds, tuple(picks), n_threads=threads))
+    for number in range(design.label_set_draws):
+        draw = sample.draw(number, design)
+        records.append(_from_label_sets(draw, draw.labelled[: design.label_set_documents], n_threads=threads))
+    for number in range(design.draws if picks else 0):
+        records += _from_picked(sample.draw(number, design), picks, n_threads=threads)
+    write_json(fits, records)
+
+
+def fit_with_vectors(
+    corpus: Path,
+    plan: Path,
+    seed_words: Path,
+    vectors: Path,
+    fits: Path,
+    name: str,
+    own_seed_words: SeedWords | None,
+    design: Design,
+    encoder: str,
+    threads: int,
+) -> None:
+    sample = Sample.read(corpus, plan, design.fitted_documents, design.labelled_sentences)
+    seeds = _seed_words(own_seed_words, seed_words, name, sample)
+    load_encoder(encoder).remember(read_vectors(vectors, sample))
+    write_json(fits, list(_curve(sample, design, seeds, (), encoder=encoder, n_threads=threads)))
+
+
+def _seed_words(own: SeedWords | None, built_in: Path, name: str, sample: Sample) -> SeedWords:
+    if own is None:
+        return yaml.safe_load(built_in.read_text(encoding="utf-8")).get(name, {})
+    labels = label_set(sentence_labels(sample.corpus))
+    if unknown := [topic for topic in own if label_key(topic) not in map(label_key, labels)]:
+        raise SettingsError(
+            f"strtm.curves.seed_words.{name} names {listing(unknown)}, but its labels are {listing(labels)}"
+        )
+    return own
+
+
+def _curve(
+    sample: Sample, design: Design, seeds: SeedWords, more_sizes: tuple[int, ...], **settings: Any
+) -> Iterator[Record]:
+    for number in range(design.draws if seeds else 0):
+        draw = sample.draw(number, design)
+        yield _record(_model(draw, seed_words=seeds, **settings).fit(draw.text()), draw, SEED_WORDS, Corpus([]))
+    for draw, given, examples in sample.points(design, more_sizes):
+        yield _from_sentence_labels(draw, given, list(range(len(examples))), **settings)
+
+
+def _from_sentence_labels(draw: Draw, given: str, places: list[int], **settings: Any) -> Record:
+    """`places` are positions in `draw.labelled`, which are also those in the draw's text."""
+    documents = list(draw.text(len(places)))
+    for place in places:
+        documents[place] = replace(draw.labelled[place], labels=())
+    model = _model(draw, **settings).fit(Corpus(documents), sentence_labels=True)
+    return _record(model, draw, given, draw.labelled.take(places))
+
+
+def _from_label_sets(draw: Draw, examples: Corpus, **settings: Any) -> Record:
+    documents = list(draw.text(len(examples)))
+    for place, example in enumerate(examples):
+        documents[place] = replace(documents[place], labels=label_set(example.sentence_labels))
+    return _record(_model(draw, **settings).fit(Corpus(documents)), draw, LABEL_SETS, examples)
+
+
+def _from_picked(draw: Draw, picks: list[int], **settings: Any) -> Iterator[Record]:
+    """One round: a fit with no labels picks among the documents whose labels can then be looked up."""
+    text = draw.text()
+    candidates = Corpus(replace(one, id=str(place)) for place, one in enumerate(text[: len(draw.labelled)]))
+    best_first = to_label(_model(draw, **settings).fit(text), candidates, max(picks))["id"].unique()
+    for size in picks:
+        record = _from_sentence_labels(draw, PICKED, list(map(int, best_first[:size])), **settings)
+        yield record | {"documents": size}  # as asked for, even where too few are distinct
+
+
+def _model(draw: Draw, **settings: Any) -> StrTMPlus:
+    return StrTMPlus(random_state=draw.number, place_weight=0, **settings)  # that weight only serves ordering
+
+
+def _record(model: StrTMPlus, draw: Draw, given: str, examples: Corpus) -> Record:
+    table = model.annotate(draw.test.without_labels())
+    # A model takes labels that differ in case or spaces for one, and may spell it either way.
+    topics = zip(table["topic"].fillna(""), sentence_labels(draw.test), strict=True)
+    labels = [truth if truth and label_key(topic) == label_key(truth) else topic for topic, truth in topics]
+    name = PLAIN if model.encoder is None else WITH_VECTORS
+    estimate = model.cross_validation_["accuracy"] if model.cross_validation_ else None
+    return {**draw.record(name, given, examples, labels, table["probability"]), "own_estimate": estimate}
