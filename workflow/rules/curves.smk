@@ -14,7 +14,12 @@ use rule job from base as encode_sentences with:
     log:
         "results/<run>/logs/encode_sentences/{corpus}.log",
     params:
-        step=step("strtm.curves.vectors.encode", encoder=CURVE_ENCODER, fitted_documents=CURVES.fitted_documents, labelled_sentences=CURVES.labelled_sentences),
+        step=step(
+            "strtm.curves.vectors.encode",
+            encoder=CURVE_ENCODER,
+            fitted_documents=CURVES.fitted_documents,
+            labelled_sentences=CURVES.labelled_sentences,
+        ),
 
 
 use rule job from base as fit_curve_baselines with:

@@ -67,7 +67,7 @@ def fit_with_vectors(
 def _seed_words(own: SeedWords | None, built_in: Path, name: str, sample: Sample) -> SeedWords:
     if own is None:
         return yaml.safe_load(built_in.read_text(encoding="utf-8")).get(name, {})
-    labels = label_set(sentence_labels(sample.corpus))
+    labels = label_set(sentence_labels(sample.corpus).tolist())
     if unknown := [topic for topic in own if label_key(topic) not in map(label_key, labels)]:
         raise SettingsError(
             f"strtm.curves.seed_words.{name} names {listing(unknown)}, but its labels are {listing(labels)}"

@@ -46,8 +46,8 @@ def tabulate_curves(
     records["labelled"] = records["documents"].astype(str).where(records["given"] != ALL_LABELS, "all")
     notes = [
         f"A fit reads at most {design.fitted_documents:,} documents, unless more are labelled. It is scored on at most "
-        f"{design.scored_documents:,} others, which carry no labels. The development fifth is never scored. A corpus of over "
-        f"{design.labelled_sentences:,} labelled sentences is first cut to a sample of that size."
+        f"{design.scored_documents:,} others, which carry no labels. The development fifth is never scored. "
+        f"A corpus of over {design.labelled_sentences:,} labelled sentences is first cut to a sample of that size."
     ]
     of_vectors = []
     if WITH_VECTORS not in set(records["model"]):
