@@ -32,4 +32,4 @@ def test_a_numpy_pass_equals_ours(corpus):
 def test_the_stopwatch_sees_each_pass(corpus):
     with timed_steps() as steps:
         fitted(corpus, 3, passes=4)
-    assert len(steps["strTM"]) == 4
+    assert len(steps["strtm"]) == 4

@@ -43,18 +43,15 @@ def test_the_sample_is_bounded_and_even_and_the_shards_hold_every_document(tmp_p
     assert [document.sentences for shard in shards for document in shard] == [draft.text for draft in drafts]
 
 
-def fail_in_a_child(parent, marker, how, item):
+def fail_in_a_child(parent, how, item):
     if os.getpid() != parent:
-        marker.touch()
         if how == "exit":
             os._exit(9)
         raise TopicweftError("the disk is full")
-    deadline = time.monotonic() + 120
-    while not marker.exists() and time.monotonic() < deadline:
-        time.sleep(0.02)
+    time.sleep(0.02)  # the parent takes every item until the child has started
 
 
 @pytest.mark.parametrize(("how", "message"), [("raise", "the disk is full"), ("exit", "died")])
-def test_a_childs_failure_reaches_the_caller(how, message, tmp_path):
+def test_a_childs_failure_reaches_the_caller(how, message):
     with pytest.raises(TopicweftError, match=message):
-        _in_processes(partial(fail_in_a_child, os.getpid(), tmp_path / "marker", how), range(2), 2, lambda amount: None)
+        _in_processes(partial(fail_in_a_child, os.getpid(), how), range(10_000), 2, lambda amount: None)

@@ -15,7 +15,7 @@ from topicweft.reproduce.datasets.plan import CorpusFacts
 from topicweft.reproduce.strtm.corpus import DEVELOPMENT, prepare_corpus
 from topicweft.reproduce.strtm.curves import CRF, MAJORITY, PLAIN, TFIDF, VECTORS, WITH_VECTORS, fits, vectors
 from topicweft.reproduce.strtm.curves.baselines import Task, crf_marginals, fit_baselines, position_features, tuned
-from topicweft.reproduce.strtm.curves.draws import Design, Sample, calibration_error, score, sentence_labels
+from topicweft.reproduce.strtm.curves.draws import Design, Sample, score, sentence_labels
 from topicweft.reproduce.strtm.curves.figure import draw_curves
 from topicweft.reproduce.strtm.curves.tables import tabulate_curves
 from topicweft.reproduce.tables import read_table
@@ -75,11 +75,6 @@ def test_a_sentence_with_no_topic_is_wrong_and_one_with_no_label_is_not_scored()
     truth = np.array(["a", "a", "b", "b", None], dtype=object)
     scores = score(truth, ["a", "", "b", "other", "a"], [0.95, np.nan, 0.55, 0.55, 0.99])
     assert scores == pytest.approx({"accuracy": 0.5, "macro_f1": 2 / 3, "calibration_error": (0.05 + 0.1) / 3})
-
-
-def test_errors_in_different_bins_do_not_cancel():
-    assert calibration_error(np.array([True, False]), np.array([0.3, 0.7])) == pytest.approx(0.7)
-    assert calibration_error(np.array([True, False]), np.array([1.0, 0.9])) == pytest.approx(0.45)
 
 
 def test_position_features():

@@ -8,12 +8,11 @@ from typing import Any
 import numpy as np
 from sklearn.metrics import f1_score
 
+from topicweft.analysis.evaluation import calibration_error
 from topicweft.corpus import Corpus
 from topicweft.errors import InputError
 from topicweft.reproduce.strtm.corpus import DEVELOPMENT, read_prepared
 from topicweft.reproduce.strtm.curves import ALL_LABELS, SENTENCE_LABELS
-
-_BINS = 10  # of the calibration error
 
 
 @dataclass(frozen=True)
@@ -122,11 +121,5 @@ def score(truth: np.ndarray, labels: Any, probabilities: Any) -> dict[str, float
     return {
         "accuracy": float(right.mean()),
         "macro_f1": float(f1_score(true_numbers, numbers, labels=np.arange(len(names)), average="macro")),
-        "calibration_error": calibration_error(right[stated], confidence[stated]) if stated.any() else None,
+        "calibration_error": calibration_error(confidence[stated], right[stated]) if stated.any() else None,
     }
-
-
-def calibration_error(right: np.ndarray, confidence: np.ndarray) -> float:
-    """The gap between confidence and accuracy in bins of equal width, each weighted by its share of the sentences."""
-    bins = np.minimum((confidence * _BINS).astype(int), _BINS - 1)
-    return float(np.abs(np.bincount(bins, right - confidence)).sum() / len(right))
