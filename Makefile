@@ -4,7 +4,8 @@ AUTOPHRASE ?= yes
 UV ?= uv
 LOWEST ?= .venv/lowest
 BIN := .venv/bin
-INSTALL := $(BIN)/python -m pip install --quiet --disable-pip-version-check
+# Python compiles the modules that it uses, which is far quicker than pip compiling them all.
+INSTALL := $(BIN)/python -m pip install --quiet --disable-pip-version-check --no-compile
 PINNED := $(INSTALL) --constraint envs/requirements.txt
 
 .PHONY: reproduce install test test-full test-lowest lint unit smoke smoke-slurm benchmark reference pins
