@@ -48,6 +48,8 @@ def test_boundaries(text, expected):
         "It has 70 sq. metres, a sep. entrance and a max. stay of 3 days.",
         "It was good. |we left. |It was fine. |5 stars.",
         "nice room. |friendly staff.",
+        "The lease ends in May. |Call me. |Staff said no. |Rooms were OK. |Ten were found by CT. |Nine were ill. |Sad.",
+        "We saw DR. Lee on Jan. 5 in Room No. 4, and Miss. Hall too.",
         "Patients took vitamin D. |Bone density was measured yearly.",
         "All had chronic Hepatitis B. |Treatment with cyclosporin A. |Levels fell in X and Y. |The end.",
         "Cells were kept at 37 °C. |Growth was recorded daily.",

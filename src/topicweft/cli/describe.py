@@ -61,7 +61,7 @@ def topics(
         raise SettingsError("pyLDAvis needs documents: add --examples INPUT")
     check_output(pyldavis, model_file, examples)
     model = load_model(model_file)
-    corpus = reading.read(examples) if examples else None
+    corpus = reading.read(examples, model.language_) if examples else None
     if rename:
         model.rename(dict(map(_parse_rename, rename))).save(model_file)
     if pyldavis:

@@ -65,6 +65,7 @@ def read_corpus(
         )
     if empty := sum(not document.sentences for document in documents):
         log.info("%d of %d documents are empty; they keep their rows", empty, len(documents))
+    _warn_of_sentence_labels(documents)
     if reading.get("title_rows") or reading.get("blank_rows"):
         log.info("skipped %d rows of title and %d blank rows", reading.get("title_rows", 0), reading["blank_rows"])
     reading |= {"language": options.language, "sentence_per_line": sentence_per_line}
@@ -74,6 +75,16 @@ def read_corpus(
     frame = source if source.ndim == 2 else source.to_frame().iloc[:, :0]
     used = {"sentence_labels", *(reading.get(f"{role}_column") for role in ("text", "id", "label"))}
     return Corpus(documents, reading, frame.loc[:, [name not in used for name in column_names(list(frame))]])
+
+
+def _warn_of_sentence_labels(documents: list[Document]) -> None:
+    labelled = [document for document in documents if document.labels and len(document.sentences) > 1]
+    matching = [document for document in labelled if len(document.labels) == len(document.sentences)]
+    if len(matching) > 0.8 * len(labelled) and not any(document.sentence_labels for document in matching):
+        log.warning(
+            "the labels have one entry for each sentence, but are taken as each document's set of labels; "
+            "to label sentences, name the field `sentence_labels`, and fit with --sentence-labels"
+        )
 
 
 def read_table(path: Any, **options: Any) -> Any:

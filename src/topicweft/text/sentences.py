@@ -57,6 +57,12 @@ _FOOTNOTE = regex.compile(
     )(?=\ ["\u201c(]?\p{Lu})""",
     regex.VERBOSE,
 )
+# Its abbreviations ignore case, and some are ordinary words or acronyms: "in May. Call", "told me. Staff", "by CT. Ten".
+_WHOLE_WORD = regex.compile(
+    r"""\b(?:[Mm]ay|[Nn]o|[Oo]k|me|art|arc|con|etc|fed|ill|miss|(?<=\p{Ll},?\ )(?!(?:DR|MRS?|MS|[SMF]T|VS)\.)[A-Z]{2,4})
+    (?=\.\ \p{Lu}\p{L})""",
+    regex.VERBOSE,
+)
 _MAY_HAVE_FOOTNOTE = regex.compile(r"""[.!?]["\u201d]?[\[\p{N}]""")
 _QUOTE_OR_BRACKET = regex.compile(r"""["'`\p{Pi}\p{Pf}\p{Ps}\p{Pe}]""")
 _LONGEST_QUOTATION = 400
@@ -193,7 +199,8 @@ def _mask(block: str) -> str:
     if _MAY_HAVE_FOOTNOTE.search(block):
         block = _FOOTNOTE.sub(lambda footnote: " " * len(footnote[0]), block)
     block = _REFERENCE_IN_SENTENCE.sub(r"(\1)", _TIGHT_STOP.sub(_mask_tight_stop, block))
-    return _FALSE_QUOTE.sub("_", block).replace(_INSERTED_SPACE, " ")
+    block = _FALSE_QUOTE.sub("_", block).replace(_INSERTED_SPACE, " ")
+    return _WHOLE_WORD.sub(lambda word: "u" * len(word[0]), block)
 
 
 def _follows_abbreviation(text: str, previous_start: int, start: int, language: str) -> bool:
