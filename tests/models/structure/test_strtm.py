@@ -96,6 +96,18 @@ def test_planted_topics_and_transitions_are_recovered(estimator):
     np.testing.assert_allclose(again.transitions_[np.ix_(renumbered, renumbered)], TRANSITIONS, atol=0.12)
 
 
+def test_restarts_escape_the_poor_optimum_that_one_start_can_fall_into():
+    seeds = [*range(10), 12, 23]
+
+    def misses(**settings):
+        models = (StrTM(4, random_state=seed, max_iter=20, **settings).fit(CORPUS) for seed in seeds)
+        return sum(model.score(CORPUS) < best - 0.01 for model in models)
+
+    best = StrTM(4).fit(CORPUS).score(CORPUS)
+    assert misses(n_init=1) >= 2
+    assert misses() == 0
+
+
 def test_labels_name_the_topics_and_limit_the_first_sentence():
     corpus = planted_corpus(labelled=True)
     model = StrTM().fit(corpus)

@@ -68,9 +68,8 @@ class Baseline(StructureModel):
         seed_counts = _SEED_SHARE * len(data.words) / self.n_topics_ / np.maximum(seeds.sum(axis=0), 1)
         return np.ascontiguousarray(self.smoothing + seeds * seed_counts)
 
-    def _starting_words(self, data: Encoded) -> np.ndarray:
+    def _starting_words(self, data: Encoded, rng: np.random.Generator) -> np.ndarray:
         """(V, K): half the corpus's words, half those of the sentences that a topic may have, shared out at random."""
-        rng = np.random.default_rng(self.random_state_)
         allowed = self._allowed_topics(data)[data.sentence_documents]
         shares = normalised(allowed * rng.exponential(size=allowed.shape))
         if self.labels_:

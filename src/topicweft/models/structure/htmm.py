@@ -16,6 +16,7 @@ from topicweft.models.structure.baseline import MixtureBaseline, log_prior, scal
 from topicweft.models.structure.chain import normalised
 from topicweft.models.structure.encoding import Encoded
 from topicweft.models.structure.ordering import FunctionScorer, OrderScorer
+from topicweft.models.structure.restarts import RestartedModel
 
 _FOLD_IN_PASSES = 15
 
@@ -26,7 +27,7 @@ class _WordsAndSwitch(NamedTuple):
 
 
 @estimator
-class HTMM(MixtureBaseline):
+class HTMM(MixtureBaseline, RestartedModel):
     """A sentence keeps the last one's topic, or with probability `switch_` draws a topic from its document's mix.
 
     EM maximises the likelihood times the priors. `score` predicts each sentence with a mix estimated from those before
@@ -52,8 +53,11 @@ class HTMM(MixtureBaseline):
             objective = totals["objective"] + np.vdot(prior, old.log_words) + np.log(old.switch * (1 - old.switch))
             return _WordsAndSwitch(np.log(normalised(totals["words"] + prior, axis=0)), float(switch)), objective
 
+        def draw(rng: np.random.Generator) -> _WordsAndSwitch:
+            return _WordsAndSwitch(np.log(self._starting_words(data, rng)), 0.5)
+
         chunks = [(chunk, self._mix_priors(chunk)) for chunk in data.split()]
-        first = _WordsAndSwitch(np.log(self._starting_words(data)), 0.5)
+        first = self._best_start(draw, lambda: Chunks(chunks), _e_step, m_step)
         fitted = self._run_em(first, Chunks(chunks), _e_step, m_step, self._stopping_rule())
         self.switch_ = fitted.switch
         return np.exp(fitted.log_words)

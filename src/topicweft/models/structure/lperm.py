@@ -88,7 +88,8 @@ class LPerm(Baseline):
     def _guesses(self, data: Encoded) -> np.ndarray:
         """(S, K) what labels and seed words alone say of each sentence."""
         allowed = self._allowed_topics(data)[data.sentence_documents]
-        return normalised(scaled_exp(data.counts @ np.log(self._starting_words(data)), allowed)[0])
+        words = self._starting_words(data, np.random.default_rng(self.random_state_))
+        return normalised(scaled_exp(data.counts @ np.log(words), allowed)[0])
 
     def _usual_order(self, data: Encoded) -> np.ndarray:
         """Unnamed topics can take any order as canonical. Named ones go by where their likely sentences stand."""

@@ -12,6 +12,7 @@ from topicweft.models.structure.base import Labelling
 from topicweft.models.structure.baseline import Baseline, scaled_exp
 from topicweft.models.structure.chain import normalised
 from topicweft.models.structure.encoding import Encoded
+from topicweft.models.structure.restarts import RestartedModel
 
 
 class _Classifier(NamedTuple):
@@ -26,7 +27,7 @@ class _Chunk(NamedTuple):
 
 
 @estimator
-class NaiveBayesEM(Baseline):
+class NaiveBayesEM(Baseline, RestartedModel):
     """A sentence inherits its document's labels, in equal parts. EM shares out the sentences that have none.
 
     The objective is the log probability of the labelled sentences with their labels, plus `unlabelled_weight` times
@@ -53,9 +54,13 @@ class NaiveBayesEM(Baseline):
             objective = totals["objective"] + np.vdot(prior, old.log_words) + old.log_classes.sum()
             return _Classifier(np.log(words), np.log(classes)), objective
 
+        def draw(rng: np.random.Generator) -> _Classifier:
+            even = np.full(self.n_topics_, -np.log(self.n_topics_))
+            return _Classifier(np.log(self._starting_words(data, rng)), even)
+
         weight = self.unlabelled_weight if self.labels_ else 1.0
         chunks = [_Chunk(chunk.counts, chunk.labels[chunk.sentence_documents], weight) for chunk in data.split()]
-        start = _Classifier(np.log(self._starting_words(data)), np.full(self.n_topics_, -np.log(self.n_topics_)))
+        start = self._best_start(draw, lambda: Chunks(chunks), _e_step, m_step)
         fitted = self._run_em(start, Chunks(chunks), _e_step, m_step, self._stopping_rule())
         self.class_prior_ = np.exp(fitted.log_classes)
         return np.exp(fitted.log_words)

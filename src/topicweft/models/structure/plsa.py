@@ -12,13 +12,14 @@ from topicweft.models.structure.base import Labelling
 from topicweft.models.structure.baseline import MixtureBaseline, log_prior, scaled_exp
 from topicweft.models.structure.chain import normalised
 from topicweft.models.structure.encoding import Encoded
+from topicweft.models.structure.restarts import RestartedModel
 from topicweft.text.tokens import count_matrix
 
 _FOLD_IN_PASSES = 30
 
 
 @estimator
-class PLSA(MixtureBaseline):
+class PLSA(MixtureBaseline, RestartedModel):
     """Each word draws a topic from its document's mix. EM maximises the likelihood times the priors.
 
     A sentence gets the topic that is likeliest to have made all its words. `score` predicts every other word of a
@@ -39,7 +40,8 @@ class PLSA(MixtureBaseline):
             return normalised(totals["words"] + prior, axis=0), totals["objective"] + log_prior(prior, words)
 
         chunks = [(chunk.document_counts, self._mix_priors(chunk)) for chunk in data.split()]
-        return self._run_em(self._starting_words(data), Chunks(chunks), _e_step, m_step, self._stopping_rule())
+        first = self._best_start(lambda rng: self._starting_words(data, rng), lambda: Chunks(chunks), _e_step, m_step)
+        return self._run_em(first, Chunks(chunks), _e_step, m_step, self._stopping_rule())
 
     def _fold_in(self, counts: sparse.csr_array, priors: np.ndarray) -> np.ndarray:
         words, mixes = np.ascontiguousarray(self.topic_words_.T), normalised(priors)

@@ -1,5 +1,6 @@
 """strTM as printed: Wang, Zhang and Zhai, "Structural Topic Model for Latent Topical Structure Analysis" (2011)."""
 
+from functools import cache
 from typing import Annotated, Any, ClassVar, Literal
 
 import numpy as np
@@ -12,13 +13,14 @@ from topicweft.models.structure.chain import SMALLEST_STEP, Chain, normalised
 from topicweft.models.structure.emissions import BackgroundMixture, Dirichlets, Sentences
 from topicweft.models.structure.encoding import Encoded
 from topicweft.models.structure.hmm import HMM, ChainModel, expect
+from topicweft.models.structure.restarts import RestartedModel
 
 _SMALLEST_WORD = 1e-100
 _SEED_MASS = 0.05  # the prior counts of a topic's seed words, as a share of the words of an average topic
 
 
 @estimator
-class StrTM(ChainModel):
+class StrTM(ChainModel, RestartedModel):
     """Each sentence has one topic, which depends on the one before; its words come from that topic or the background.
 
     Document labels give the topics their first words, and limit the topic of a document's first sentence.
@@ -67,13 +69,17 @@ class StrTM(ChainModel):
             )
             return with_chain(steps, emission), totals["log_likelihood"] + hmm.log_prior
 
-        even = np.full((n_topics + 1, n_topics), n_sentences / n_topics**2)
-        first = with_chain(even, self._first_emission(sample, n_tokens))
+        def draw(rng: np.random.Generator) -> HMM:
+            even = np.full((n_topics + 1, n_topics), n_sentences / n_topics**2)
+            return with_chain(even, self._first_emission(sample, n_tokens, rng))
+
+        in_memory = cache(lambda: self._chunks(sample, Source(None, self.n_threads), None)[0])  # they keep no state
+        first = source.remember("the start", lambda: self._best_start(draw, in_memory, expect, m_step))
         chain, emission, _ = self._run_em(first, chunks, expect, m_step, past_the_plateau(self.tol, warm_up=10))
         self.start_, self.transitions_ = normalised(chain.start), normalised(chain.transitions)
         self.topic_words_, self.background_ = normalised(emission.words[:-1]), normalised(emission.words[-1])
 
-    def _first_emission(self, sample: Encoded, n_tokens: int) -> BackgroundMixture:
+    def _first_emission(self, sample: Encoded, n_tokens: int, rng: np.random.Generator) -> BackgroundMixture:
         topic_size = self.pi * n_tokens / self.n_topics_
         frequencies = normalised(np.bincount(sample.words, minlength=sample.n_words))
         label_words, seeds = _label_words(sample, frequencies), self._seed_matrix()
@@ -81,7 +87,7 @@ class StrTM(ChainModel):
         prior[:-1] += _SEED_MASS * topic_size * seeds / np.maximum(seeds.sum(axis=1, keepdims=True), 1)
         prior[: len(self.labels_)] += self.label_prior * topic_size * label_words[: len(self.labels_)]
         # Noise tells free topics apart, and labels that the same documents hold.
-        noise = np.random.default_rng(self.random_state_).gamma(100, 0.01, label_words.shape)
+        noise = rng.gamma(100, 0.01, label_words.shape)
         counts = np.vstack([topic_size * label_words * noise, (1 - self.pi) * n_tokens * frequencies])
         on_words = Dirichlets(prior, self.estimator, _SMALLEST_WORD)
         return BackgroundMixture.of_counts(np.ascontiguousarray(counts), self.pi, on_words, self.n_threads)
