@@ -115,3 +115,74 @@ def beam_search(
         reach, next_reach = next_reach, reach
         scores, kept_scores = kept_scores, scores
     return orders[:n_beams]
+
+
+@kernel()
+def sample_places(
+    emissions: np.ndarray,
+    start: np.ndarray,
+    transitions: np.ndarray,
+    end: np.ndarray,
+    placed: np.ndarray,
+    zones: np.ndarray,
+    joined: np.ndarray,
+    precedes: np.ndarray,
+    chain_weight: float,
+    first_order: np.ndarray,
+    uniforms: np.ndarray,
+) -> np.ndarray:
+    """(sweeps, n): each sentence's expected place in each sweep of a Gibbs sampler of orders.
+
+    An order's log probability is its score, with the log likelihood times `chain_weight`, plus `precedes[a, b]` for
+    every a that comes anywhere before b. A step takes one sentence out, and draws its place among the others with
+    one of the (sweeps, n) `uniforms`. Neither `joined` nor `precedes` may be empty.
+    """
+    n, n_states = emissions.shape
+    order, backwards = first_order.copy(), transitions.T.copy()
+    # Row t is for the sentence put back at place t: its state given those before it, and those after given its state.
+    reach, ahead = np.empty((n, n_states)), np.empty((n, n_states))
+    for h in range(n_states):
+        reach[0, h], ahead[n - 1, h] = start[h], end[h]
+    odds, expected = np.empty(n), np.empty(uniforms.shape)
+    for sweep in range(len(uniforms)):
+        for moved in first_order:
+            kept = 0
+            for t in range(n):
+                if order[t] != moved:
+                    order[kept] = order[t]
+                    kept += 1
+
+            # Each step to the right passes one sentence, which then stands a place earlier, and before the moved one.
+            odds[0] = 0.0
+            for t in range(n - 1):
+                passed = order[t]
+                gain = chain_weight * _advance(reach[t], emissions[passed], transitions, reach[t + 1])
+                gain += placed[passed, zones[t]] - placed[passed, zones[t + 1]]
+                odds[t + 1] = odds[t] + gain + precedes[passed, moved] - precedes[moved, passed]
+            log_scale, highest = 0.0, -np.inf
+            for t in range(n - 1, -1, -1):
+                if t < n - 1:
+                    log_scale += _advance(ahead[t + 1], emissions[order[t]], backwards, ahead[t])
+                    odds[t] += joined[moved, order[t]]
+                if t > 0:
+                    odds[t] += joined[order[t - 1], moved]
+                if 0 < t < n - 1:
+                    odds[t] -= joined[order[t - 1], order[t]]
+                through = 0.0
+                for h in range(n_states):
+                    through += reach[t, h] * emissions[moved, h] * ahead[t, h]
+                odds[t] += chain_weight * (log_scale + np.log(through)) + placed[moved, zones[t]]
+                highest = max(highest, odds[t])
+
+            total, moment = 0.0, 0.0
+            for t in range(n):
+                weight = np.exp(odds[t] - highest)
+                total, moment = total + weight, moment + t * weight
+                odds[t] = total
+            expected[sweep, moved] = moment / total
+            place = n - 1
+            while place > 0 and odds[place - 1] > uniforms[sweep, moved] * total:
+                order[place] = order[place - 1]
+                place -= 1
+            order[place] = moved
+    return expected
