@@ -16,6 +16,7 @@ _EXPORTS = {
     "NaiveBayesEM": "models.structure.nb_em",
     "PLSA": "models.structure.plsa",
     "PhraseCTM": "models.phrase.phrasectm",
+    "PhraseCTMPlus": "models.phrase.plus",
     "PhraseLDA": "models.phrase.lda",
     "StrTM": "models.structure.strtm",
     "StrTMPlus": "models.structure.strtm_plus",
@@ -53,6 +54,7 @@ if TYPE_CHECKING:  # so that type checkers and editors see the real classes
     from topicweft.models.phrase.lda import LDA as LDA
     from topicweft.models.phrase.lda import PhraseLDA as PhraseLDA
     from topicweft.models.phrase.phrasectm import PhraseCTM as PhraseCTM
+    from topicweft.models.phrase.plus import PhraseCTMPlus as PhraseCTMPlus
     from topicweft.models.phrase.tng import TNG as TNG
     from topicweft.models.structure.htmm import HTMM as HTMM
     from topicweft.models.structure.lperm import LPerm as LPerm

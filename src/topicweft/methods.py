@@ -21,6 +21,7 @@ METHODS = {
     "lperm": Method("structure", "models.structure.lperm", "LPerm", "lPerm"),
     "plsa": Method("structure", "models.structure.plsa", "PLSA", "pLSA"),
     "nb-em": Method("structure", "models.structure.nb_em", "NaiveBayesEM", "NB+EM"),
+    "phrasectm-plus": Method("phrases", "models.phrase.plus", "PhraseCTMPlus", "PhraseCTM+"),
     "phrasectm": Method("phrases", "models.phrase.phrasectm", "PhraseCTM", "PhraseCTM"),
     "phraselda": Method("phrases", "models.phrase.lda", "PhraseLDA", "PhraseLDA"),
     "tng": Method("phrases", "models.phrase.tng", "TNG", "TNG"),

@@ -5,7 +5,7 @@ from itertools import count
 from tests.invented import small_model
 from topicweft.engine import loop as fitting
 
-SHARDED = ["phrasectm", "ctm", "word-ctm", "strtm", "strtm-plus"]
+SHARDED = ["phrasectm-plus", "phrasectm", "ctm", "word-ctm", "strtm", "strtm-plus"]
 N_SHARDS = 8
 
 

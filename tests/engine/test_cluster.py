@@ -23,7 +23,7 @@ def tasks_run(client):
     return list(client.run(lambda dask_worker: dask_worker.state.executed_count).values())
 
 
-@pytest.mark.parametrize("method", ["phrasectm", "ctm", "strtm", "strtm-plus"])
+@pytest.mark.parametrize("method", ["phrasectm-plus", "ctm", "strtm", "strtm-plus"])
 def test_two_workers_give_the_threaded_fit(method, client, corpus_file, tmp_path, monkeypatch):
     threaded = saved(sharded(method, tmp_path / "threads", n_threads=2).fit(corpus_file))
     before = tasks_run(client)

@@ -36,7 +36,7 @@ def test_a_planted_chain_is_recovered_from_a_small_sample(method, tmp_path):
     np.testing.assert_allclose(model.transitions_[np.ix_(numbers, numbers)], TRANSITIONS, atol=0.15)
 
 
-@pytest.mark.parametrize("method", ["phrasectm", "ctm", "word-ctm"])
+@pytest.mark.parametrize("method", ["phrasectm-plus", "phrasectm", "ctm", "word-ctm"])
 def test_subjects_are_found_as_well_as_in_memory(method, corpus_file, tmp_path):
     model = sharded(method, tmp_path, max_iter=60).fit(corpus_file)
     assert model.converged_

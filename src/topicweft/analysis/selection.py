@@ -68,7 +68,7 @@ def choose_n_topics(model: TopicModel, corpus: Any, candidates: Iterable[int] | 
 
 def _usual_sizes(model: TopicModel, labels: list[str], n_documents: int) -> list[int]:
     family = METHODS[model.method].family
-    named = len({*labels, *(getattr(model, "seed_words", None) or ())}) if family == "structure" else 0
+    named = len({*(labels if family == "structure" else ()), *(getattr(model, "seed_words", None) or ())})
     usual = _CANDIDATES[family]
     most = max(usual[1], n_documents // _DOCUMENTS_PER_TOPIC)
     return sorted({max(size, named) for size in usual if size <= most})

@@ -20,6 +20,8 @@ app = Typer(no_args_is_help=True, help="Fit a model to text, and save it.", rich
 
 _STRUCTURE, _PHRASES = methods_of("structure"), methods_of("phrases")
 
+SeedWords = Annotated[Path | None, Option(metavar="FILE", help="A topic on each line, such as `price: rent, deposit`.")]
+
 
 @dataclass
 class Fitting:
@@ -61,9 +63,7 @@ def structure(
     *,
     fitting: Fitting,
     method: Annotated[str, Option(metavar="NAME", help=f"One of {', '.join(_STRUCTURE)}.")] = _STRUCTURE[0],
-    seed_words: Annotated[
-        Path | None, Option(metavar="FILE", help="A topic on each line, such as `price: rent, deposit`.")
-    ] = None,
+    seed_words: SeedWords = None,
     sentence_labels: Annotated[
         list[Path] | None,
         Option(metavar="FILE", help="Learn from labelled sentences: a table with id, sentence and label. Repeatable."),
@@ -105,20 +105,26 @@ def phrases(
     fitting: Fitting,
     method: Annotated[str, Option(metavar="NAME", help=f"One of {', '.join(_PHRASES)}.")] = _PHRASES[0],
     miner: Annotated[
-        str | None, Option(metavar="autophrase|builtin", help="By default AutoPhrase, wherever it runs.")
+        str | None,
+        Option(metavar="autophrase|builtin", help="By default builtin; for the other methods, AutoPhrase if it runs."),
     ] = None,
     phrase_file: Annotated[
         Path | None, Option("--phrases", metavar="FILE", help="Your own phrases, one a line.")
     ] = None,
+    seed_words: SeedWords = None,
     reading: InputFlags,
 ) -> None:
     """Learn what the documents are about, in phrases, and which subjects go together."""
-    from topicweft.io.word_lists import read_entries
+    from topicweft.io.word_lists import read_entries, read_seed_words
 
     if miner and phrase_file:
         raise SettingsError("give either --miner or --phrases, not both")
-    check_output(fitting.output, source, phrase_file, fitting.stop_words, fitting.extra_stop_words)
-    own: dict[str, Any] = {"phrases": read_entries(phrase_file)} if phrase_file else {"miner": miner or "auto"}
+    if seed_words and method != "phrasectm-plus":
+        raise SettingsError(f"--seed-words is for phrasectm-plus, not {method}")
+    check_output(fitting.output, source, phrase_file, seed_words, fitting.stop_words, fitting.extra_stop_words)
+    own: dict[str, Any] = {"phrases": read_entries(phrase_file)} if phrase_file else {}
+    own |= {"miner": miner} if miner else {}
+    own |= {"seed_words": read_seed_words(seed_words)} if seed_words else {}
     model = _make_model(method, _PHRASES, own, fitting)
     _fit_and_save(model, source, reading, fitting, with_labels=False)
 

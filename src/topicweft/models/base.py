@@ -264,7 +264,7 @@ class TopicModel(Estimator, ABC, auto_wrap_output_keys=None):  # type: ignore[ca
         if not self._takes_shards:
             raise SettingsError(
                 f"{self.method} fits only in memory; work_dir and scheduler are for "
-                "phrasectm, ctm, word-ctm, strtm and strtm-plus"
+                "phrasectm-plus, phrasectm, ctm, word-ctm, strtm and strtm-plus"
             )
         if not self.work_dir:
             raise SettingsError("give work_dir (--work-dir) a folder; with a scheduler, one that every worker sees")

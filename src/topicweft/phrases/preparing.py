@@ -10,7 +10,7 @@ from scipy import sparse
 
 from topicweft.corpus import Corpus
 from topicweft.errors import InputError
-from topicweft.phrases.encoded import PhraseCorpus, encode, words_of
+from topicweft.phrases.encoded import PhraseCorpus, encode, is_content_word, words_of
 from topicweft.phrases.matching import Mined, resolve_support, supported, well_formed, with_completions
 from topicweft.phrases.stop_lists import resolve_stop_words
 from topicweft.settings.phrases import FilterSettings, TextSettings
@@ -67,6 +67,11 @@ def prepare_corpus(
         if not phrase_list:
             log.warning("no phrase recurs in this corpus, so single words stand in for phrases")
             phrase_list, record = vocabulary, {**record, "fallback": "single words"}
+
+    if mined is not None:
+        single = [term for term in mined.required if " " not in term]
+        vocabulary = [*vocabulary, *(word for word in single if is_content_word(word, stop_words))]
+        phrase_list = list(dict.fromkeys([*(term for term in mined.required if " " in term), *phrase_list]))
 
     components = [words_of(phrase, stop_words) for phrase in phrase_list]
     vocabulary = list(dict.fromkeys([*vocabulary, *(word for words in components for word in words)]))

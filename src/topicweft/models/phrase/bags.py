@@ -45,10 +45,6 @@ def count_documents(data: PhraseCorpus, counting: Counting) -> tuple[Counted, sp
     return Counted(_set_links_apart(counts, data, counting), lengths[lengths > 0], data.phrase_counts()), counts
 
 
-def vocabulary_sizes(data: PhraseCorpus, counting: Counting) -> tuple[int, int]:
-    return len(data.vocabulary) * counting.words, len(data.phrase_list) * counting.phrases
-
-
 def count_terms(data: PhraseCorpus, counting: Counting) -> sparse.csr_array:
     """(D, terms) weighted counts, which ignore the links."""
     parts = [_damp(data.word_counts(), counting)] if counting.words else []

@@ -19,11 +19,13 @@ from topicweft.errors import InputError
 from topicweft.kernels.gibbs.folding import add_responsibilities
 from topicweft.models.base import Inference, TopicModel, check_has_text, make_unique, name_from_terms
 from topicweft.models.estimator import estimator
+from topicweft.models.phrase.lists import affinity, topic_support, weigh_together
 from topicweft.models.phrase.naming import SEPARATOR, Holdings, choose_name, fidelity, terms_of
 from topicweft.models.phrase.quality import SCORED_TERMS, Quality, coherence, exclusivity, mark_topics
 from topicweft.phrases.encoded import PhraseCorpus, encode, words_of
 from topicweft.phrases.matching import Mined, match_phrases
 from topicweft.phrases.mining import mine
+from topicweft.phrases.passages import without_repeated_passages
 from topicweft.phrases.preparing import clean, own_phrases, prepare_corpus
 from topicweft.ragged import owners
 from topicweft.settings.phrases import FilterSettings, Miner, MiningSettings, Share, TextSettings, TwoOrMore
@@ -33,6 +35,7 @@ from topicweft.text.tokens import Tokens, tokenize
 log = logging.getLogger(__name__)
 
 Settings = TypeVar("Settings", bound=BaseModel)
+Ranking = Literal["together", "cohesion", "probability"]
 
 _TEXT, _MINING, _FILTERS = TextSettings(), MiningSettings(), FilterSettings()
 _SENTENCES_AT_ONCE = 20_000
@@ -65,7 +68,9 @@ class PhraseModel(TopicModel):
     complete_phrases: Extend a mined phrase by a word that nearly always stands beside it.
     autophrase_folder: Your own AutoPhrase folder. TOPICWEFT_AUTOPHRASE stands for it.
     autophrase_tokens: AutoPhrase reads a sample of this size. None gives it the whole corpus.
-    ranking: "probability", or "cohesion", which lists first the terms that are the topic's own and share documents.
+    passage_words: A run of this many content words is fitted only in the first document that has it. None fits all.
+    ranking: "probability"; "cohesion", which lists first the terms that are the topic's own and share documents; or
+        "together", which also keeps a list from repeating itself or another topic's.
     phrase_list_: The P phrases that the model knows.
     miner_: Which miner found them, and how it ran.
     word_topics_: (K, V) each topic's word probabilities, or None if the model reads no words.
@@ -85,7 +90,8 @@ class PhraseModel(TopicModel):
     complete_phrases: bool = _FILTERS.complete_phrases
     autophrase_folder: str | Path | None = _MINING.autophrase_folder
     autophrase_tokens: PositiveInt | None = _MINING.autophrase_tokens
-    ranking: Literal["cohesion", "probability"] = "cohesion"
+    passage_words: TwoOrMore | None = None
+    ranking: Ranking = "cohesion"
 
     _takes_phrases: ClassVar[bool] = True  # False spares the mining for a model that reads words alone
     _saved: ClassVar[dict[str, str]] = {
@@ -155,8 +161,9 @@ class PhraseModel(TopicModel):
     def _fit(self, source: Source) -> None:
         sample = source.prepare(self._mine)
         self._adopt(sample)
-        self._fit_topics(sample, source)
-        self.term_weights_ = self._weigh_terms(sample).astype(np.float32)
+        fitted = without_repeated_passages(sample, self.passage_words)
+        self._fit_topics(fitted, source)
+        self.term_weights_ = self._weigh_terms(fitted).astype(np.float32)
         self._describe_topics(sample)
 
     def _count_topics(self, n_documents: int) -> int:
@@ -224,12 +231,14 @@ class PhraseModel(TopicModel):
         return [[(printed(word), weight) for word, weight in words[:n_words]] for words in self.top_words_]
 
     def _weigh_terms(self, data: PhraseCorpus) -> np.ndarray:
-        topics = self.topic_terms()[1]
+        terms, topics = self.topic_terms()
         if self.ranking == "probability":
             return by_probability(topics)
-        if self.phrase_topics_ is None:
-            return by_cohesion(topics, data.word_counts(), self.n_threads)
-        return by_cohesion(topics, self._with_own_phrases(data).phrase_counts(), self.n_threads)
+        data = self._with_own_phrases(data)
+        counts = data.word_counts() if self.phrase_topics_ is None else data.phrase_counts()
+        if self.ranking == "cohesion":
+            return by_cohesion(topics, counts, self.n_threads)
+        return weigh_together(topic_support(by_probability(topics), counts, self._document_shares(data)), counts, terms)
 
     def _with_own_phrases(self, data: PhraseCorpus) -> PhraseCorpus:
         """For a model that found its phrases as it was fitted."""
@@ -313,7 +322,7 @@ class PhraseModel(TopicModel):
         else:  # the uses of a word in the topic's documents, beyond those of as much other text
             lengths = counts.sum(axis=1)
             weights = np.maximum((shares - lengths @ shares / lengths.sum()).T @ counts, 0)
-        if self.ranking == "cohesion":
+        if self.ranking != "probability":
             weights = weights * _discounts(counts)
         return _heaviest(self.vocabulary_, _as_shares(weights), _KEPT_WORDS)
 
@@ -421,10 +430,10 @@ def by_cohesion(topics: np.ndarray, counts: sparse.csr_array, n_threads: int | N
     def weigh(topic: np.ndarray) -> np.ndarray:
         row = by_probability(np.ascontiguousarray(topic)[None])[0] * discounts
         leading = np.argsort(-row, kind="stable")[:_CANDIDATES]
-        affinity, cohesion = _affinity(present[:, leading]), np.ones(len(leading))
+        bonds, cohesion = affinity(present[:, leading]), np.ones(len(leading))
         for _ in range(_ROUNDS):
             votes = row[leading] * cohesion
-            cohesion = 1 + affinity @ votes / votes.sum() / _LEAST_COHESION
+            cohesion = 1 + bonds @ votes / votes.sum() / _LEAST_COHESION
         row[leading] *= cohesion
         return row / row.sum()
 
@@ -435,12 +444,3 @@ def _discounts(counts: sparse.csr_array) -> np.ndarray:
     """(terms,) lower for a term that is common in these documents, or that comes in bursts."""
     spread, occurrences = (counts > 0).sum(axis=0), np.maximum(counts.sum(axis=0), 1)
     return (np.maximum(spread, 1) / occurrences) ** _BURSTS / occurrences**_EXCLUSIVITY
-
-
-def _affinity(present: sparse.csc_array) -> np.ndarray:
-    """The positive NPMI of each pair of columns, trusted by the documents that they share: one alone proves nothing."""
-    together, n_documents = (present.T @ present).toarray().astype(float), present.shape[0] + 1
-    seen = np.maximum(together, 1) / n_documents
-    npmi = np.log(seen / np.outer(np.diag(seen), np.diag(seen))) / -np.log(seen)
-    np.fill_diagonal(together, 0)
-    return np.maximum(npmi, 0) * np.maximum(together - 1, 0) / (together + 2)

@@ -23,10 +23,9 @@ from topicweft.models.phrase.bags import (
     count_terms,
     make_bags,
     split_like,
-    vocabulary_sizes,
 )
 from topicweft.models.phrase.base import PhraseModel, count_with_words
-from topicweft.models.phrase.start import first_topics
+from topicweft.models.phrase.start import Start, first_topics
 from topicweft.models.phrase.variational import (
     WEAK_LINK,
     CorrelatedTopics,
@@ -42,6 +41,7 @@ from topicweft.models.phrase.variational import (
     without_links,
 )
 from topicweft.phrases.encoded import PhraseCorpus, encode
+from topicweft.phrases.passages import without_repeated_passages
 from topicweft.text.boilerplate import Wordings, without_repeats
 from topicweft.text.tokens import tokenize, without_stop_phrases
 
@@ -91,8 +91,8 @@ class CorrelatedModel(PhraseModel):
         if not counts.shape[0]:
             raise InputError(f"{self.method} found nothing to start from in the sample; raise sample_words")
         n_topics = self._count_topics(max(n_documents, count_with_words(sample)))
-        start = partial(first_topics, counts, n_topics, self.start_sweeps, self.random_state_, self.n_threads)
-        self._fit_stage_one(sample, *source.remember("the start", start), chunks, n_documents)
+        start = source.remember("the start", partial(self._start, sample, counts, n_topics))
+        self._fit_stage_one(start, self._priors(counts, start, n_documents), chunks)
         drawn = [
             sparse.csr_array(s.drawn, shape=(len(s.drawn[2]) - 1, len(self.phrase_list_))) for s in chunks.summaries()
         ]
@@ -103,21 +103,29 @@ class CorrelatedModel(PhraseModel):
         tokens = without_repeats(wordings, self.boilerplate_, self.boilerplate_documents, quiet=True)
         tokens = without_stop_phrases(tokens, self.stop_words_)
         data = encode(tokens, self.vocabulary_, self.phrase_list_, self.stop_words_, self.link_scores_)
-        return count_documents(data, self._counting())[0]
+        return count_documents(without_repeated_passages(data, self.passage_words), self._counting())[0]
 
-    def _fit_stage_one(
-        self, sample: PhraseCorpus, counts: np.ndarray, logits: np.ndarray, chunks: Chunks, n_documents: int
-    ) -> None:
-        """From the start's (terms, K) counts, and its (D, K) logits for the sample."""
+    def _start(self, sample: PhraseCorpus, counts: sparse.csr_array, n_topics: int) -> Start:
+        """Given the (D, terms) counts of the sample's documents in which the model reads anything."""
+        return first_topics(counts, n_topics, self.start_sweeps, self.random_state_, self.n_threads)
+
+    def _priors(self, counts: sparse.csr_array, start: Start, n_documents: int) -> Priors:
         counting = self._counting()
-        n_words, n_phrases = vocabulary_sizes(sample, counting)
         reads = [counting.words, counting.phrases]
-        priors = Priors(
-            sizes=tuple(compress((n_words, n_phrases), reads)),
-            smoothing=tuple(compress((self.smoothing, self.smoothing * counting.phrase_weight), reads)),
+        return Priors(
+            sizes=tuple(compress((len(self.vocabulary_), len(self.phrase_list_)), reads)),
+            smoothing=tuple(compress(self._smoothing(start), reads)),
             covariance_documents=self.covariance_prior * n_documents,
             variance=_PRIOR_VARIANCE,
         )
+
+    def _smoothing(self, start: Start) -> tuple[float, float]:
+        """Of words and of phrases."""
+        return self.smoothing, self.smoothing * self._counting().phrase_weight
+
+    def _fit_stage_one(self, start: Start, priors: Priors, chunks: Chunks) -> None:
+        counts, logits = start
+        n_words = len(self.vocabulary_) * self._counting().words
         prior = Gaussian(logits.mean(axis=0), priors.variance * np.eye(logits.shape[1]))
         chunks.offer_states(lambda bags: map(first_posterior, bags, split_like(logits, bags)))
         if self._link_strength() <= WEAK_LINK:

@@ -1,6 +1,7 @@
 """Where a correlated model's topics start. Variational EM stays near its start, whereas a sampler roams."""
 
 from itertools import chain
+from typing import NamedTuple
 
 import numpy as np
 from scipy import sparse
@@ -18,10 +19,15 @@ _HEAVIEST = 2  # the largest count that moves as one
 _PARTS, _SMALLEST_BLOCK = (1, 2, 4, 8), 50_000
 
 
+class Start(NamedTuple):
+    counts: np.ndarray  # (terms, K) float32
+    logits: np.ndarray  # (D, K), of the sample's documents
+
+
 def first_topics(
     counts: sparse.csr_array, n_topics: int, n_sweeps: int | None, seed: int, n_threads: int | None
-) -> tuple[np.ndarray, np.ndarray]:
-    """(terms, K) counts and (D, K) logits after some Gibbs sweeps of LDA over (D, terms) counts.
+) -> Start:
+    """The state after some Gibbs sweeps of LDA over (D, terms) counts.
 
     A sampler with exactly K topics often spends two on one subject and has none left for another. So the first half of
     the sweeps has spare topics, and the closest are then merged. The prior on terms falls by halves from the mean
@@ -39,7 +45,7 @@ def first_topics(
     topics = _merge(_tally(entries, 1, topics, n_wide), n_topics)[topics]
     _sample(entries, topics, n_topics, late, rng, n_threads)
     logits = np.log(_tally(entries, 0, topics, n_topics) + 0.1)
-    return _tally(entries, 1, topics, n_topics) + _TERM_PRIOR, logits - logits.mean(axis=1, keepdims=True)
+    return Start(_tally(entries, 1, topics, n_topics) + _TERM_PRIOR, logits - logits.mean(axis=1, keepdims=True))
 
 
 def _in_pieces(entries: sparse.coo_array) -> sparse.coo_array:

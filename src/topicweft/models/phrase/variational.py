@@ -56,6 +56,7 @@ class Priors(NamedTuple):
     smoothing: tuple[float, ...] = ()  # a count added to each term of each vocabulary in each topic
     covariance_documents: float = 0.0  # the weight of an inverse Wishart prior
     variance: float = 1.0  # its mode is this times the identity
+    seeds: tuple[np.ndarray, np.ndarray, np.ndarray] | None = None  # terms, their topics, and a count added to each
 
 
 def as_term_rows(topics: np.ndarray) -> np.ndarray:
@@ -65,6 +66,8 @@ def as_term_rows(topics: np.ndarray) -> np.ndarray:
 
 def normalise_topics(expected_counts: np.ndarray, priors: Priors, n_threads: int | None = 1) -> np.ndarray:
     """(terms, K) counts become probabilities, in place."""
+    if priors.seeds is not None:
+        expected_counts[priors.seeds[:2]] += priors.seeds[2]
     for counts, smoothing in zip(_vocabularies(expected_counts, priors), priors.smoothing, strict=True):
         _normalise(counts, np.float32(max(smoothing, LEAST_PROBABILITY)), n_threads)
     return expected_counts
@@ -173,6 +176,8 @@ def _log_prior(parameters: CorrelatedTopics, priors: Priors, n_threads: int | No
     for topics, smoothing in zip(_vocabularies(parameters.p_term_given_topic, priors), priors.smoothing, strict=True):
         if smoothing:
             value += smoothing * _log_ratios(topics, n_threads)
+    if priors.seeds is not None:
+        value += priors.seeds[2] @ np.log(parameters.p_term_given_topic[priors.seeds[:2]], dtype=float)
     return float(value)
 
 

@@ -1,0 +1,150 @@
+"""PhraseCTM+: PhraseCTM with a start that finds subjects, learnt smoothing, lists chosen together, and seed words."""
+
+import logging
+from dataclasses import replace
+from typing import Annotated, Any, ClassVar, Literal
+
+import numpy as np
+from pydantic import Field
+from scipy import sparse
+from scipy.optimize import minimize_scalar
+from scipy.special import gammaln
+
+from topicweft.errors import SettingsError
+from topicweft.methods import MAX_TOPICS
+from topicweft.models.estimator import Amount, estimator
+from topicweft.models.phrase.bags import Counting
+from topicweft.models.phrase.base import Ranking
+from topicweft.models.phrase.clusters import cluster_documents, members
+from topicweft.models.phrase.phrasectm import PhraseCTM
+from topicweft.models.phrase.start import Start
+from topicweft.models.phrase.variational import Priors
+from topicweft.phrases.encoded import PhraseCorpus
+from topicweft.phrases.matching import Mined
+from topicweft.settings.phrases import Miner, TextSettings, TwoOrMore
+from topicweft.text.seeds import find_seeds, seed_terms
+from topicweft.text.tokens import Tokens
+
+log = logging.getLogger(__name__)
+
+_SMOOTHING_RANGE = (1e-3, 10.0)
+_HEAD_START = 3.0  # of a document's own cluster, in logits
+_COPY_WEIGHT = 0.01  # of a single word that stands in for a phrase, since it is counted as a word already
+
+
+@estimator
+class PhraseCTMPlus(PhraseCTM):
+    """PhraseCTM with more coherent topics. Each step beyond the paper is a setting.
+
+    >>> from topicweft import PhraseCTMPlus
+    >>> model = PhraseCTMPlus(3, seed_words={"coffee": ["espresso machine", "beans"]}).fit("reviews.csv")
+    >>> topics, shares = model.topics(), model.infer("reviews.csv")
+
+    seed_words: Names for the first topics, each with words or phrases that mark it.
+    seed_weight: A seeded topic is credited with each of its seeds this many times as often as the corpus has it.
+    start: "clusters" of documents, or PhraseCTM's "sampler".
+    weigh_terms: Cluster twice, the second time by the terms that told the first clusters apart.
+    spare_clusters: Make this many more clusters for each topic, and keep those with the best phrases.
+    smoothing: A count added to each term in each topic. None learns one for words and one for phrases.
+    smoothing_: The two counts that were used.
+    """
+
+    method: ClassVar[str] = "phrasectm-plus"
+
+    seed_words: dict[str, list[str]] | None = None
+    seed_weight: Annotated[float, Field(ge=0, le=100)] = 0.5
+    passage_words: TwoOrMore | None = 6
+    start: Literal["clusters", "sampler"] = "clusters"
+    weigh_terms: bool = True
+    spare_clusters: Annotated[float, Field(ge=0, le=10)] = 1.0
+    smoothing: Amount | None = None  # type: ignore[assignment]
+    ranking: Ranking = "together"
+    miner: Miner = "builtin"
+
+    _saved: ClassVar[dict[str, str]] = {"smoothing_": ""}
+
+    def _check_settings(self) -> None:
+        super()._check_settings()
+        names, most = self._given_names(), self.n_topics or MAX_TOPICS["phrases"]
+        if len(names) > most:
+            raise SettingsError(f"the seed words name {len(names)} topics, but there can be only {most}; ask for more")
+        if names and self.start != "clusters":
+            raise SettingsError("seed words need start='clusters'")
+
+    def _given_names(self) -> list[str]:
+        return list(self.seed_words or ())
+
+    def _count_topics(self, n_documents: int) -> int:
+        """Unless the user says otherwise, one topic is left for what the seeds do not cover."""
+        return self.n_topics or max(super()._count_topics(n_documents), len(self._given_names()) + 1)
+
+    def _find_phrases(self, tokens: Tokens, text: TextSettings) -> Mined | None:
+        seeds = sorted(find_seeds(self.seed_words, tokens)) if self.seed_words else []
+        mined = super()._find_phrases(tokens, text)
+        return mined and replace(mined, required=tuple(seeds))
+
+    def _counting(self) -> Counting:
+        counting = super()._counting()
+        return counting._replace(phrase_weight=_COPY_WEIGHT) if "fallback" in self.miner_ else counting
+
+    def _start(self, sample: PhraseCorpus, counts: sparse.csr_array, n_topics: int) -> Start:
+        if self.start == "sampler":
+            return super()._start(sample, counts, n_topics)
+        topics = cluster_documents(
+            counts,
+            len(sample.vocabulary),
+            n_topics,
+            self.random_state_,
+            weigh_terms=self.weigh_terms,
+            spare_clusters=self.spare_clusters,
+            seed_terms=self._seed_terms(counts) if self.seed_words else None,
+        )
+        inside = members(topics, n_topics)
+        logits = _HEAD_START * inside.T.toarray()
+        return Start((inside @ counts).T.toarray(order="C"), logits - logits.mean(axis=1, keepdims=True))
+
+    def _seed_terms(self, counts: sparse.csr_array) -> sparse.csr_array:
+        """(S, terms) ones at each seeded topic's words and phrases, if the (D, terms) counts have them."""
+        terms, occurs = [*self.vocabulary_, *self.phrase_list_], counts.sum(axis=0) > 0
+        known = {terms[number]: number for number in np.flatnonzero(occurs)[::-1]}  # a word before its copy
+        marks = sparse.lil_array((len(self._given_names()), len(terms)), dtype=np.float32)
+        for topic, (name, entries) in enumerate((self.seed_words or {}).items()):
+            own = {term for entry in entries for term in seed_terms(entry, known, self.tokenizer_)}
+            if own.isdisjoint(known):
+                raise SettingsError(f"the seed words of {name!r} are all stop words, numbers or absent from the text")
+            marks[topic, sorted(known[term] for term in own if term in known)] = 1
+        return marks.tocsr()
+
+    def _priors(self, counts: sparse.csr_array, start: Start, n_documents: int) -> Priors:
+        priors = super()._priors(counts, start, n_documents)
+        self.smoothing_ = dict(zip(("words", "phrases"), priors.smoothing, strict=True))
+        if not self.seed_words:
+            return priors
+        seeds = self._seed_terms(counts).tocoo()
+        credit = self.seed_weight * counts.sum(axis=0)[seeds.col] * n_documents / counts.shape[0]
+        return priors._replace(seeds=(seeds.col, seeds.row, credit))
+
+    def _smoothing(self, start: Start) -> tuple[float, float]:
+        if self.smoothing is not None:
+            return super()._smoothing(start)
+        words, phrases = np.split(start.counts, [len(self.vocabulary_)])
+        weight = self._counting().phrase_weight
+        return likeliest_smoothing(words), weight * likeliest_smoothing(phrases / weight)
+
+    def _restore(self, fitted: dict[str, Any]) -> None:
+        if not isinstance(fitted["miner_"], dict):
+            raise ValueError("miner_ is not a record")
+        super()._restore(fitted)
+
+
+def likeliest_smoothing(counts: np.ndarray) -> float:
+    """The symmetric Dirichlet prior under which these (terms, K) counts are likeliest."""
+    values, times = np.unique(counts[counts > 0.5].round(), return_counts=True)
+    sizes = counts.round().sum(axis=0, dtype=float)
+
+    def surprise(log_prior: float) -> float:
+        prior = np.exp(log_prior)
+        drawn = times @ (gammaln(values + prior) - gammaln(prior))
+        return float((gammaln(sizes + len(counts) * prior) - gammaln(len(counts) * prior)).sum() - drawn)
+
+    return float(np.exp(minimize_scalar(surprise, bounds=np.log(_SMOOTHING_RANGE), method="bounded").x))
