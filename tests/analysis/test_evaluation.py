@@ -110,3 +110,14 @@ def test_no_labels_or_no_fit_is_a_clear_error(model):
         evaluate(model, HELD_OUT.without_labels())
     with pytest.raises(ValueError, match="not fitted"):
         evaluate(small_model("strtm"), HELD_OUT)
+
+
+def test_a_phrase_model_gets_the_scores_of_its_topics():
+    model = small_model("phrasectm-plus").fit(TRAINING)
+    scores = json.loads(json.dumps(evaluate(model, HELD_OUT), allow_nan=False))
+    assert [topic["name"] for topic in scores["topics"]] == model.topic_names_
+    assert min(scores["coherence"], scores["exclusivity"], scores["fidelity"]) > 0.4
+    swapped = dict(enumerate(np.roll(model.topic_names_, 1).tolist()))
+    assert evaluate(model.rename(swapped), HELD_OUT)["fidelity"] < 0
+    with pytest.raises(TopicweftError, match="learns no labels"):
+        evaluate(model, HELD_OUT, HELD_OUT)

@@ -134,6 +134,14 @@ def test_own_phrases_auto_and_stability(run):
     assert all(0 < topic["stability"] <= 1 for topic in described["topics"])
 
 
+def test_a_seeded_phrase_model_is_evaluated_without_labels(run):
+    Path("subjects.txt").write_text("bikes: mountain bike, trail\n")
+    run("fit phrases in.csv -o steered.model -k 3 --seed-words subjects.txt")
+    scores, lines = json.loads(run("evaluate steered.model in.csv --json")), run("evaluate steered.model in.csv")
+    assert lines.splitlines()[1].split()[-2:] == [f"{scores['topics'][0]['fidelity']:.2f}", "bikes"]
+    assert lines.splitlines()[-1].split()[:2] == ["mean", f"{scores['coherence']:.2f}"]
+
+
 def test_seed_words_name_and_steer_topics(run):
     Path("seeds.txt").write_text("verdict: recommend, stars\nbuying: ordered, paid\n")
     run("fit structure in.csv -o seeded.model -k 3 --seed-words seeds.txt")

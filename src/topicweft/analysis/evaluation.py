@@ -1,4 +1,4 @@
-"""Score a structure model against labelled sentences."""
+"""Score a structure model against labelled sentences, or a phrase model's topics and names in some documents."""
 
 import logging
 from itertools import zip_longest
@@ -19,6 +19,8 @@ from topicweft.ragged import offsets, owners
 
 log = logging.getLogger(__name__)
 
+TOPIC_SCORES = ("coherence", "exclusivity", "fidelity")
+
 _RESAMPLES = 1000
 _ENDS = (0.025, 0.975)
 _FEW_DOCUMENTS = 10
@@ -27,24 +29,28 @@ _BINS = 10  # of probability, all of one width
 
 
 def evaluate(model: TopicModel, corpus: Any, sentence_labels: Any = None) -> dict[str, Any]:
-    """How well the model labels sentences, as `topicweft evaluate --json` prints it.
+    """How well the model does on these documents, as `topicweft evaluate --json` prints it.
 
-    It has `accuracy`, `macro_f1`, `calibration_error`, `confusion`, and under `labels` each label's `precision`,
-    `recall`, `f1` and `support`. A name with `_low` or `_high` after it is an end of a 95% interval. The documents'
-    own label sets are withheld, and a sentence that gets no topic is an error.
+    A structure model gets `accuracy`, `macro_f1`, `calibration_error`, `confusion`, and under `labels` each label's
+    `precision`, `recall`, `f1` and `support`. A name with `_low` or `_high` after it is an end of a 95% interval. The
+    documents' own label sets are withheld, and a sentence that gets no topic is an error.
+
+    A phrase model needs no labels. It gets `coherence`, `exclusivity` and `fidelity`, as means and under `topics`.
 
     >>> from topicweft import StrTMPlus, evaluate
     >>> model = StrTMPlus(3, seed_words={"purchase": ["ordered", "arrived"]}).fit("reviews.csv")
     >>> labels = {"id": [0, 1], "sentence": [0, 0], "label": ["purchase", "purchase"]}
     >>> accuracy = evaluate(model, "reviews.csv", labels)["accuracy"]
 
-    model: A fitted structure model.
+    model: A fitted model.
     corpus: Whatever `read_corpus` takes.
     sentence_labels: The right answers, in any form that `StrTMPlus.fit` takes. By default, the corpus's own.
     """
-    if not isinstance(model, StructureModel):
+    if not isinstance(model, StructureModel) and sentence_labels is not None:
         raise SettingsError(f"a {model.method} model learns no labels; use one from `topicweft fit structure`")
     documents = read_for(model, corpus)
+    if not isinstance(model, StructureModel):
+        return _score_topics(model, documents)
     documents = SentenceLabels.read(True if sentence_labels is None else sentence_labels).attach(documents)
     return _score_sentences(model, Corpus((one for one in documents if one.sentence_labels), documents.reading))
 
@@ -53,6 +59,15 @@ def calibration_error(probabilities: np.ndarray, right: np.ndarray) -> float:
     """The expected calibration error: the mean gap between probability and accuracy, over bins of probability."""
     bins = np.minimum(probabilities * _BINS, _BINS - 1).astype(int)
     return float(np.abs(np.bincount(bins, right - probabilities)).sum() / len(right))
+
+
+def _score_topics(model: Any, corpus: Corpus) -> dict[str, Any]:
+    topics = [
+        {"number": number, "name": name, **quality._asdict()}
+        for number, (name, quality) in enumerate(zip(model.topic_names_, model.measure_topics(corpus), strict=True))
+    ]
+    means = {score: float(np.mean([topic[score] for topic in topics])) for score in TOPIC_SCORES}
+    return {"documents": len(corpus), **means, "topics": topics}
 
 
 def _score_sentences(model: StructureModel, corpus: Corpus) -> dict[str, Any]:

@@ -126,7 +126,7 @@ def evaluate(
     *,
     reading: InputFlags,
 ) -> None:
-    """Score a model against labelled sentences: by default, INPUT's own."""
+    """Score a structure model against labelled sentences, by default INPUT's own; or a phrase model's topics."""
     from topicweft.analysis import evaluation
 
     model = _open(model_file, source, None)
@@ -135,7 +135,18 @@ def evaluate(
     if as_json:
         emit_json(scores)
     else:
-        emit_lines(_score_lines(scores))
+        emit_lines(_topic_lines(scores) if "topics" in scores else _score_lines(scores))
+
+
+def _topic_lines(scores: dict[str, Any]) -> list[str]:
+    from topicweft.analysis.evaluation import TOPIC_SCORES
+
+    def row(label: str, entry: dict[str, Any]) -> list[str]:
+        mark = f"  [{entry['mark']}]" if entry.get("mark") else ""
+        return [label, *(f"{entry[name]:.2f}" for name in TOPIC_SCORES), entry.get("name", "") + mark]
+
+    topics = [row(str(topic["number"]), topic) for topic in scores["topics"]]
+    return _aligned([["topic", *TOPIC_SCORES, "name"], *topics, row("mean", scores)])
 
 
 def _score_lines(scores: dict[str, Any]) -> list[str]:

@@ -365,6 +365,8 @@ class PhraseModel(TopicModel):
     def _restore(self, fitted: dict[str, Any]) -> None:
         # Format 1 has neither. Its words can be had from its topics, but its scores would need its documents.
         super()._restore({"top_words_": [[] for _ in fitted["topic_names_"]], "topic_quality_": None, **fitted})
+        if not isinstance(self.miner_, dict):
+            raise ValueError("miner_ is not a record")
         known, skipped = set(self.vocabulary_), frozenset(self.stop_words_)
         if not all(known.issuperset(words_of(phrase, skipped)) for phrase in self.phrase_list_):
             raise ValueError("a phrase has words that the vocabulary lacks")

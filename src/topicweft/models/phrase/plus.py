@@ -1,8 +1,7 @@
 """PhraseCTM+: PhraseCTM with a start that finds subjects, learnt smoothing, lists chosen together, and seed words."""
 
-import logging
 from dataclasses import replace
-from typing import Annotated, Any, ClassVar, Literal
+from typing import Annotated, ClassVar, Literal
 
 import numpy as np
 from pydantic import Field
@@ -24,8 +23,6 @@ from topicweft.phrases.matching import Mined
 from topicweft.settings.phrases import Miner, TextSettings, TwoOrMore
 from topicweft.text.seeds import find_seeds, seed_terms
 from topicweft.text.tokens import Tokens
-
-log = logging.getLogger(__name__)
 
 _SMOOTHING_RANGE = (1e-3, 10.0)
 _HEAD_START = 3.0  # of a document's own cluster, in logits
@@ -130,11 +127,6 @@ class PhraseCTMPlus(PhraseCTM):
         words, phrases = np.split(start.counts, [len(self.vocabulary_)])
         weight = self._counting().phrase_weight
         return likeliest_smoothing(words), weight * likeliest_smoothing(phrases / weight)
-
-    def _restore(self, fitted: dict[str, Any]) -> None:
-        if not isinstance(fitted["miner_"], dict):
-            raise ValueError("miner_ is not a record")
-        super()._restore(fitted)
 
 
 def likeliest_smoothing(counts: np.ndarray) -> float:

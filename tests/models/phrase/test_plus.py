@@ -1,0 +1,111 @@
+import numpy as np
+import pytest
+from scipy import sparse
+
+from tests.invented import SUBJECTS, reviews, small_model
+from tests.models.phrase.test_correlated import K, assert_recovers, planted
+from topicweft import PhraseCTMPlus, TopicweftError, load_model
+from topicweft.models.phrase.clusters import cluster_documents
+from topicweft.models.phrase.lists import LISTED, repeats, weigh_together
+from topicweft.models.phrase.plus import likeliest_smoothing
+from topicweft.phrases.passages import repeated_words
+
+REVIEWS = reviews(200)
+
+
+def agreement(model, corpus):
+    """The share of documents whose largest topic is the usual one of their subject, if each subject has its own."""
+    chosen = model.transform(corpus).argmax(axis=1)
+    usual = np.array([np.bincount(chosen[subject::3]).argmax() for subject in range(3)])
+    return np.mean(chosen == np.resize(usual, len(chosen))) * (len(set(usual)) == 3)
+
+
+def test_it_recovers_planted_topics_and_correlations():
+    data, _, phrase_topics = planted(2500, 40, 3)
+    model = PhraseCTMPlus(K, n_threads=1, passage_words=None).fit(data)
+    assert_recovers(model, model.phrase_topics_, phrase_topics)
+
+
+def test_two_hundred_documents_are_enough():
+    assert agreement(small_model("phrasectm-plus").fit(REVIEWS), REVIEWS) > 0.97
+
+
+def test_answers_of_a_few_words_are_enough():
+    rng = np.random.default_rng(0)
+    answers = [" and ".join(rng.choice(SUBJECTS[number % 3], 2, replace=False)) for number in range(150)]
+    model = small_model("phrasectm-plus").fit([*answers, "", "no", "n/a"])
+    assert agreement(model, answers) > 0.9
+
+
+def test_more_topics_than_distinct_documents_still_give_a_model():
+    model = small_model("phrasectm-plus", 8).fit(["coffee grinder and beans", "mountain bike trail"] * 3)
+    assert np.isfinite(model.transform(["coffee grinder"])).all()
+    assert len(set(model.topic_names_)) == 8
+
+
+@pytest.mark.parametrize("order", [(0, 1, 2), (2, 0, 1)])
+def test_seeded_topics_come_first_under_their_names(order, tmp_path):
+    seeds = {f"subject {k}": [SUBJECTS[k][0].upper() if k else "beans"] for k in order[:2]}
+    small_model("phrasectm-plus", seed_words=seeds).fit(REVIEWS).save(tmp_path / "model")
+    model = load_model(tmp_path / "model")
+    assert model.topic_names_[:2] == list(seeds)
+    assert np.mean(model.transform(REVIEWS).argmax(axis=1) == np.resize(np.argsort(order), 200)) > 0.97
+
+
+def test_a_seed_phrase_is_known_even_if_no_miner_would_find_it():
+    texts = [*(document.text for document in REVIEWS), "The state of the art in espresso machine beans."]
+    model = small_model("phrasectm-plus", seed_words={"coffee": ["state of the art", "beans"]}).fit(texts)
+    assert model.phrase_topics_[:, model.phrase_list_.index("state of the art")].argmax() == 0
+
+
+@pytest.mark.parametrize(
+    ("settings", "message"),
+    [
+        ({"seed_words": {"a": ["zebra"]}}, "none of the seed words of 'a'"),
+        ({"seed_words": {"a": ["the"]}}, "stop words"),
+        ({"seed_words": {name: ["beans"] for name in "abcd"}}, "name 4 topics"),
+        ({"seed_words": {"a": ["beans"]}, "start": "sampler"}, "start='clusters'"),
+    ],
+)
+def test_seeds_that_cannot_work_are_refused(settings, message):
+    with pytest.raises(TopicweftError, match=message):
+        small_model("phrasectm-plus", **settings).fit(REVIEWS[:30])
+
+
+def test_a_passage_stays_in_its_first_document_only():
+    documents = [[1, 2, 3, 4, 1, 2, 3], [9, 2, 3, 4, 9, 1, 2], [3, 8, 8]]
+    repeated = repeated_words(np.concatenate(documents), np.array([0, 7, 14, 17]), 3)
+    assert np.flatnonzero(repeated).tolist() == [8, 9, 10]
+
+
+def test_one_long_document_gets_no_cluster_of_its_own():
+    rng = np.random.default_rng(0)
+    subjects = np.kron(np.eye(3), np.ones(20))
+    counts = rng.poisson(np.hstack([subjects[np.arange(90) % 3] * 0.5, np.zeros((90, 40))]))
+    counts[0, 60:] = 500
+    counts[1, 60:] = 1
+    topics = cluster_documents(sparse.csr_array(counts.astype(np.float32)), 50, 3, 0, spare_clusters=0)
+    assert sorted(set(topics[2:][subject::3]).pop() for subject in range(3)) == [0, 1, 2]
+    assert all(len(set(topics[2:][subject::3])) == 1 for subject in range(3))
+
+
+@pytest.mark.parametrize("prior", [0.02, 0.5])
+def test_the_smoothing_of_planted_counts_is_found(prior):
+    rng = np.random.default_rng(0)
+    counts = np.array([rng.multinomial(3000, topic) for topic in rng.dirichlet(np.full(1000, prior), 20)])
+    assert likeliest_smoothing(counts.T) == pytest.approx(prior, rel=0.15)
+
+
+def test_plurals_and_nested_phrases_are_repeats():
+    terms = ["case study", "case studies", "large case-study", "study group", "use case"]
+    assert repeats(terms)[0].tolist() == [True, True, True, False, False]
+
+
+def test_lists_repeat_neither_themselves_nor_one_another():
+    terms = ["hard drive", "hard drives", *(f"own {number}" for number in range(28))]
+    support = np.zeros((2, 30))
+    support[:, :2], support[0, 2:16], support[1, 16:] = [[12, 11], [9, 8]], 6, 6
+    weights = weigh_together(support, sparse.csr_array(np.eye(30)), terms)
+    listed = [terms[i] for row in weights for i in np.argsort(-row)[:LISTED]]
+    assert len(set(listed)) == 2 * LISTED
+    assert sum(term.startswith("hard") for term in listed[:LISTED]) == 1
