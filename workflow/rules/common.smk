@@ -30,7 +30,7 @@ from topicweft.reproduce.datasets.plan import (
 )
 from topicweft.reproduce.exhibits import EXHIBITS, exhibit_of
 from topicweft.reproduce.steps import step, wildcard
-from topicweft.reproduce.strtm import GRAPH_METHODS, ORDERING_METHODS, SUPERVISION, TRIVIAL
+from topicweft.reproduce.strtm import GRAPH_METHODS, ORDERING_METHODS, RIDGE, SUPERVISION, TRIVIAL
 
 
 def phrase_facts(corpora):
@@ -55,6 +55,7 @@ PUBMED, WIKIPEDIA = pubmed_dataset(SETTINGS.data), wikipedia_dataset(SETTINGS.da
 HOLDS_OUT = SETTINGS.data.reference == "held-out"
 STRTM_LABELLED = {name: facts for name, facts in STRTM_CORPORA.items() if facts.sentence_labels}
 ANNOTATORS = [*SUPERVISION, TRIVIAL]
+ORDERERS = [RIDGE, *ORDERING_METHODS]
 TUNED_METHODS = [method for method in SUPERVISION if STRTM.grid_of(method)]
 JUDGED = {paper: facts for paper, facts in (("strtm", STRTM_CORPORA), ("phrasectm", PHRASE_FACTS)) if facts}
 ANALYSES = SETTINGS.analysis.chosen()

@@ -85,6 +85,22 @@ use rule job from base as order_sentences with:
         step=step("strtm.ordering.order", method=wildcard("model"), fixed=strtm_fixed, seeds=STRTM.seeds),
 
 
+ruleorder: order_by_ridge > order_sentences
+
+
+use rule job from base as order_by_ridge with:
+    input:
+        corpus="results/<run>/strtm/{corpus}/corpus.jsonl",
+        plan="results/<run>/strtm/{corpus}/plan.json",
+    output:
+        fits="results/<run>/strtm/{corpus}/ordering/ridge.json",
+        documents="results/<run>/strtm/{corpus}/ordering/ridge.jsonl",
+    log:
+        "results/<run>/logs/order_by_ridge/{corpus}.log",
+    params:
+        step=step("strtm.ridge.order_by_ridge", seeds=STRTM.seeds),
+
+
 use rule job from base as ablate_structure_model with:
     input:
         corpus="results/<run>/strtm/{corpus}/corpus.jsonl",
@@ -184,9 +200,9 @@ use rule job from base as tabulate_fitness with:
 
 use rule job from base as tabulate_ordering with:
     input:
-        fits=expand("results/<run>/strtm/{corpus}/ordering/{model}.json", corpus=STRTM_CORPORA, model=ORDERING_METHODS),
+        fits=expand("results/<run>/strtm/{corpus}/ordering/{model}.json", corpus=STRTM_CORPORA, model=ORDERERS),
         documents=expand(
-            "results/<run>/strtm/{corpus}/ordering/{model}.jsonl", corpus=STRTM_CORPORA, model=ORDERING_METHODS
+            "results/<run>/strtm/{corpus}/ordering/{model}.jsonl", corpus=STRTM_CORPORA, model=ORDERERS
         ),
         paper=f"{ROOT}/config/papers/strtm.yaml",
     output:

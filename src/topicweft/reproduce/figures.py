@@ -63,7 +63,7 @@ def draw_tau_histograms(table: Path, histograms: Path, figure: list[Path], corpo
 
 def _draw_tau_panel(axes: Any, row: Any, bars: pd.DataFrame) -> None:
     middles, widths = (bars["tau_from"] + bars["tau_to"]) / 2, bars["tau_to"] - bars["tau_from"]
-    axes.bar(middles, bars["share"], 0.92 * widths, color=model_colour(_MODEL_OF_TITLE[row.model]))
+    axes.bar(middles, bars["share"], 0.92 * widths, color=model_colour(_MODEL_OF_TITLE.get(row.model, row.model)))
     spread = "" if pd.isna(row.tau_sd) else f" ± {row.tau_sd:.2f}"
     printed = "" if pd.isna(row.paper_tau) else f" (paper {row.paper_tau:.2f})"
     printed_share = "" if pd.isna(row.paper_perfect) else f" (paper {row.paper_perfect:.0%})"

@@ -57,7 +57,7 @@ _FOOTNOTE = regex.compile(
     )(?=\ ["\u201c(]?\p{Lu})""",
     regex.VERBOSE,
 )
-# Its abbreviations ignore case, and some are ordinary words or acronyms: "in May. Call", "told me. Staff", "by CT. Ten".
+# Its abbreviations ignore case, and some are ordinary words or acronyms: "in May. Call", "by CT. Ten".
 _WHOLE_WORD = regex.compile(
     r"""\b(?:[Mm]ay|[Nn]o|[Oo]k|me|art|arc|con|etc|fed|ill|miss|(?<=\p{Ll},?\ )(?!(?:DR|MRS?|MS|[SMF]T|VS)\.)[A-Z]{2,4})
     (?=\.\ \p{Lu}\p{L})""",

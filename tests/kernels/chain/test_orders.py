@@ -3,7 +3,7 @@ from itertools import permutations
 import numpy as np
 import pytest
 
-from topicweft.kernels.chain.orders import beam_search, score_orders
+from topicweft.kernels.chain.orders import beam_search, sample_places, score_orders
 from topicweft.models.structure.chain import Chain
 from topicweft.models.structure.ordering import ChainScorer, FunctionScorer
 
@@ -59,3 +59,15 @@ def test_an_order_that_names_no_sentence_is_refused():
     emissions, chain, _ = random_terms(2, seed=0)
     with pytest.raises(ValueError, match="0 to 1"):
         ChainScorer(chain, np.log(emissions), np.ones(3)).score(np.array([[0, 2]]))
+
+
+def test_sampled_places_are_the_means_over_every_order():
+    emissions, chain, terms = random_terms(5, seed=1)
+    rng, orders = np.random.default_rng(0), np.array(list(permutations(range(5))))
+    precedes = rng.normal(size=(5, 5)) / 2
+    scores = [
+        plain_score(emissions, chain, terms, one) + np.triu(precedes[np.ix_(one, one)], 1).sum() for one in orders
+    ]
+    expected = np.average(orders.argsort(axis=1), axis=0, weights=np.exp(scores))
+    places = sample_places(emissions, *chain, *terms, precedes, 1.0, np.arange(5), rng.random((20_000, 5)))
+    np.testing.assert_allclose(places.mean(axis=0), expected, atol=0.04)

@@ -100,8 +100,22 @@ def test_the_place_term_orders_what_one_topic_cannot():
     assert StrTMPlus(1).fit(corpus).order(shuffled)["order"][0] == [2, 3, 0, 1]
 
 
+def test_a_first_mention_comes_before_a_later_one_even_of_an_unknown_word():
+    def story(name, other):
+        return (f"We met a {name} and the {other}.", f"We met the {name} and a {other}x.")
+
+    names = ["".join(letters) for letters in permutations("bcdfgh", 5)]
+    corpus = Corpus(Document(str(n), story(names[n], names[-n - 1][::-1].replace("b", "k"))) for n in range(150))
+    fitted = StrTMPlus(1, place_weight=0, clues=False).fit(corpus)
+    later, first = "We met the quokka and a zebra.", "We met a quokka and the llama."
+    assert fitted.order(Corpus([Document("a", (later, first)), Document("b", (first, later))]))["order"].tolist() == [
+        [1, 0],
+        [0, 1],
+    ]
+
+
 def test_the_cohesion_term_joins_sentences_that_share_words():
-    fitted = StrTMPlus(1, place_weight=0).fit(CORPUS[:50])
+    fitted = StrTMPlus(1, place_weight=0, precedence_weight=0).fit(CORPUS[:50])
     linked = ("ant1 ant2.", "ant2 bee1.", "bee1 cat1.", "cat1 dog1.", "dog1 dog2.")
     assert fitted.order(Corpus([Document("a", linked)]))["order"][0] in ([0, 1, 2, 3, 4], [4, 3, 2, 1, 0])
 

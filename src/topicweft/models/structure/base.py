@@ -93,7 +93,7 @@ class StructureModel(TopicModel):
         ]
 
     def order(self, corpus: Any) -> pd.DataFrame:
-        """The likeliest order of each document: `id`, `order` (the input's sentence numbers) and `sentences`.
+        """The best order of each document: `id`, `order` (the input's sentence numbers) and `sentences`.
 
         A DataFrame's or Series's index is kept.
         """

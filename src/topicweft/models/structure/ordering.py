@@ -14,7 +14,7 @@ from scipy.optimize import minimize
 from topicweft.engine.threads import map_in_order
 from topicweft.kernels.chain.emissions import sum_rows
 from topicweft.kernels.chain.free import LOWEST_LOG
-from topicweft.kernels.chain.orders import beam_search, score_orders
+from topicweft.kernels.chain.orders import beam_search, sample_places, score_orders
 from topicweft.models.structure.chain import SMALLEST_STEP, Chain
 from topicweft.models.structure.encoding import Encoded
 
@@ -22,6 +22,10 @@ EXACT_SENTENCES = 7  # 5,040 orders
 _SENTENCE_BUDGET = 1_000_000  # sentences that the local search may score for one document
 _WIDEST_BEAM, _WINDOW = 200, 200
 _BEAM_STEPS = 500_000  # candidates that a wide beam may try in one document
+
+_SWEEPS, _BURN_IN = 40, 0.1
+_CHAIN_WEIGHT = 0.5  # in sampling, since the chain and the regressions read the same words
+_SAMPLER_STEPS = 2_000_000  # places that the sampler may weigh in one document
 
 ZONES = 8  # the first sentence, six equal stretches, and the last sentence
 _PENALTY = 20.0
@@ -99,30 +103,65 @@ class ChainScorer(OrderScorer):
         relative = self.log_emissions - self.log_emissions.max(axis=1, keepdims=True)
         emissions = np.exp(np.maximum(relative, LOWEST_LOG))
         # Against a sentence's usual likelihood, or the beam would spend the vaguest sentences first.
-        self._emissions = emissions / (emissions @ np.maximum(self.usual, SMALLEST_STEP))[:, None]
+        self.emissions = emissions / (emissions @ np.maximum(self.usual, SMALLEST_STEP))[:, None]
         placed = np.zeros((n, 1)) if self.placed is None else self.placed
         zones = np.zeros(n, dtype=np.int64) if self.zones is None else self.zones
-        self._terms = placed, zones, self.joined
+        self.terms = placed, zones, self.joined
 
     def score(self, orders: np.ndarray) -> np.ndarray:
         orders = np.array(orders, dtype=np.int64, order="C")
-        n = len(self._emissions)
+        n = len(self.emissions)
         if orders.shape[1:] != (n,) or (orders.size and not 0 <= orders.min() <= orders.max() < n):
             raise ValueError(f"each order must hold the numbers 0 to {n - 1}")
-        return score_orders(self._emissions, *self.chain, *self._terms, orders)
+        return score_orders(self.emissions, *self.chain, *self.terms, orders)
 
     def search(self, start: np.ndarray) -> np.ndarray:
         n = len(start)
         if n <= EXACT_SENTENCES:
             return super().search(start)
-        placed, zones, joined = self._terms
+        placed, zones, joined = self.terms
         # A sentence's mean over the places is the same in every order, and would only mislead the beam.
         placed = placed - (placed @ np.bincount(zones, minlength=placed.shape[1]) / n)[:, None]
         queue = start[np.argsort(placed[start] @ _lateness(zones, placed.shape[1]), kind="stable")]
         width = int(np.clip(_BEAM_STEPS // n**2, 1, _WIDEST_BEAM))
-        found = beam_search(self._emissions, *self.chain[:2], placed, zones, joined, queue, width, _WINDOW)
+        found = beam_search(self.emissions, *self.chain[:2], placed, zones, joined, queue, width, _WINDOW)
         orders = np.vstack([found, queue])
         return self._improve(orders[self.score(orders).argmax()])
+
+
+@dataclass
+class PairScorer(OrderScorer):
+    """A chain's score, plus the weighted log odds of each pair of sentences standing as it does."""
+
+    rest: ChainScorer
+    lateness: np.ndarray  # (n,)
+    log_odds: np.ndarray  # (n, n) that a row comes before a column, or empty for a document that is too long
+    pair_weight: float
+
+    @property
+    def _precedes(self) -> np.ndarray:
+        return self.pair_weight / len(self.lateness) * self.log_odds  # a sentence is in n - 1 pairs
+
+    def score(self, orders: np.ndarray) -> np.ndarray:
+        scores = self.rest.score(orders)
+        if not self.log_odds.size:
+            return scores
+        precedes = self._precedes
+        return scores + np.array([np.triu(precedes[np.ix_(order, order)]).sum() for order in orders])
+
+    def search(self, start: np.ndarray) -> np.ndarray:
+        """Sentences by their mean place over sampled orders, which gets more pairs right than the likeliest order."""
+        n, rest = len(start), self.rest
+        guess = start[np.argsort(self.lateness[start], kind="stable")]
+        if not self.log_odds.size:
+            return guess
+        # The sampler sees the sentences by their numbers in the guess, so that the input order decides nothing.
+        (placed, zones, joined), pairs = rest.terms, np.ix_(guess, guess)
+        n_sweeps = int(np.clip(_SAMPLER_STEPS // n**2, 2, _SWEEPS))
+        uniforms = np.random.default_rng(n).random((n_sweeps, n))
+        terms = placed[guess], zones, joined[pairs], self._precedes[pairs]
+        places = sample_places(rest.emissions[guess], *rest.chain, *terms, _CHAIN_WEIGHT, np.arange(n), uniforms)
+        return guess[np.argsort(places[int(_BURN_IN * n_sweeps) :].mean(axis=0), kind="stable")]
 
 
 def _lateness(zones: np.ndarray, n_zones: int) -> np.ndarray:

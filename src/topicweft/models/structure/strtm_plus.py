@@ -8,7 +8,7 @@ from dataclasses import astuple, replace
 from functools import partial
 from itertools import pairwise
 from pathlib import Path
-from typing import Annotated, Any, ClassVar, Self
+from typing import Annotated, Any, ClassVar, Self, cast
 
 import numpy as np
 from pydantic import Field, PositiveInt
@@ -35,7 +35,17 @@ from topicweft.models.structure.clues import choose_clues, find_clues, with_clue
 from topicweft.models.structure.emissions import Clamps, DocumentMixture, Emission, LabelledBias, Sentences, TermScores
 from topicweft.models.structure.encoding import Encoded
 from topicweft.models.structure.hmm import HMM, ChainModel, expect
-from topicweft.models.structure.ordering import ZONES, cosines, fit_zone_weights, unit_rows, zones_of
+from topicweft.models.structure.ordering import (
+    ZONES,
+    ChainScorer,
+    OrderScorer,
+    PairScorer,
+    cosines,
+    fit_zone_weights,
+    unit_rows,
+    zones_of,
+)
+from topicweft.models.structure.precedence import Precedence
 from topicweft.models.structure.steering import label_constraints, label_contrasts, stretches
 from topicweft.text.stop_words import stop_words_of
 from topicweft.text.tokens import Tokens
@@ -51,7 +61,7 @@ _WORDS_BESIDE_VECTORS = 2 / 3  # of their weight, since the two say much the sam
 _UNLABELLED_STEPS = 150  # sentences that the inferred transitions count as, beside the labelled ones
 _QUIET_PASSES = 3
 
-# The fitted attributes that hold the fields of `Features` and `Anchor`, and of `VectorGaussian`, in order.
+# The fitted attributes that hold the fields of `Features` and `Anchor`, of `VectorGaussian` and of `Precedence`.
 _ANCHOR = {
     "term_rarity_": "?T",
     "latent_terms_": "?TN",
@@ -61,6 +71,7 @@ _ANCHOR = {
     "name_terms_": "?TK",
 }
 _GAUSSIAN = {"vector_centre_": "?E", "vector_basis_": "?EG", "vector_means_": "?KG"}
+_PRECEDENCE = {"precedence_codes_": "?R", "precedence_rarity_": "?R", "precedence_weights_": "?R"}
 
 
 @estimator
@@ -91,6 +102,8 @@ class StrTMPlus(ChainModel):
     vector_weight: With an encoder, the weight of a Gaussian about each topic's mean vector.
     place_weight: In ordering, the weight of a regression that tells a sentence's place from its terms.
     cohesion_weight: In ordering, the weight of the words that neighbours share.
+    precedence_weight: In ordering, the weight of a regression that tells which of two sentences comes first. At 0,
+        `order` gives the likeliest order, and not the sentences by their mean places.
     eta: Extra counts for each transition.
     gamma: Extra counts for each term, on average; they are spread like the background.
     tol: Stop when three passes in a row change the objective by less than this for each sentence.
@@ -119,11 +132,18 @@ class StrTMPlus(ChainModel):
     vector_weight: Weight = 0.25
     place_weight: Weight = 1.25
     cohesion_weight: Weight = 3.0
+    precedence_weight: Weight = 1.5
     eta: PseudoCount = 0.1
     gamma: PseudoCount = 0.1
     tol: Annotated[float, Field(ge=0)] = 1e-3
 
-    _chosen: ClassVar[tuple[str, ...]] = (*ChainModel._chosen, "clue_codes_", "encoder_sha256_", "labelled_documents_")
+    _chosen: ClassVar[tuple[str, ...]] = (
+        *ChainModel._chosen,
+        "clue_codes_",
+        "encoder_sha256_",
+        "labelled_documents_",
+        *_PRECEDENCE,
+    )
     _saved: ClassVar[dict[str, str]] = {
         "clue_codes_": "C",
         "topic_terms_": "KT",
@@ -136,6 +156,7 @@ class StrTMPlus(ChainModel):
         "encoder_sha256_": "",
         **_ANCHOR,
         **_GAUSSIAN,
+        **_PRECEDENCE,
     }
 
     def fit(self, corpus: Any, y: Any = None, *, sentence_labels: Any = None) -> Self:
@@ -154,6 +175,13 @@ class StrTMPlus(ChainModel):
         seen = () if self.labelled_documents_ is None else self.labelled_documents_
         return np.isin([_fingerprint(document) for document in corpus], seen)
 
+    def order_scorers(self, corpus: Corpus) -> Iterator[OrderScorer]:
+        scorers, regression = super().order_scorers(corpus), [getattr(self, name) for name in _PRECEDENCE]
+        if regression[0] is None or not any(document.sentences for document in corpus):
+            return scorers
+        pairs = zip(scorers, Precedence(*regression).compare(self._tokenize(corpus)), strict=True)
+        return (PairScorer(cast(ChainScorer, rest), *compared, self.precedence_weight) for rest, compared in pairs)
+
     def _check_settings(self) -> None:
         super()._check_settings()
         if self.pi + self.document_weight > 0.99:
@@ -161,10 +189,10 @@ class StrTMPlus(ChainModel):
 
     def _restore(self, fitted: dict[str, Any]) -> None:
         unsupervised = dict.fromkeys(
-            [*_ANCHOR, *_GAUSSIAN, "cross_validation_", "labelled_documents_", "encoder_sha256_"]
+            [*_ANCHOR, *_GAUSSIAN, *_PRECEDENCE, "cross_validation_", "labelled_documents_", "encoder_sha256_"]
         )
         super()._restore({**unsupervised, "temperature_": 1.0, **fitted})  # format 1 has none of these
-        for names in _ANCHOR, _GAUSSIAN:
+        for names in _ANCHOR, _GAUSSIAN, _PRECEDENCE:
             if len({getattr(self, name) is None for name in names}) > 1:
                 raise ValueError(f"it lacks some of {', '.join(names)}")
         if not self.temperature_ > 0 or (self.encoder is None) != (self.encoder_sha256_ is None):
@@ -192,6 +220,7 @@ class StrTMPlus(ChainModel):
         if fitting:
             needed = max(self.min_documents, _CLUE_DOCUMENTS if data.clamps is None else _ANCHORED_CLUE_DOCUMENTS)
             self.clue_codes_ = choose_clues(codes, data.sentence_documents[sentences], needed)
+            self._hold(_PRECEDENCE, astuple(Precedence.fit(tokens)) if self.precedence_weight else None)
         if self.encoder is not None:
             texts = [text for document in corpus for text in document.sentences]
             in_threads = partial(map_in_order, n_threads=self.n_threads)

@@ -15,6 +15,7 @@ SUPERVISION = {
     "strtm-plus": (LABELS, NOTHING),
 }
 ORDERING_METHODS = ("lperm", "htmm", "strtm", "strtm-plus")
+RIDGE = "ridge"  # a baseline for ordering that the paper lacks
 GRAPH_METHODS = ("strtm", "strtm-plus")
 
 # One job makes the baselines that read no words. Each cuts a document into so many bins by position.

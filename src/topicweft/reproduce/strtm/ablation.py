@@ -26,11 +26,12 @@ ABLATIONS: dict[str, dict[str, Any]] = {
     "own counts left in": {"leave_one_out": False},
     "no place term": {"place_weight": 0.0},
     "no cohesion term": {"cohesion_weight": 0.0},
+    "no precedence term": {"precedence_weight": 0.0},
 }
 
 # Settings that cannot change one of the two tasks, so that it need not be run for them.
 LABELS_ONLY = {"restrict_to_labels", "require_labels", "contrast_start", "null_weight", "unlabelled_weight"}
-ORDERING_ONLY = {"place_weight", "cohesion_weight"}
+ORDERING_ONLY = {"place_weight", "cohesion_weight", "precedence_weight"}
 
 
 def ablate(

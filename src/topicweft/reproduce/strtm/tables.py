@@ -235,7 +235,8 @@ def tabulate_ordering(
     notes = [
         "Kendall's tau on a held-out fifth; no model saw any label. Tau follows the paper: the best of all orders, or "
         "of the original and 200 others, with ties broken at random. Perfect is the share of documents put back "
-        "exactly. Free tau is under the model's own search, which is not handed the original.",
+        "exactly. Free tau is under the model's own search, which is not handed the original. "
+        "Ridge, which the paper lacks, sorts sentences by a regression from their TF-IDF to their position.",
         f"{_seeds_note(every_fit['seed'].nunique())} {_STAND_IN_NOTE}",
     ]
     write_table(pd.DataFrame(rows), table, "strTM paper, Figure 3: sentence ordering", notes)

@@ -112,7 +112,7 @@ def _from_picked(draw: Draw, picks: list[int], **settings: Any) -> Iterator[Reco
 
 
 def _model(draw: Draw, **settings: Any) -> StrTMPlus:
-    return StrTMPlus(random_state=draw.number, place_weight=0, **settings)  # that weight only serves ordering
+    return StrTMPlus(random_state=draw.number, place_weight=0, precedence_weight=0, **settings)  # they only order
 
 
 def _record(model: StrTMPlus, draw: Draw, given: str, examples: Corpus) -> Record:
