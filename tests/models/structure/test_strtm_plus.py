@@ -75,6 +75,19 @@ def test_a_few_documents_without_a_label_identify_it():
     assert accuracy(StrTMPlus().fit(corpus), corpus, range(4)) > 0.95
 
 
+@pytest.mark.parametrize("first", [0, 30, 60])
+def test_thirty_label_sets_put_the_names_on_the_right_topics(first):
+    corpus = Corpus([*LABELLED[first : first + 30], *CORPUS])
+    assert accuracy(StrTMPlus().fit(corpus), CORPUS, range(4)) > 0.9
+
+
+def test_names_that_a_few_sets_cannot_place_are_reported_with_the_remedy(caplog):
+    corpus = Corpus([*(replace(document, labels=("x", "y")) for document in CORPUS[:10]), *CORPUS[10:60]])
+    StrTMPlus(seed_words={"x": ["ant1"]}).fit(corpus)
+    assert "nearly all or hardly any have y, so" in caplog.text
+    assert "--sentence-labels" in caplog.text
+
+
 def test_labels_that_every_document_has_are_reported(caplog):
     StrTMPlus(max_iter=2).fit(Corpus(replace(document, labels=("x", "y")) for document in CORPUS[:20]))
     assert "every labelled document has x, y" in caplog.text

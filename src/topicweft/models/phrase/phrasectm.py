@@ -55,7 +55,7 @@ class PhraseCTM(CorrelatedModel):
         return self.kappa
 
     def _fit_stage_two(self, phrase_counts: sparse.csr_array, source: Source) -> None:
-        if self.stage_two == "none":
+        if self.stage_two not in ("monte-carlo", "variational"):
             return
         assert self.phrase_topics_ is not None
         place = partial(source.place, f"correlations-after-{self.n_iter_}")  # a higher max_iter moves the topics on

@@ -4,17 +4,20 @@ from dataclasses import replace
 from typing import Annotated, ClassVar, Literal
 
 import numpy as np
+import pandas as pd
 from pydantic import Field
 from scipy import sparse
 from scipy.optimize import minimize_scalar
 from scipy.special import gammaln
 
+from topicweft.engine.loop import Source
 from topicweft.errors import SettingsError
 from topicweft.methods import MAX_TOPICS
 from topicweft.models.estimator import Amount, estimator
 from topicweft.models.phrase.bags import Counting
 from topicweft.models.phrase.base import Ranking
 from topicweft.models.phrase.clusters import cluster_documents, members
+from topicweft.models.phrase.edges import fit_intervals, supported_edges
 from topicweft.models.phrase.phrasectm import PhraseCTM
 from topicweft.models.phrase.start import Start
 from topicweft.models.phrase.variational import Priors
@@ -43,7 +46,10 @@ class PhraseCTMPlus(PhraseCTM):
     weigh_terms: Cluster twice, the second time by the terms that told the first clusters apart.
     spare_clusters: Make this many more clusters for each topic, and keep those with the best phrases.
     smoothing: A count added to each term in each topic. None learns one for words and one for phrases.
+    stage_two: "words" finds `correlation_` from each document's words, with intervals. The others are PhraseCTM's.
     smoothing_: The two counts that were used.
+    correlation_low_, correlation_high_: (K, K) the ends of each correlation's 95% interval, or None.
+    edges_: The pairs of topics that the data support: `source`, `target`, `correlation`, `low` and `high`; or None.
     """
 
     method: ClassVar[str] = "phrasectm-plus"
@@ -57,8 +63,16 @@ class PhraseCTMPlus(PhraseCTM):
     smoothing: Amount | None = None  # type: ignore[assignment]
     ranking: Ranking = "together"
     miner: Miner = "builtin"
+    stage_two: Literal["words", "monte-carlo", "variational", "none"] = "words"  # type: ignore[assignment]
 
-    _saved: ClassVar[dict[str, str]] = {"smoothing_": ""}
+    _saved: ClassVar[dict[str, str]] = {"smoothing_": "", "correlation_low_": "?KK", "correlation_high_": "?KK"}
+
+    @property
+    def edges_(self) -> pd.DataFrame | None:
+        self._check_fitted()
+        if self.correlation_ is None or self.correlation_low_ is None or self.correlation_high_ is None:
+            return None
+        return supported_edges(self.correlation_, self.correlation_low_, self.correlation_high_)
 
     def _check_settings(self) -> None:
         super()._check_settings()
@@ -79,6 +93,18 @@ class PhraseCTMPlus(PhraseCTM):
         seeds = sorted(find_seeds(self.seed_words, tokens)) if self.seed_words else []
         mined = super()._find_phrases(tokens, text)
         return mined and replace(mined, required=tuple(seeds))
+
+    def _fit_topics(self, sample: PhraseCorpus, source: Source) -> None:
+        super()._fit_topics(sample, source)
+        self.correlation_low_: np.ndarray | None = None
+        self.correlation_high_: np.ndarray | None = None
+        if self.stage_two == "words":
+            assert self.word_topics_ is not None
+            found = fit_intervals(
+                self.word_topics_, sample.word_counts(), self.random_state_, self.n_threads, self.max_iter
+            )
+            self.correlation_, self.correlation_low_, self.correlation_high_, converged = found
+            self.converged_ = self.converged_ and converged
 
     def _counting(self) -> Counting:
         counting = super()._counting()

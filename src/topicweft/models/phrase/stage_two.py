@@ -48,7 +48,11 @@ def fit_correlation(
     """
     topics, counts = as_term_rows(phrase_topics), sparse.csr_array(phrase_counts, dtype=np.int64)
     if method == "monte-carlo":
-        fit = fit_by_monte_carlo(topics, counts, max_iter=max_iter, seed=seed, n_threads=n_threads, place=place)
+        chunks = choose_terms(counts, _MOST_PHRASES, _PHRASE_COST, np.random.default_rng(seed))
+        found = fit_by_monte_carlo(
+            topics, chunks, _expect, max_iter=max_iter, seed=seed, n_threads=n_threads, place=place
+        )
+        fit = Fit(found.parameters.averages[-1], found.history, found.converged)
     elif method == "variational":
         fit = _fit_as_printed(topics, counts, max_iter, n_threads, place)
     else:
@@ -100,18 +104,22 @@ _MOST_FACTORS = 100
 _USUAL_LOADING, _USUAL_WEIGHT, _USUAL_SPREAD = 0.85, 0.3, 0.02
 
 
-class _Chunk(NamedTuple):
+class Chunk(NamedTuple):
     starts: np.ndarray  # (D + 1,) into `terms`
     terms: np.ndarray
 
 
+class Scores(NamedTuple):
+    means: np.ndarray  # (D, K) running estimates of each document's gradient in the mean
+    variances: np.ndarray  # (D, K) and in the variances
+
+
 class _Chains(NamedTuple):
     whitened: np.ndarray  # (D, K) the logits in the prior's own units, so that they follow when the prior moves
-    mean_scores: np.ndarray  # (D, K) running estimates of each document's gradient in the mean
-    variance_scores: np.ndarray  # (D, K) and in the variances
+    running: Scores
 
 
-class _Estimate(NamedTuple):
+class Estimate(NamedTuple):
     p_term_given_topic: np.ndarray
     prior: Gaussian
     powers: np.ndarray  # (3, K, K) the covariance's root, that root's inverse, and the precision
@@ -119,27 +127,32 @@ class _Estimate(NamedTuple):
     loadings: np.ndarray
     averages: tuple[Gaussian, ...]  # the running average of the priors, at each of the last few passes
     n_passes: int
+    precisions: np.ndarray  # (K, K) what the documents tell of each correlation
 
 
 def fit_by_monte_carlo(
     p_term_given_topic: np.ndarray,
-    counts: sparse.csr_array,
+    chunks: list[Chunk],
+    e_step: Callable[[Estimate, Chunk, Any, Stream], tuple[Statistics, Any]],
     *,
     max_iter: int,
     seed: int,
     n_threads: int | None,
     place: Placing = Chunks,
-) -> Fit[Gaussian]:
+) -> Fit[Estimate]:
     """The history holds how far the correlations moved in the last few passes."""
     n_topics = p_term_given_topic.shape[1]
     start = Gaussian(np.zeros(n_topics), _FIRST_VARIANCE * np.eye(n_topics))
-    chunks = _choose_phrases(counts, np.random.default_rng(seed))
+    identity = np.eye(n_topics)
+    first = Estimate(
+        p_term_given_topic, start, _powers(start), identity, no_loadings(n_topics), (start,), 0, 0 * identity
+    )
     if not chunks or n_topics == 1:
-        return Fit(start, history=[], converged=True)
-    fit = run_em(
-        _Estimate(p_term_given_topic, start, _powers(start), np.eye(n_topics), no_loadings(n_topics), (start,), 0),
+        return Fit(first, history=[], converged=True)
+    return run_em(
+        first,
         place(chunks),
-        _expect,
+        e_step,
         partial(_maximise, seed=seed),
         stop=lambda history: history[-1] < _TOLERANCE,
         max_iter=max_iter,
@@ -148,13 +161,12 @@ def fit_by_monte_carlo(
         label="correlations",
         monotone=False,
     )
-    return Fit(fit.parameters.averages[-1], fit.history, fit.converged)
 
 
-def _choose_phrases(counts: sparse.csr_array, rng: np.random.Generator) -> list[_Chunk]:
-    """Each document's distinct phrases, since a repeat is a burst and no sign of topics that go together.
+def choose_terms(counts: sparse.csr_array, most: int, cost: int, rng: np.random.Generator) -> list[Chunk]:
+    """Up to `most` of each document's distinct terms, since a repeat is a burst and no sign of topics that go together.
 
-    Nor is a lone phrase, so its document is left out.
+    Nor is a lone term, so its document is left out. A term is as much work as `cost` tokens.
     """
     present = counts > 0
     present = present[np.diff(present.indptr) >= 2]
@@ -163,13 +175,13 @@ def _choose_phrases(counts: sparse.csr_array, rng: np.random.Generator) -> list[
     lengths = np.diff(present.indptr)
     owners = np.repeat(np.arange(len(lengths)), lengths)
     shuffled = present.indices[np.lexsort((rng.random(len(owners)), owners))].astype(np.int32)
-    terms = shuffled[np.arange(len(owners)) - present.indptr[owners] < _MOST_PHRASES]
-    starts = offsets(np.minimum(lengths, _MOST_PHRASES))
-    bounds = chunk_bounds(_PHRASE_COST * starts)
-    return [_Chunk(starts[a : b + 1] - starts[a], terms[starts[a] : starts[b]]) for a, b in bounds]
+    terms = shuffled[np.arange(len(owners)) - present.indptr[owners] < most]
+    starts = offsets(np.minimum(lengths, most))
+    bounds = chunk_bounds(cost * starts)
+    return [Chunk(starts[a : b + 1] - starts[a], terms[starts[a] : starts[b]]) for a, b in bounds]
 
 
-def _expect(parameters: _Estimate, chunk: _Chunk, chains: _Chains | None, stream: Stream) -> tuple[Statistics, _Chains]:
+def _expect(parameters: Estimate, chunk: Chunk, chains: _Chains | None, stream: Stream) -> tuple[Statistics, _Chains]:
     """Advance the chains, and estimate the gradient of the log likelihood and its Fisher information.
 
     The gradient in the mean is the posterior expectation of the prior's pull, and equally of the likelihood's. The
@@ -202,28 +214,35 @@ def _expect(parameters: _Estimate, chunk: _Chunk, chains: _Chains | None, stream
     by_document = sparse.csr_array((np.ones(len(phi), dtype=np.float32), np.arange(len(phi)), chunk.starts))
     squares = scores**2 + expected**2 - by_document @ phi**2 - rest**2 * stiffness + blend * pull
 
+    statistics, running = summarise(scores, squares, products, chains and chains.running, stream)
+    return statistics, _Chains(logits @ inverse_root, running)
+
+
+def summarise(
+    scores: np.ndarray, squares: np.ndarray, products: np.ndarray, running: Scores | None, stream: Stream
+) -> tuple[Statistics, Scores]:
+    """The M-step's statistics, from this pass's (D, K) gradients in the mean, and twice those in the covariance.
+
+    The information comes from running estimates, since one pass's noise would swell it.
+    """
     keep = np.float32(1 - 3 / (stream.iteration + 3))
-    chains = chains or _Chains(logits, scores, squares)
-    chains = _Chains(
-        logits @ inverse_root,
-        keep * chains.mean_scores + (1 - keep) * scores,
-        keep * chains.variance_scores + (1 - keep) * squares / 2,
-    )
-    energy = chains.mean_scores**2
+    running = running or Scores(scores, squares)
+    running = Scores(keep * running.means + (1 - keep) * scores, keep * running.variances + (1 - keep) * squares / 2)
+    energy = running.means**2
     statistics = {
-        "documents": np.array(len(logits)),
+        "documents": np.array(len(scores)),
         "mean": scores.sum(axis=0),
         "variances": squares.sum(axis=0) / 2,
         "covariances": products,
         "mean information": energy.sum(axis=0),
-        "cross information": (chains.mean_scores * chains.variance_scores).sum(axis=0),
-        "variance information": (chains.variance_scores**2).sum(axis=0),
+        "cross information": (running.means * running.variances).sum(axis=0),
+        "variance information": (running.variances**2).sum(axis=0),
         "pair information": energy.T @ energy,
     }
-    return {name: value.astype(float) for name, value in statistics.items()}, chains
+    return {name: value.astype(float) for name, value in statistics.items()}, running
 
 
-def _maximise(parameters: _Estimate, totals: Statistics, seed: int) -> tuple[_Estimate, float]:
+def _maximise(parameters: Estimate, totals: Statistics, seed: int) -> tuple[Estimate, float]:
     """Add a plain EM step, which is fast where documents are long, to a scoring step, which is where they are short."""
     n_passes, prior = parameters.n_passes + 1, parameters.prior
     rate, n_topics = min(0.5, _MEMORY / n_passes), len(prior.mean)
@@ -236,6 +255,7 @@ def _maximise(parameters: _Estimate, totals: Statistics, seed: int) -> tuple[_Es
     variances *= growth**rate
 
     correlation, target, loadings = np.eye(n_topics), parameters.target, parameters.loadings
+    precisions = parameters.precisions
     if n_passes > _WARM_UP:
         information = _smooth_information(totals["pair information"]) * scale**2 + 1
         stepped = plain / np.sqrt(np.outer(growth, growth)) + np.clip(gradient * scale / information, -2, 2)
@@ -254,7 +274,7 @@ def _maximise(parameters: _Estimate, totals: Statistics, seed: int) -> tuple[_Es
     averages = (*parameters.averages[-_WINDOW:], average)
     movement = _movement(averages[0], average) if n_passes >= _WARM_UP + 3 * _WINDOW else 1.0
     topics = parameters.p_term_given_topic
-    return _Estimate(topics, prior, _powers(prior), target, loadings, averages, n_passes), movement
+    return Estimate(topics, prior, _powers(prior), target, loadings, averages, n_passes, precisions), movement
 
 
 def _powers(prior: Gaussian) -> np.ndarray:

@@ -22,7 +22,7 @@ _VARIANCE = 10.0  # of the prior on the regression's weights
 _ITERATIONS = 60
 _PRIOR_POWER = 1.2  # over 1, since a regression on few examples favours common labels by more than their share
 _NAME_BONUS = 2.5  # for a sentence that holds its label's own name
-_USUAL_TEMPERATURE = 2.0
+USUAL_TEMPERATURE = 2.0  # where no labels can calibrate it
 _STEM = 5  # letters
 _FOLDS, _FEWER_FOLDS, _MANY_SENTENCES = 5, 3, 3000
 _OTHER_DOCUMENTS = 1000  # unlabelled ones in each fold's fit
@@ -168,7 +168,7 @@ def cross_validate(
     """
     rng, labelled = np.random.default_rng(seed), data.documents_with_known_topics()
     if len(labelled) < 2:
-        return None, _USUAL_TEMPERATURE
+        return None, USUAL_TEMPERATURE
     others = rng.permutation(np.setdiff1d(np.arange(data.n_documents), labelled))[:_OTHER_DOCUMENTS]
     n_folds = min(len(labelled), _FOLDS if (data.known_topics >= 0).sum() < _MANY_SENTENCES else _FEWER_FOLDS)
     found = []
@@ -206,7 +206,7 @@ def fit_temperature(posteriors: np.ndarray, truth: np.ndarray) -> float:
 
     def loss(log_temperature: float) -> float:
         confidence = tempered(posteriors, np.exp(log_temperature)).max(axis=1)
-        return ((confidence - (chosen == truth)) ** 2).sum() + 0.5 * (log_temperature - np.log(_USUAL_TEMPERATURE)) ** 2
+        return ((confidence - (chosen == truth)) ** 2).sum() + 0.5 * (log_temperature - np.log(USUAL_TEMPERATURE)) ** 2
 
     return float(np.exp(minimize_scalar(loss, bounds=(-1, 3), method="bounded").x))
 

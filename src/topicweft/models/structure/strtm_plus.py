@@ -11,7 +11,7 @@ from pathlib import Path
 from typing import Annotated, Any, ClassVar, Self, cast
 
 import numpy as np
-from pydantic import Field, PositiveInt
+from pydantic import Field, NonNegativeInt, PositiveInt
 
 from topicweft.corpus import Corpus, Document
 from topicweft.engine.loop import Source, Statistics
@@ -22,6 +22,7 @@ from topicweft.kernels.chain.emissions import sum_rows
 from topicweft.models.estimator import PseudoCount, estimator
 from topicweft.models.sentence_labels import SentenceLabels
 from topicweft.models.structure.anchor import (
+    USUAL_TEMPERATURE,
     Anchor,
     Features,
     VectorGaussian,
@@ -34,6 +35,7 @@ from topicweft.models.structure.chain import Chain, normalised
 from topicweft.models.structure.clues import choose_clues, find_clues, with_clues
 from topicweft.models.structure.emissions import Clamps, DocumentMixture, Emission, LabelledBias, Sentences, TermScores
 from topicweft.models.structure.encoding import Encoded
+from topicweft.models.structure.few_labels import guess_labels
 from topicweft.models.structure.hmm import HMM, ChainModel, expect
 from topicweft.models.structure.ordering import (
     ZONES,
@@ -60,6 +62,9 @@ _CLUE_DOCUMENTS, _ANCHORED_CLUE_DOCUMENTS = 15, 5
 _WORDS_BESIDE_VECTORS = 2 / 3  # of their weight, since the two say much the same
 _UNLABELLED_STEPS = 150  # sentences that the inferred transitions count as, beside the labelled ones
 _QUIET_PASSES = 3
+_SHARPNESS = 3  # the power on guessed labels, which would else start the topics too much alike
+_UNNAMED_PASSES, _UNNAMED_DOCUMENTS = 15, 2000  # of the fits without labels that a few label sets then name
+_TELLING_SETS = 5  # that have a label, and as many that lack it
 
 # The fitted attributes that hold the fields of `Features` and `Anchor`, of `VectorGaussian` and of `Precedence`.
 _ANCHOR = {
@@ -92,12 +97,14 @@ class StrTMPlus(ChainModel):
     end_state: Learn which topics end a document.
     position_start: Start free topic k from the k-th stretch of every document, and not at random.
     contrast_start: Start a label's topic from the terms that documents without the label lack.
+    few_label_sets: If at most this many documents have labels, and most have none, the labels name topics that were
+        learnt without them.
     restrict_to_labels: A labelled document may use no other label's topic.
     require_labels: A labelled document must use each of its labels (the five rarest, if it has more).
     null_weight: The factor on each sentence that a labelled document gives to NULL.
     unlabelled_weight: How much the terms of an unlabelled document count, where other documents have labels.
     anchor_weight: With sentence labels, the weight of the regression on them.
-    anchored_passes: With sentence labels, the most passes, since later ones drift from the labels.
+    anchored_passes: With sentence labels or few label sets, the most passes, since later ones drift from the labels.
     encoder: "minilm" or a folder with an ONNX model, to use sentence vectors too. It needs `topicweft[embeddings]`.
     vector_weight: With an encoder, the weight of a Gaussian about each topic's mean vector.
     place_weight: In ordering, the weight of a regression that tells a sentence's place from its terms.
@@ -122,6 +129,7 @@ class StrTMPlus(ChainModel):
     end_state: bool = True
     position_start: bool = True
     contrast_start: bool = True
+    few_label_sets: NonNegativeInt = 300
     restrict_to_labels: bool = True
     require_labels: bool = True
     null_weight: Annotated[float, Field(gt=0, le=1)] = 0.1
@@ -230,7 +238,7 @@ class StrTMPlus(ChainModel):
     def _fit_topics(self, sample: Encoded, source: Source) -> None:
         self.background_ = normalised(np.bincount(sample.words, minlength=sample.n_words))
         self.label_counts_ = sample.labels[:, : len(self.labels_)].sum(axis=0)
-        self.temperature_, self.cross_validation_ = 1.0, None
+        self.temperature_, self.cross_validation_ = USUAL_TEMPERATURE, None
         gaussian = None if sample.vectors is None else VectorGaussian.start(sample, self.n_topics_)
         anchor = None if sample.clamps is None else source.remember("the anchor", partial(self._fit_anchor, sample))
         self._fit_hmm(sample, source, anchor, gaussian)
@@ -243,12 +251,47 @@ class StrTMPlus(ChainModel):
             self.zone_weights_ = source.remember("the regression on places", regress)
 
     def _fit_anchor(self, sample: Encoded) -> Anchor:
+        return Anchor.fit(Features.fit(sample, self._is_content(), self.random_state_), sample, self._name_terms())
+
+    def _is_content(self) -> np.ndarray:
         skipped = stop_words_of(self.language_)
-        is_content = np.pad([word not in skipped for word in self.vocabulary_], (0, len(self.clue_codes_)))
+        return np.pad([word not in skipped for word in self.vocabulary_], (0, len(self.clue_codes_)))
+
+    def _name_terms(self) -> np.ndarray:
+        """(T, K) bool: the words that are a label's name."""
+        skipped, is_content = stop_words_of(self.language_), self._is_content()
         names = [self.tokenizer_.words(label.replace("_", " ").replace("-", " ")) for label in self.labels_]
         names = [[word for word in words if word not in skipped and word.isalpha()] for words in names]
-        named = name_terms(names, self.vocabulary_, (sample.n_words, self.n_topics_)) & is_content[:, None]
-        return Anchor.fit(Features.fit(sample, is_content, self.random_state_), sample, named)
+        return name_terms(names, self.vocabulary_, (len(is_content), self.n_topics_)) & is_content[:, None]
+
+    def _has_few_label_sets(self, data: Encoded) -> bool:
+        n_sets = np.count_nonzero(data.labels.any(axis=1) & (np.diff(data.document_starts) > 0))
+        return data.clamps is None and 0 < n_sets <= min(self.few_label_sets, data.n_documents / 2)
+
+    def _guess_from_few_sets(self, data: Encoded) -> np.ndarray:
+        """(T, L) counts. Fits of two sizes are averaged, since either may cut the parts otherwise than the labels."""
+        n_labels, is_labelled = len(self.labels_), data.labels.any(axis=1)
+        seeded = self._seed_matrix().any(axis=1)
+        doubtful = np.minimum(self.label_counts_, is_labelled.sum() - self.label_counts_) < _TELLING_SETS
+        if names := [label for k, label in enumerate(self.labels_) if doubtful[k] and not seeded[k]]:
+            log.warning(
+                "only %d documents have labels, and nearly all or hardly any have %s, so these names may be on the "
+                "wrong topics; give them --seed-words, or label sentences with --sentence-labels",
+                is_labelled.sum(),
+                ", ".join(names),
+            )
+        others = np.random.default_rng(self.random_state_).permutation(np.flatnonzero(~is_labelled))
+        data = data.take(np.union1d(np.flatnonzero(is_labelled), others[:_UNNAMED_DOCUMENTS]))
+        named = (data.counts @ (self._name_terms() + self._seed_hits().table) > 0)[:, :n_labels]
+        guesses = []
+        for n_topics in max(8, n_labels), max(14, n_labels + 5):
+            free = copy(self).set_params(seed_words=None, null_topic=False, max_iter=_UNNAMED_PASSES)
+            free.labels_, free.label_counts_, free.topic_shares_ = [], np.zeros(0), np.zeros(n_topics)
+            text = replace(data, labels=np.zeros((data.n_documents, n_topics), dtype=bool))
+            free._fit_hmm(text, Source(None, self.n_threads), None, None)
+            topics, sets = free._label(text).posteriors, data.labels[:, :n_labels]
+            guesses.append(guess_labels(topics, data.document_starts, sets, named, self.random_state_))
+        return data.count_words(normalised(np.mean(guesses, axis=0) ** _SHARPNESS))
 
     def _label_held_out(
         self, anchor: Anchor, gaussian: VectorGaussian | None, train: Encoded, test: Encoded
@@ -265,6 +308,8 @@ class StrTMPlus(ChainModel):
         steps = None if anchor is None else known_steps(sample, self.n_topics_)
         if steps is not None:
             emission, chain, stop = emission + Clamps(), self._estimate_chain(steps), self._has_anchored
+        elif self._has_few_label_sets(sample):
+            stop = self._has_anchored
         chunks, _, n_sentences = self._chunks(sample, source, emission)
 
         def m_step(hmm: HMM, totals: Statistics) -> tuple[HMM, float]:
@@ -301,6 +346,10 @@ class StrTMPlus(ChainModel):
 
     def _first_counts(self, data: Encoded) -> np.ndarray:
         """(T, K) counts: a topic's labelled sentences if it has any, and else a guess of about the same weight."""
+        if self._has_few_label_sets(data):
+            counts, of_labels = self._guessed_counts(data, quiet=True), self._guess_from_few_sets(data)
+            counts[:, : len(self.labels_)] = of_labels * counts[:, : len(self.labels_)].sum() / of_labels.sum()
+            return counts
         if data.clamps is None:
             return self._guessed_counts(data)
         counts = self.pi * data.count_words((data.clamps[:, None] == np.arange(self.n_topics_)) * 1.0)

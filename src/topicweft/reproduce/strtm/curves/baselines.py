@@ -33,9 +33,24 @@ class Settings(NamedTuple):
 
 # By the number of labelled documents at which `python -m benchmarks.tune_labellers` chose them.
 TUNED = {
-    TFIDF: {5: Settings(10, 0.5, 0.5)},
-    VECTORS: {5: Settings(10, 0.5, 0.5)},
-    CRF: {5: Settings(10, 0.5, 0.5)},
+    TFIDF: {
+        5: Settings(1000, 1, 0.5),
+        20: Settings(1000, 1, 0.125),
+        100: Settings(300, 1, 0.125),
+        400: Settings(3, 1, 0.06),
+    },
+    VECTORS: {
+        5: Settings(10, 1, 0.5),
+        20: Settings(3, 0.75, 0.25),
+        100: Settings(3, 0.25, 0.25),
+        400: Settings(3, 0.25, 0.125),
+    },
+    CRF: {
+        5: Settings(3, 0.75, 0.25),
+        20: Settings(10, 0.75, 0.125),
+        100: Settings(10, 0.75, 0.06),
+        400: Settings(10, 0.5, 0.125),
+    },
 }
 
 
