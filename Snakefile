@@ -25,6 +25,7 @@ module base:
 include: "workflow/rules/data.smk"
 include: "workflow/rules/curves.smk"
 include: "workflow/rules/strtm.smk"
+include: "workflow/rules/plus.smk"
 include: "workflow/rules/phrasectm.smk"
 include: "workflow/rules/report.smk"
 

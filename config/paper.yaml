@@ -20,4 +20,5 @@ phrasectm:
   corpora: [newsgroups, pubmed, mathematics, chemistry, argentina]
   sweep: {corpora: [newsgroups, argentina], documents: 8000}
   study: {corpora: [mathematics, argentina]}
+  plus: {corpora: [newsgroups, pubmed, imdb]}
   planted: {seeds: [100, 101, 102]}

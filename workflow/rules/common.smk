@@ -18,7 +18,7 @@ if (ROOT / "src").is_dir():
 
 from topicweft.errors import TopicweftError
 from topicweft.phrases.autophrase_folder import program_identity
-from topicweft.reproduce.config import VARIANTS, check_run, departures_from_paper_run, parse_config
+from topicweft.reproduce.config import OTHER_BASELINES, VARIANTS, check_run, departures_from_paper_run, parse_config
 from topicweft.reproduce.config import study_logs, sweep_settings, variant_settings
 from topicweft.reproduce.datasets.fetch import dataset_fingerprint, dataset_names
 from topicweft.reproduce.datasets.plan import (
@@ -43,6 +43,7 @@ try:
     STRTM, PHRASECTM = SETTINGS.strtm, SETTINGS.phrasectm
     STRTM_CORPORA = {name: corpus_facts(name, "structure", SETTINGS.data) for name in STRTM.corpora}
     PHRASE_FACTS, SWEEP_FACTS = phrase_facts(PHRASECTM.corpora), phrase_facts(PHRASECTM.sweep_corpora)
+    PLUS_FACTS = phrase_facts(PHRASECTM.plus_corpora)
     STUDY_LOGS = study_logs(PHRASECTM)
 except TopicweftError as error:
     sys.exit(f"error: {error}")
@@ -55,6 +56,7 @@ PUBMED, WIKIPEDIA = pubmed_dataset(SETTINGS.data), wikipedia_dataset(SETTINGS.da
 HOLDS_OUT = SETTINGS.data.reference == "held-out"
 STRTM_LABELLED = {name: facts for name, facts in STRTM_CORPORA.items() if facts.sentence_labels}
 ANNOTATORS = [*SUPERVISION, TRIVIAL]
+PHRASE_MODELS = [*VARIANTS, *OTHER_BASELINES]
 ORDERERS = [RIDGE, *ORDERING_METHODS]
 TUNED_METHODS = [method for method in SUPERVISION if STRTM.grid_of(method)]
 JUDGED = {paper: facts for paper, facts in (("strtm", STRTM_CORPORA), ("phrasectm", PHRASE_FACTS)) if facts}
@@ -120,7 +122,7 @@ def corpus_inputs(kind):
 def datasets_of_the_run():
     """The sources of its corpora, of their NPMI reference, and of SparseTP's topics."""
     recipes = [corpus_recipe(name, "structure", SETTINGS.data) for name in STRTM.corpora]
-    recipes += [corpus_recipe(name, "phrases", SETTINGS.data) for name in PHRASECTM.corpora]
+    recipes += [corpus_recipe(name, "phrases", SETTINGS.data) for name in [*PHRASECTM.corpora, *PLUS_FACTS]]
     datasets = {dataset for recipe in recipes for dataset in recipe.datasets}
     if PHRASECTM.corpora and not HOLDS_OUT:
         datasets.add(WIKIPEDIA)

@@ -37,7 +37,7 @@ use rule job from base as link_phrases with:
 # Fit the phrase models, and compare their topics: Table 1 and Figure 3.
 
 
-ruleorder: fit_phrasectm > fit_phrase_model
+ruleorder: fit_phrasectm > fit_phrase_baseline > fit_phrase_model
 
 
 use rule job from base as tabulate_phrase_corpora with:
@@ -65,6 +65,25 @@ use rule job from base as fit_phrase_model with:
         step=phrase_fit_step,
 
 
+use rule job from base as fit_phrase_baseline with:
+    input:
+        encoded="results/<run>/phrases/{corpus}.npz",
+    output:
+        summary="results/<run>/phrasectm/{corpus}/{model}/seed{seed}.json",
+    log:
+        "results/<run>/logs/fit_phrase_baseline/{corpus}/{model}/seed{seed}.log",
+    wildcard_constraints:
+        model="|".join(OTHER_BASELINES),
+    resources:
+        mem_mb=2000,
+    params:
+        step=step(
+            "phrasectm.baselines.fit_baseline",
+            n_topics=lambda wildcards: PHRASECTM.topics_of(wildcards.corpus),
+            about=lambda wildcards: {**wildcards, "seed": int(wildcards.seed)},
+        ),
+
+
 # Our PhraseCTM at the first seed also runs stage two, and is kept as a model file.
 use rule job from base as fit_phrasectm with:
     input:
@@ -84,7 +103,7 @@ use rule job from base as tabulate_top_phrases with:
     input:
         summaries=expand(
             "results/<run>/phrasectm/{corpus}/{model}/seed{seed}.json",
-            model=VARIANTS,
+            model=PHRASE_MODELS,
             seed=PHRASECTM.seeds[0],
             allow_missing=True,
         ),
@@ -101,7 +120,7 @@ use rule job from base as score_phrase_models with:
         summaries=expand(
             "results/<run>/phrasectm/{corpus}/{model}/seed{seed}.json",
             corpus=PHRASECTM.corpora,
-            model=VARIANTS,
+            model=PHRASE_MODELS,
             seed=PHRASECTM.seeds,
         ),
         references=[
@@ -347,5 +366,6 @@ rule phrasectm:
                 *rules.phrasectm_table2.input,
                 *rules.phrasectm_links.input,
                 *rules.phrasectm_stage_two.input,
+                *rules.phrasectm_plus.input,
             ],
         ),

@@ -252,6 +252,23 @@ class TopicModel(Estimator, ABC, auto_wrap_output_keys=None):  # type: ignore[ca
         printed = self.tokenizer_.printed
         return [[(printed(term), weight) for term, weight in terms] for terms in self._top_terms(n_terms)]
 
+    def _repr_html_inner(self) -> str:
+        """What a notebook shows: once fitted, a table of the topics."""
+        if not self.__sklearn_is_fitted__():
+            return super()._repr_html_inner()
+        table = pd.DataFrame({"name": self.topic_names_, "share": [f"{share:.1%}" for share in self.topic_shares_]})
+        for heading, lists in self._shown_terms().items():
+            table[heading] = [", ".join(term for term, _ in terms) for terms in lists]
+        with pd.option_context("display.max_colwidth", None):
+            shown = table.to_html(classes=["tex2jax_ignore", "mathjax_ignore"])  # or $5 to $9 would be a formula
+        return f"<p><b>{METHODS[self.method].title}</b> with {self.n_topics_} topics</p>{shown}"
+
+    def _repr_mimebundle_(self, **options: Any) -> dict[str, str]:
+        return {"text/plain": repr(self), "text/html": self._repr_html_inner()}
+
+    def _shown_terms(self) -> dict[str, list[list[tuple[str, float]]]]:
+        return {"terms": self.top_terms(8)}
+
     def _check_settings(self) -> None:
         super()._check_settings()
         most = MAX_TOPICS[METHODS[self.method].family]

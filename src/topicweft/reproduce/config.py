@@ -131,14 +131,22 @@ class Variant(NamedTuple):
     method: str
     title: str
     as_printed: bool = False  # it starts from the paper's settings, and not from the model's defaults
+    settings: tuple[tuple[str, Any], ...] = ()
 
 
 VARIANTS = {
+    "phrasectm-plus": Variant("phrasectm-plus", "PhraseCTM+", settings=(("stage_two", "none"),)),
     "phrasectm": Variant("phrasectm", "PhraseCTM, our defaults"),
     "phrasectm-printed": Variant("phrasectm", "PhraseCTM as printed", as_printed=True),
     "phrasectm-minus": Variant("phrasectm", "PhraseCTM(-)", as_printed=True),
     **{method: Variant(method, METHODS[method].title) for method in ("phraselda", "tng", "lda", "ctm", "word-ctm")},
+    "phraselda-plus": Variant(
+        "phraselda",
+        "PhraseLDA with our start and lists",
+        settings=(("start", "factors"), ("ranking", "together"), ("passage_words", 6)),
+    ),
 }
+OTHER_BASELINES = {"nmf": "NMF", "clusters": "k-means with class TF-IDF"}  # rows of Figure 3 that are no model of ours
 
 
 def _known_variant(name: str) -> str:
@@ -194,6 +202,19 @@ class PlantedSettings(Section):
     """Each case is drawn and fitted once for each seed."""
 
 
+class PlusSettings(Section):
+    """PhraseCTM+ from raw text, on held-out documents and on planted topics."""
+
+    corpora: Annotated[Names, Field(min_length=1)] | None = None
+    """None means the first two of `phrasectm.corpora`."""
+    n_topics: TopicCount = 50
+    """The most topics of a fit."""
+    documents: PositiveInt = 8000
+    """The most documents to fit."""
+    planted_topics: Annotated[int, Field(ge=6)] = 100
+    """Topics of the text with planted correlations, which has 80 documents for each."""
+
+
 class StudySettings(Section):
     """The labelling study behind Table 2."""
 
@@ -217,10 +238,11 @@ class PhraseCTMSettings(Section):
     kappa: Kappa | None = None
     """The link weight of our PhraseCTM. None is the model's default. The as-printed row keeps the paper's."""
     models: dict[Annotated[str, AfterValidator(_known_variant)], dict[str, Any]] = Field(default={})
-    """Estimator settings for any of phrasectm, phrasectm-printed, phrasectm-minus, phraselda, tng, lda, ctm and
-    word-ctm, such as {tng: {max_iter: 200}}."""
+    """Estimator settings for any of phrasectm-plus, phrasectm, phrasectm-printed, phrasectm-minus, phraselda, tng, lda,
+    ctm, word-ctm and phraselda-plus, such as {tng: {max_iter: 200}}."""
     sweep: SweepSettings = SweepSettings()
     planted: PlantedSettings = PlantedSettings()
+    plus: PlusSettings = PlusSettings()
     study: StudySettings = StudySettings()
 
     def topics_of(self, corpus: str) -> int:
@@ -229,6 +251,10 @@ class PhraseCTMSettings(Section):
     @property
     def sweep_corpora(self) -> list[str]:
         return self.sweep.corpora or self.corpora[:2]
+
+    @property
+    def plus_corpora(self) -> list[str]:
+        return self.plus.corpora or self.corpora[:2]
 
     @property
     def study_corpora(self) -> list[str]:
@@ -276,7 +302,12 @@ def variant_settings(section: PhraseCTMSettings, name: str, corpus: str, seed: i
     if name not in VARIANTS:
         raise SettingsError(f"unknown model {name!r}; choose from {', '.join(VARIANTS)}")
     variant = VARIANTS[name]
-    settings = {**section.models.get(name, {}), "n_topics": section.topics_of(corpus), "random_state": seed}
+    settings = {
+        **dict(variant.settings),
+        **section.models.get(name, {}),
+        "n_topics": section.topics_of(corpus),
+        "random_state": seed,
+    }
     if name == "phrasectm" and section.kappa is not None:
         settings["kappa"] = section.kappa
     if name == "phrasectm-minus":

@@ -82,7 +82,7 @@ def test_the_clique_sampler_draws_from_the_posterior(documents, n_topics):
     cliques = Cliques(words, offsets(list(map(len, flat))), offsets(list(map(len, documents))))
     alpha = np.random.default_rng(0).uniform(0.3, 1.5, n_topics)
     joint = {state: clique_joint(documents, state, alpha) for state in product(range(n_topics), repeat=len(flat))}
-    chain = CliqueChain(cliques, N_WORDS, n_topics, PRIORS.beta, np.random.default_rng(0))
+    chain = CliqueChain(cliques, N_WORDS, n_topics, PRIORS.beta, np.zeros(len(cliques.starts) - 1, dtype=np.int32))
     assert_samples(chain, lambda chain: tuple(chain.topics.tolist()), joint, alpha)
 
 

@@ -5,7 +5,7 @@ from scipy import sparse
 from tests.invented import SUBJECTS, reviews, small_model
 from tests.models.phrase.test_correlated import K, assert_recovers, planted
 from topicweft import PhraseCTMPlus, TopicweftError, load_model
-from topicweft.models.phrase.clusters import cluster_documents
+from topicweft.models.phrase.factors import factor_start
 from topicweft.models.phrase.lists import LISTED, repeats, weigh_together
 from topicweft.models.phrase.plus import likeliest_smoothing
 from topicweft.phrases.passages import repeated_words
@@ -64,7 +64,7 @@ def test_a_seed_phrase_is_known_even_if_no_miner_would_find_it():
         ({"seed_words": {"a": ["zebra"]}}, "none of the seed words of 'a'"),
         ({"seed_words": {"a": ["the"]}}, "stop words"),
         ({"seed_words": {name: ["beans"] for name in "abcd"}}, "name 4 topics"),
-        ({"seed_words": {"a": ["beans"]}, "start": "sampler"}, "start='clusters'"),
+        ({"seed_words": {"a": ["beans"]}, "start": "sampler"}, "start='factors'"),
     ],
 )
 def test_seeds_that_cannot_work_are_refused(settings, message):
@@ -78,13 +78,13 @@ def test_a_passage_stays_in_its_first_document_only():
     assert np.flatnonzero(repeated).tolist() == [8, 9, 10]
 
 
-def test_one_long_document_gets_no_cluster_of_its_own():
+def test_one_long_document_gets_no_topic_of_its_own():
     rng = np.random.default_rng(0)
     subjects = np.kron(np.eye(3), np.ones(20))
     counts = rng.poisson(np.hstack([subjects[np.arange(90) % 3] * 0.5, np.zeros((90, 40))]))
     counts[0, 60:] = 500
     counts[1, 60:] = 1
-    topics = cluster_documents(sparse.csr_array(counts.astype(np.float32)), 50, 3, 0, spare_clusters=0)
+    topics = factor_start(sparse.csr_array(counts.astype(np.float32)), 50, 3, 0, spare_factors=0).logits.argmax(axis=1)
     assert sorted(set(topics[2:][subject::3]).pop() for subject in range(3)) == [0, 1, 2]
     assert all(len(set(topics[2:][subject::3])) == 1 for subject in range(3))
 

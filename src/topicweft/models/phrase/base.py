@@ -230,6 +230,10 @@ class PhraseModel(TopicModel):
         printed = self.tokenizer_.printed
         return [[(printed(word), weight) for word, weight in words[:n_words]] for words in self.top_words_]
 
+    def _shown_terms(self) -> dict[str, TopTerms]:
+        phrases = {} if self.phrase_topics_ is None else {"phrases": self.top_terms(5)}
+        return {**phrases, "words": self.top_words(8)}
+
     def _weigh_terms(self, data: PhraseCorpus) -> np.ndarray:
         terms, topics = self.topic_terms()
         if self.ranking == "probability":

@@ -23,7 +23,7 @@ from topicweft.models.phrase.stage_two import (
 )
 from topicweft.models.phrase.variational import as_term_rows, centred_correlation
 
-LEAST_CORRELATION = 0.2
+LEAST_CORRELATION = 0.1  # not 0, since the intervals leave out the topics' own error
 
 _MOST_DOCUMENTS = 10_000
 _MOST_WORDS = 100

@@ -1,7 +1,7 @@
 """LDA over cliques of words that share a topic: LDA on phrases, and PhraseLDA (El-Kishky et al. 2014)."""
 
 from abc import abstractmethod
-from typing import ClassVar, NamedTuple
+from typing import ClassVar, Literal, NamedTuple
 
 import numpy as np
 
@@ -9,6 +9,8 @@ from topicweft.kernels.gibbs.folding import clique_log_likelihood, fold_in_cliqu
 from topicweft.kernels.gibbs.lda import sweep_cliques
 from topicweft.kernels.simd.lanes import LANES
 from topicweft.models.estimator import PseudoCount, estimator
+from topicweft.models.phrase.bags import Counting, count_terms
+from topicweft.models.phrase.factors import factor_start
 from topicweft.models.phrase.gibbs import (
     Chain,
     GibbsModel,
@@ -46,9 +48,8 @@ class Cliques(NamedTuple):
 
 
 class CliqueChain(Chain):
-    def __init__(self, cliques: Cliques, n_terms: int, n_topics: int, beta: float, rng: np.random.Generator) -> None:
-        self.cliques, self.beta = cliques, beta
-        self.topics = rng.integers(n_topics, size=len(cliques.starts) - 1, dtype=np.int32)
+    def __init__(self, cliques: Cliques, n_terms: int, n_topics: int, beta: float, topics: np.ndarray) -> None:
+        self.cliques, self.beta, self.topics = cliques, beta, topics
         topics = np.repeat(self.topics, np.diff(cliques.starts))
         documents = owners(cliques.starts[cliques.document_starts])
         self.term_counts = tally(cliques.terms, topics, (n_terms, n_topics))
@@ -95,11 +96,14 @@ class CliqueModel(GibbsModel):
     @abstractmethod
     def _cliques(self, data: PhraseCorpus) -> Cliques: ...
 
-    def _sample_topics(self, cliques: Cliques, n_terms: int, n_topics: int) -> tuple[np.ndarray, np.ndarray]:
+    def _sample_topics(
+        self, cliques: Cliques, n_terms: int, n_topics: int, first: np.ndarray | None = None
+    ) -> tuple[np.ndarray, np.ndarray]:
         """Run the chain, then some more sweeps. Returns their mean (terms, K) counts, and their (sweeps, C) topics."""
         rng = np.random.default_rng(self.random_state_)
-        chain = CliqueChain(cliques, n_terms, n_topics, self.beta, rng)
-        chain.anneal(self.alpha_sum, self.annealing, rng)
+        given = rng.integers(n_topics, size=len(cliques.starts) - 1, dtype=np.int32) if first is None else first
+        chain = CliqueChain(cliques, n_terms, n_topics, self.beta, given)
+        chain.anneal(self.alpha_sum, self.annealing if first is None else 0, rng)
         self._run(chain)
         counts = np.zeros(chain.term_counts.shape)
         topics = np.empty((_AVERAGED_SWEEPS, len(chain.topics)), dtype=np.int16)
@@ -153,9 +157,13 @@ class PhraseLDA(CliqueModel):
 
     >>> from topicweft import PhraseLDA
     >>> topics = PhraseLDA(3).fit("reviews.csv").topics()
+
+    start: "random", or the "factors" that PhraseCTM+ starts from, with no annealing.
     """
 
     method: ClassVar[str] = "phraselda"
+
+    start: Literal["random", "factors"] = "random"
 
     def _cliques(self, data: PhraseCorpus) -> Cliques:
         starts = data.unit_starts()
@@ -163,8 +171,22 @@ class PhraseLDA(CliqueModel):
 
     def _fit_chain(self, data: PhraseCorpus, n_topics: int) -> None:
         cliques = self._cliques(data)
-        counts, samples = self._sample_topics(cliques, len(data.vocabulary), n_topics)
+        first = self._from_factors(data, cliques, n_topics) if self.start == "factors" else None
+        counts, samples = self._sample_topics(cliques, len(data.vocabulary), n_topics, first)
         self.word_topics_ = smoothed_topics(counts, self.beta)
         taken = samples[:, np.searchsorted(cliques.starts, data.spans[:, 0])]
         phrase_counts = tally(np.tile(data.phrases, len(taken)), taken.ravel(), (len(data.phrase_list), n_topics))
         self.phrase_topics_ = smoothed_topics(phrase_counts / len(taken), self.beta)
+
+    def _from_factors(self, data: PhraseCorpus, cliques: Cliques, n_topics: int) -> np.ndarray:
+        """(C,) each clique's topic, drawn for its first word."""
+        counts = count_terms(data, Counting(words=True, phrases=True))
+        start = factor_start(counts, len(data.vocabulary), n_topics, self.random_state_)
+        topics, rng = smoothed_topics(start.counts, self.beta).T.copy(), np.random.default_rng(self.random_state_)
+        drawn = []
+        for logits, words in zip(
+            start.logits, np.split(cliques.terms[cliques.starts[:-1]], cliques.document_starts[1:-1]), strict=True
+        ):
+            sums = (topics[words] * np.exp(logits)).cumsum(axis=1)
+            drawn.append((sums < rng.random((len(words), 1)) * sums[:, -1:]).sum(axis=1))
+        return np.concatenate(drawn).astype(np.int32)

@@ -1,18 +1,29 @@
 """Choose all the topics' lists together: phrases that are well attested, go together and are not said twice."""
 
 from collections.abc import Sequence
+from itertools import pairwise
 
 import numpy as np
 from scipy import sparse
 
 LISTED = 10
 
-_CANDIDATES = 60  # of each topic
+_CANDIDATES = 100  # of each topic
 _BY_SHARE = 0.5
 _LEAST_SUPPORT = 0.5  # documents
 _SPREAD = 0.3  # the power of a phrase's documents in the whole corpus
-_COHESION = 10.0  # what a mean affinity of 1 adds to a phrase's log support
-_REPEAT_COSTS = (1.2, 1.5, 1.8, 2.4, 3.0)  # of each other list that has the phrase, raised until the lists are diverse
+_COHESION = 20.0  # what a mean affinity of 1 adds to a phrase's log support
+_REPEAT_COSTS = (
+    0.6,
+    0.9,
+    1.2,
+    1.5,
+    1.8,
+    2.4,
+    3.0,
+    4.0,
+    6.0,
+)  # of each other list with the phrase, raised until diverse
 _DIVERSE = 0.9  # the share of listed phrases that are distinct
 _ROUNDS = 2  # at each cost
 
@@ -26,13 +37,19 @@ def affinity(present: sparse.csc_array) -> np.ndarray:
     return np.maximum(npmi, 0) * np.maximum(together - 1, 0) / (together + 2)
 
 
+def expected_counts(topics: np.ndarray, counts: sparse.csr_array, shares: np.ndarray) -> np.ndarray:
+    """(terms, K): the (D, terms) counts shared out among (terms, K) topics, given the documents' (D, K) shares."""
+    chances = np.empty(counts.nnz, dtype=topics.dtype)
+    for row, (first, stop) in zip(shares, pairwise(counts.indptr.tolist()), strict=True):
+        chances[first:stop] = topics[counts.indices[first:stop]] @ row
+    ratios = sparse.csr_array((counts.data / np.maximum(chances, 1e-30), counts.indices, counts.indptr), counts.shape)
+    return np.ascontiguousarray(topics * (ratios.T @ shares), dtype=topics.dtype)
+
+
 def topic_support(topics: np.ndarray, counts: sparse.csr_array, shares: np.ndarray) -> np.ndarray:
     """(K, terms) how many documents hold each term for each topic's sake, from (D, terms) counts and (D, K) shares."""
-    held = sparse.coo_array(counts > 0, dtype=float)
-    chances = np.einsum("ik,ki->i", shares[held.row], topics[:, held.col])
-    responsibilities = (
-        topics * (sparse.coo_array((1 / np.maximum(chances, 1e-30), held.coords), shape=held.shape).T @ shares).T
-    )
+    held = sparse.csr_array(counts > 0, dtype=float)
+    responsibilities = expected_counts(np.ascontiguousarray(topics.T, dtype=float), held, shares).T
     support = (1 - _BY_SHARE) * responsibilities + _BY_SHARE * (held.T @ shares).T
     # These documents may be a sample, so a term that they lack keeps a place at the end.
     return np.where(support >= _LEAST_SUPPORT, support, _LEAST_SUPPORT * topics)

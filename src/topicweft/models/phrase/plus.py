@@ -16,8 +16,8 @@ from topicweft.methods import MAX_TOPICS
 from topicweft.models.estimator import Amount, estimator
 from topicweft.models.phrase.bags import Counting
 from topicweft.models.phrase.base import Ranking
-from topicweft.models.phrase.clusters import cluster_documents, members
 from topicweft.models.phrase.edges import fit_intervals, supported_edges
+from topicweft.models.phrase.factors import factor_start
 from topicweft.models.phrase.phrasectm import PhraseCTM
 from topicweft.models.phrase.start import Start
 from topicweft.models.phrase.variational import Priors
@@ -28,7 +28,6 @@ from topicweft.text.seeds import find_seeds, seed_terms
 from topicweft.text.tokens import Tokens
 
 _SMOOTHING_RANGE = (1e-3, 10.0)
-_HEAD_START = 3.0  # of a document's own cluster, in logits
 _COPY_WEIGHT = 0.01  # of a single word that stands in for a phrase, since it is counted as a word already
 
 
@@ -42,9 +41,8 @@ class PhraseCTMPlus(PhraseCTM):
 
     seed_words: Names for the first topics, each with words or phrases that mark it.
     seed_weight: A seeded topic is credited with each of its seeds this many times as often as the corpus has it.
-    start: "clusters" of documents, or PhraseCTM's "sampler".
-    weigh_terms: Cluster twice, the second time by the terms that told the first clusters apart.
-    spare_clusters: Make this many more clusters for each topic, and keep those with the best phrases.
+    start: Rotated "factors" of the documents, or PhraseCTM's "sampler".
+    spare_factors: Find this many more factors for each topic, and keep those with the best phrases.
     smoothing: A count added to each term in each topic. None learns one for words and one for phrases.
     stage_two: "words" finds `correlation_` from each document's words, with intervals. The others are PhraseCTM's.
     smoothing_: The two counts that were used.
@@ -57,9 +55,8 @@ class PhraseCTMPlus(PhraseCTM):
     seed_words: dict[str, list[str]] | None = None
     seed_weight: Annotated[float, Field(ge=0, le=100)] = 0.5
     passage_words: TwoOrMore | None = 6
-    start: Literal["clusters", "sampler"] = "clusters"
-    weigh_terms: bool = True
-    spare_clusters: Annotated[float, Field(ge=0, le=10)] = 1.0
+    start: Literal["factors", "sampler"] = "factors"
+    spare_factors: Annotated[float, Field(ge=0, le=10)] = 1.0
     smoothing: Amount | None = None  # type: ignore[assignment]
     ranking: Ranking = "together"
     miner: Miner = "builtin"
@@ -79,8 +76,8 @@ class PhraseCTMPlus(PhraseCTM):
         names, most = self._given_names(), self.n_topics or MAX_TOPICS["phrases"]
         if len(names) > most:
             raise SettingsError(f"the seed words name {len(names)} topics, but there can be only {most}; ask for more")
-        if names and self.start != "clusters":
-            raise SettingsError("seed words need start='clusters'")
+        if names and self.start != "factors":
+            raise SettingsError("seed words need start='factors'")
 
     def _given_names(self) -> list[str]:
         return list(self.seed_words or ())
@@ -113,18 +110,10 @@ class PhraseCTMPlus(PhraseCTM):
     def _start(self, sample: PhraseCorpus, counts: sparse.csr_array, n_topics: int) -> Start:
         if self.start == "sampler":
             return super()._start(sample, counts, n_topics)
-        topics = cluster_documents(
-            counts,
-            len(sample.vocabulary),
-            n_topics,
-            self.random_state_,
-            weigh_terms=self.weigh_terms,
-            spare_clusters=self.spare_clusters,
-            seed_terms=self._seed_terms(counts) if self.seed_words else None,
+        seeds, n_words = self._seed_terms(counts) if self.seed_words else None, len(sample.vocabulary)
+        return factor_start(
+            counts, n_words, n_topics, self.random_state_, spare_factors=self.spare_factors, seed_terms=seeds
         )
-        inside = members(topics, n_topics)
-        logits = _HEAD_START * inside.T.toarray()
-        return Start((inside @ counts).T.toarray(order="C"), logits - logits.mean(axis=1, keepdims=True))
 
     def _seed_terms(self, counts: sparse.csr_array) -> sparse.csr_array:
         """(S, terms) ones at each seeded topic's words and phrases, if the (D, terms) counts have them."""

@@ -205,7 +205,8 @@ class TNG(GibbsModel):
 
     def _fit_chain(self, data: PhraseCorpus, n_topics: int) -> None:
         rng, words = np.random.default_rng(self.random_state_), Cliques.of_one(data.words, data.word_starts)
-        lda = CliqueChain(words, len(data.vocabulary), n_topics, self.beta, rng)
+        first = rng.integers(n_topics, size=len(data.words), dtype=np.int32)
+        lda = CliqueChain(words, len(data.vocabulary), n_topics, self.beta, first)
         lda.anneal(self.alpha_sum, self.annealing, rng)  # a bound word says little of its topic, so LDA finds those
         chain = NgramChain(data, lda.topics, n_topics, self._priors(), rng)
         self._run(chain)

@@ -12,7 +12,7 @@ import pandas as pd
 from topicweft.analysis.coherence import TOP_TERMS
 from topicweft.methods import METHODS
 from topicweft.reproduce.claims.verdicts import Scores, exactly, share_of
-from topicweft.reproduce.config import VARIANTS
+from topicweft.reproduce.config import OTHER_BASELINES, VARIANTS
 from topicweft.reproduce.datasets.plan import Corpora, CorpusFacts
 from topicweft.reproduce.phrasectm.study import labelling_times, read_logs
 from topicweft.reproduce.phrasectm.tables import read_rows
@@ -37,6 +37,7 @@ _FILM_REVIEWS = "imdb"
 _NO_EDGES = "Stage two found no edges."
 _PHRASE_TITLES = {
     **{name: variant.title for name, variant in VARIANTS.items()},
+    **OTHER_BASELINES,
     "phrasectm": "PhraseCTM with our defaults",
     "words": "the count of words",
     "phrases": "the count of phrases",

@@ -43,6 +43,7 @@ _BUILT_IN: dict[tuple[Kind, str], CorpusFacts] = {
     ("phrases", "mathematics"): CorpusFacts("Mathematics", "Mathematics", stand_in=True),
     ("phrases", "chemistry"): CorpusFacts("Chemistry", "Chemistry", stand_in=True),
     ("phrases", "argentina"): CorpusFacts("Argentina", "Argentina", stand_in=True),
+    ("phrases", "imdb"): CorpusFacts("IMDB", None, stand_in=False),
 }
 TITLE_LISTS = {"mathematics": "mathematics-titles", "chemistry": "chemistry-titles"}  # datasets in the catalogue
 BUILT_IN_SUBJECTS = ("mathematics", "chemistry", "argentina")

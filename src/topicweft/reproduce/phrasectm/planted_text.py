@@ -1,17 +1,19 @@
-"""Text whose topics and correlations are known."""
+"""Text whose topics, correlations and effects are known."""
 
 from itertools import product
 from typing import NamedTuple
 
 import numpy as np
+import pandas as pd
+from scipy.optimize import linear_sum_assignment
 from scipy.special import softmax
+from sklearn.preprocessing import normalize
 
 from topicweft.corpus import Corpus
 from topicweft.models.phrase.base import write_documents
 
 _BLOCK_SIZE = 5
 _WORDS_A_TOPIC, _PHRASES_A_TOPIC = 50, 15
-_CONCENTRATION = 100  # of the Dirichlet that a topic's words come from, in all
 _SYLLABLES = ["".join(letters) for letters in product("bdfgklmnprtvz", "aeiou")]
 
 
@@ -20,6 +22,47 @@ class PlantedText(NamedTuple):
     vocabulary: list[str]
     word_topics: np.ndarray  # (K, V), rows sum to 1
     covariance: np.ndarray  # (K, K), not centred
+
+
+class PlantedSurvey(NamedTuple):
+    corpus: Corpus  # its metadata has `group`, `time`, and `permuted`, which is `group` shuffled
+    vocabulary: list[str]
+    word_topics: np.ndarray
+    shares: np.ndarray  # (D, K)
+
+
+def plant_survey(length: float, seed: int, *, separated: bool = False, n_documents: int = 1500) -> PlantedSurvey:
+    """Eight topics of 1,000 words, of which four depend on a group and two on time. Lengths are Poisson.
+
+    A topic is 0.3 of one Zipf law, and 0.7 of a shuffled one. `separated` topics share no word.
+    """
+    rng, vocabulary, zipf = np.random.default_rng(seed), _invent_words(1000), 1 / (np.arange(1000) + 5)
+    topics = np.array([0.3 * zipf + 0.7 * rng.permutation(zipf) for _ in range(8)])
+    if separated:
+        topics = np.kron(np.eye(8), zipf[:125])
+    topics /= topics.sum(axis=1, keepdims=True)
+    group, time = rng.integers(2, size=n_documents), rng.random(n_documents)
+    logits = rng.normal([0.3, 0.3, -0.2, -0.2, 0, 0, 0.4, -0.6], 2, (n_documents, 8))
+    logits += np.outer(group - 0.5, [0.8, -0.8, 0.4, -0.4, 0, 0, 0, 0])
+    logits += np.outer(np.sin(np.pi * (time - 0.5)), [0, 0, 0, 0, 0.6, -0.6, 0, 0])
+    shares = softmax(logits, axis=1)
+    words = [rng.choice(vocabulary, max(1, rng.poisson(length)), p=mixture).tolist() for mixture in shares @ topics]
+    metadata = pd.DataFrame({"group": group, "time": time, "permuted": rng.permutation(group)})
+    return PlantedSurvey(Corpus(write_documents(words), metadata=metadata), vocabulary, topics, shares)
+
+
+def match_topics(
+    planted: PlantedText | PlantedSurvey, words: list[str], topics: np.ndarray
+) -> tuple[np.ndarray, np.ndarray]:
+    """For each planted topic, the row of (K, words) `topics` that stands for it, and their cosine."""
+    columns = pd.Index(planted.vocabulary).get_indexer(pd.Index(words))
+    cosines = normalize(planted.word_topics)[:, columns] @ normalize(topics).T
+    rows, matched = linear_sum_assignment(cosines, maximize=True)
+    return matched, cosines[rows, matched]
+
+
+def _invent_words(n_words: int) -> list[str]:
+    return ["".join(_SYLLABLES[i] for i in np.unravel_index(n, 3 * [len(_SYLLABLES)])) for n in range(n_words)]
 
 
 def block_covariance(n_topics: int, correlation: float, variance: float, block_size: int = _BLOCK_SIZE) -> np.ndarray:
@@ -32,7 +75,7 @@ def plant_text(
     *,
     correlation: float = 0.7,
     variance: float = 4.0,
-    shared_words: float = 0.0,
+    concentration: float = 30.0,
     n_documents: int = 8000,
     words_per_document: float = 70,
     phrases_per_document: float = 3,
@@ -40,15 +83,13 @@ def plant_text(
 ) -> PlantedText:
     """Write documents from a CTM whose topics are correlated in blocks of five. Lengths are Poisson.
 
-    Topics scatter around Zipf's law, so all use the commonest words. With `shared_words`, each also takes that share of
-    its words from a list that it has in common with a topic of another block. A phrase is two of its topic's words.
+    Topics are a Dirichlet draw around Zipf's law, so all use the commonest words, and a higher `concentration` makes
+    them more alike. A phrase is two of its topic's words.
     """
     rng = np.random.default_rng(seed)
     n_words = _WORDS_A_TOPIC * n_topics
-    vocabulary = ["".join(_SYLLABLES[i] for i in np.unravel_index(n, 3 * [len(_SYLLABLES)])) for n in range(n_words)]
-    zipf = 1 / (np.arange(n_words) + 50)
-    own, common = rng.dirichlet(_CONCENTRATION * zipf / zipf.sum(), (2, n_topics))
-    word_topics = (1 - shared_words) * own + shared_words * common[np.arange(n_topics) % -(-n_topics // 2)]
+    vocabulary, zipf = _invent_words(n_words), 1 / (np.arange(n_words) + 50)
+    word_topics = rng.dirichlet(concentration * zipf / zipf.sum(), n_topics)
     covariance = block_covariance(n_topics, correlation, variance)
     shares = softmax(rng.multivariate_normal(np.zeros(n_topics), covariance, n_documents, method="cholesky"), axis=1)
     word_counts, phrase_counts = (

@@ -16,6 +16,7 @@ from topicweft.models.phrase.variational import centred_correlation
 from topicweft.phrases.encoded import PhraseCorpus
 from topicweft.ragged import offsets
 from topicweft.reproduce.phrasectm import EDGE_THRESHOLD, RECURRENCE_THRESHOLD
+from topicweft.reproduce.phrasectm.planted_text import block_covariance
 from topicweft.text.tokens import count_matrix
 
 _CONCENTRATION = 0.02  # of the Dirichlet that the topics come from
@@ -72,8 +73,7 @@ def plant_correlations(
 ) -> Planted:
     """Draw from a CTM whose topics are correlated within blocks and not between them. Lengths are Poisson."""
     rng = np.random.default_rng(seed)
-    blocks = np.arange(n_topics) // block_size
-    covariance = variance * (correlation * (blocks[:, None] == blocks) + (1 - correlation) * np.eye(n_topics))
+    covariance = block_covariance(n_topics, correlation, variance, block_size)
     phrase_topics = rng.dirichlet(np.full(n_phrases, _CONCENTRATION), n_topics)
     eta = rng.multivariate_normal(np.zeros(n_topics), covariance, n_documents, method="cholesky")
     lengths = rng.poisson(phrases_per_document, n_documents)

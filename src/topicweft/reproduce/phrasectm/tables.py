@@ -8,14 +8,18 @@ import pandas as pd
 from topicweft.analysis.coherence import TOP_TERMS
 from topicweft.files import read_json
 from topicweft.phrases.encoded import PhraseCorpus
-from topicweft.reproduce.config import VARIANTS
+from topicweft.reproduce.config import OTHER_BASELINES, VARIANTS
 from topicweft.reproduce.datasets.plan import Corpora
 from topicweft.reproduce.phrasectm import EDGE_THRESHOLD, RECURRENCE_THRESHOLD
 from topicweft.reproduce.tables import out_of, read_paper, write_table
 
 _MINERS = {"autophrase": "AutoPhrase", "builtin": "the built-in miner"}
 
-TITLES = {**{name: variant.title for name, variant in VARIANTS.items()}, "sparsetp": "SparseTP, as published"}
+TITLES = {
+    **{name: variant.title for name, variant in VARIANTS.items()},
+    **OTHER_BASELINES,
+    "sparsetp": "SparseTP, as published",
+}
 
 _BESIDE_NPMI = ("npmi_minus_one", "npmi_padded", "pairs_seen", "pairs_nested", "diversity", "short_topics")
 _REFERENCES = {
@@ -116,7 +120,8 @@ def _npmi_notes(fits: pd.DataFrame, paper: Path) -> list[str]:
         " npmi minus one. Npmi padded also gives 0 for each pair that a short topic lacks. A pair is nested if one"
         " phrase holds the other, and diversity is the share of distinct phrases: nesting and repeats both raise NPMI.",
         "PhraseCTM(-) is the model as printed without its links. TNG finds its own phrases. CTM on words is not"
-        " comparable, since it is scored on single words.",
+        " comparable, since it is scored on single words. The paper lacks PhraseCTM+, NMF, k-means, and PhraseLDA with"
+        " the start and lists of PhraseCTM+.",
         f"The paper has {theirs['n_topics']} topics throughout; the topics column shows where we have fewer. Our copy"
         f" of it lacks the figure's values. Its text gives this ranking: {ranking}.",
     ]

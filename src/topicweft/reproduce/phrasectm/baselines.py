@@ -1,0 +1,50 @@
+"""What an analyst would try in place of a topic model: NMF, and clusters of documents in BERTopic's style."""
+
+import warnings
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from scipy import sparse
+from sklearn.cluster import KMeans
+from sklearn.decomposition import NMF, TruncatedSVD
+from sklearn.exceptions import ConvergenceWarning
+from sklearn.feature_extraction.text import TfidfTransformer
+from sklearn.preprocessing import normalize
+from threadpoolctl import threadpool_limits
+
+from topicweft.files import write_json
+from topicweft.models.phrase.base import by_cohesion
+from topicweft.phrases.encoded import PhraseCorpus
+
+_KEPT_TERMS, _LEAST_DOCUMENTS, _DIMENSIONS, _MOST_PASSES = 20, 5, 100, 100
+
+
+@threadpool_limits.wrap(limits=1)
+def fit_baseline(encoded: Path, summary: Path, n_topics: int, about: dict[str, Any]) -> None:
+    """Both read the TF-IDF of words and phrases, and list their phrases by cohesion, as the other baselines do."""
+    data = PhraseCorpus.load(encoded)
+    words, phrases = data.word_counts(), data.phrase_counts()
+    counts = sparse.hstack([words[:, (words > 0).sum(axis=0) >= _LEAST_DOCUMENTS], phrases], format="csr")
+    table = TfidfTransformer(sublinear_tf=True).fit_transform(sparse.csr_matrix(counts, dtype=np.float32))
+    if about["model"] == "nmf":
+        fit = NMF(n_topics, init="nndsvda", tol=1e-3, max_iter=_MOST_PASSES, random_state=about["seed"])
+        with warnings.catch_warnings(action="ignore", category=ConvergenceWarning):  # the summary says so
+            weights = fit.fit(table).components_[:, -phrases.shape[1] :]
+    else:
+        points = TruncatedSVD(min(_DIMENSIONS, *table.shape), random_state=about["seed"]).fit_transform(table)
+        fit = KMeans(n_topics, n_init=3, max_iter=_MOST_PASSES, random_state=about["seed"]).fit(normalize(points))
+        by_cluster = (phrases.T @ np.eye(n_topics)[fit.labels_]).T
+        weights = by_cluster * np.log1p(by_cluster.sum() / n_topics / np.maximum(by_cluster.sum(axis=0), 1))
+    topics = normalize(weights.astype(float), "l1")
+    filled = topics.any(axis=1)
+    ranked = np.zeros_like(topics)
+    ranked[filled] = by_cohesion(topics[filled], phrases)
+    lists = {
+        name: [
+            [data.phrase_list[i] for i in np.argsort(-row, kind="stable")[:_KEPT_TERMS] if row[i] > 0] for row in rows
+        ]
+        for name, rows in (("topics", ranked), ("topics_by_probability", topics))
+    }
+    facts = {"miner": data.miner["name"], "converged": fit.n_iter_ < _MOST_PASSES, "passes": int(fit.n_iter_)}
+    write_json(summary, {**about, "settings": {"ranking": "cohesion"}, **facts, **lists})
