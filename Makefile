@@ -4,9 +4,10 @@ AUTOPHRASE ?= yes
 UV ?= uv
 LOWEST ?= .venv/lowest
 BIN := .venv/bin
-# Python compiles the modules that it uses, which is far quicker than pip compiling them all.
 INSTALL := $(BIN)/python -m pip install --quiet --disable-pip-version-check --no-compile
 PINNED := $(INSTALL) --constraint envs/requirements.txt
+# pip would compile on one core, and the libraries' own tests too. A file that cannot be compiled is never imported.
+COMPILE := $(BIN)/python -m compileall -qq -j 0 -x '/tests/' .venv/lib src || true
 
 .PHONY: reproduce install test test-full test-lowest lint unit smoke smoke-slurm benchmark reference pins
 
@@ -63,14 +64,17 @@ pins:
 	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "topicweft needs Python 3.11 or newer: make PYTHON=...")'
 	$(PYTHON) -m venv .venv
 	$(PINNED) --editable '.[embeddings]'
+	@$(COMPILE)
 	@touch $@
 
 .venv/has-dev .venv/has-full .venv/has-slurm: .venv/has-%: .venv/has-package
 	$(PINNED) --editable '.[$*]'
+	@$(COMPILE)
 	@touch $@
 
 .venv/has-peers: envs/benchmark.txt | .venv/has-package
 	$(PINNED) --requirement $<
+	@$(COMPILE)
 	@touch $@
 
 .venv/has-mallet: | .venv/has-package

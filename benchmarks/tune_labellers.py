@@ -29,7 +29,7 @@ GRID: dict[str, list[float]] = {
 
 def mean_accuracy(tasks: list[tuple[Draw, Task]], model: str, settings: dict[str, float]) -> float:
     scores = [score(sentence_labels(draw.test), *task.label(model, Settings(**settings))) for draw, task in tasks]
-    return float(np.mean([one["accuracy"] for one in scores], dtype=float))
+    return float(np.array([one["accuracy"] for one in scores]).mean())
 
 
 def main(models: list[str]) -> None:

@@ -201,9 +201,7 @@ use rule job from base as tabulate_fitness with:
 use rule job from base as tabulate_ordering with:
     input:
         fits=expand("results/<run>/strtm/{corpus}/ordering/{model}.json", corpus=STRTM_CORPORA, model=ORDERERS),
-        documents=expand(
-            "results/<run>/strtm/{corpus}/ordering/{model}.jsonl", corpus=STRTM_CORPORA, model=ORDERERS
-        ),
+        documents=expand("results/<run>/strtm/{corpus}/ordering/{model}.jsonl", corpus=STRTM_CORPORA, model=ORDERERS),
         paper=f"{ROOT}/config/papers/strtm.yaml",
     output:
         table=table_files("results/<run>/tables/strtm_figure3_ordering"),

@@ -1,14 +1,19 @@
 import numpy as np
 import pytest
 from scipy import sparse
+from scipy.special import softmax
 
 from tests.invented import SUBJECTS, reviews, small_model
 from tests.models.phrase.test_correlated import K, assert_recovers, planted
 from topicweft import PhraseCTMPlus, TopicweftError, load_model
+from topicweft.models.phrase.edges import sweep
 from topicweft.models.phrase.factors import factor_start
 from topicweft.models.phrase.lists import LISTED, repeats, weigh_together
 from topicweft.models.phrase.plus import likeliest_smoothing
+from topicweft.models.phrase.stage_two import Chunk
+from topicweft.models.phrase.variational import as_term_rows
 from topicweft.phrases.passages import repeated_words
+from topicweft.reproduce.phrasectm.planted_text import match_topics, plant_text
 
 REVIEWS = reviews(200)
 
@@ -109,3 +114,37 @@ def test_lists_repeat_neither_themselves_nor_one_another():
     listed = [terms[i] for row in weights for i in np.argsort(-row)[:LISTED]]
     assert len(set(listed)) == 2 * LISTED
     assert sum(term.startswith("hard") for term in listed[:LISTED]) == 1
+
+
+def test_subjects_that_always_come_mixed_and_their_edges_are_found(tmp_path):
+    text = plant_text(15, n_documents=1000, seed=3)
+    PhraseCTMPlus(15, n_threads=1).fit(text.corpus).save(tmp_path / "model")
+    model = load_model(tmp_path / "model")
+    matched, cosines = match_topics(text, model.vocabulary_, model.word_topics_)
+    assert cosines.min() > 0.85
+    blocks = np.argsort(matched) // 5
+    edges = model.edges_
+    assert len(edges) >= 28  # of 30
+    assert (blocks[edges["source"]] == blocks[edges["target"]]).all()
+    assert (edges["low"] < edges["correlation"]).all() and (edges["correlation"] < edges["high"]).all()
+
+
+def test_uncorrelated_topics_get_no_edge():
+    assert PhraseCTMPlus(8, n_threads=1).fit(plant_text(8, correlation=0, n_documents=400).corpus).edges_.empty
+
+
+def test_the_sampler_of_logits_has_the_posterior_that_weighting_prior_draws_gives():
+    rng, n_chains = np.random.default_rng(0), 4000
+    mean, covariance = np.array([0.5, 0, -0.5]), np.array([[2, 1, 0], [1, 2, -0.5], [0, -0.5, 1]])
+    topics, words = rng.dirichlet(np.ones(4), 3), np.array([0, 0, 1, 3, 0], dtype=np.int32)
+    draws = rng.multivariate_normal(np.zeros(3), covariance, 200_000)
+    weights = (softmax(draws + mean, axis=1) @ topics)[:, words].prod(axis=1)
+    offsets, chunk = np.zeros((3, n_chains), "f4"), Chunk(np.arange(n_chains + 1) * 5, np.tile(words, n_chains))
+    for _ in range(40):
+        sweep(offsets, chunk, as_term_rows(topics), mean.astype("f4"), np.linalg.inv(covariance).astype("f4"), rng)
+    np.testing.assert_allclose(offsets.mean(axis=1), np.average(draws, axis=0, weights=weights), atol=0.08)
+    np.testing.assert_allclose(np.cov(offsets), np.cov(draws.T, aweights=weights), atol=0.15)
+
+
+def test_phraselda_can_take_the_same_start():
+    assert agreement(small_model("phraselda", start="factors", ranking="together").fit(REVIEWS), REVIEWS) > 0.97

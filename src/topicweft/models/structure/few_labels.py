@@ -35,7 +35,7 @@ def guess_labels(topics: np.ndarray, starts: np.ndarray, sets: np.ndarray, named
                 else:  # one topic at a time could never make two labels change places
                     own = current[topic]
                     candidates = np.where(current == labels, own, np.where(current == own, labels, current))
-                current = candidates[(warmth * maps.score(candidates) + rng.gumbel(size=n_labels)).argmax()]
+                current = candidates[(warmth * maps.score(candidates) + rng.gumbel(size=n_labels)).argmax(), :]
             if sweep >= _SWEEPS // 2:
                 drawn.append(current)
     return normalised(topics @ maps.as_probabilities(np.array(drawn)).mean(axis=0) * _NAME_ODDS**named)

@@ -265,13 +265,13 @@ class StrTMPlus(ChainModel):
         return name_terms(names, self.vocabulary_, (len(is_content), self.n_topics_)) & is_content[:, None]
 
     def _has_few_label_sets(self, data: Encoded) -> bool:
-        n_sets = np.count_nonzero(data.labels.any(axis=1) & (np.diff(data.document_starts) > 0))
+        n_sets = int(np.count_nonzero(data.labels.any(axis=1) & (np.diff(data.document_starts) > 0)))
         return data.clamps is None and 0 < n_sets <= min(self.few_label_sets, data.n_documents / 2)
 
     def _guess_from_few_sets(self, data: Encoded) -> np.ndarray:
         """(T, L) counts. Fits of two sizes are averaged, since either may cut the parts otherwise than the labels."""
         n_labels, is_labelled = len(self.labels_), data.labels.any(axis=1)
-        seeded = self._seed_matrix().any(axis=1)
+        seeded = self._seed_matrix().sum(axis=1) > 0
         doubtful = np.minimum(self.label_counts_, is_labelled.sum() - self.label_counts_) < _TELLING_SETS
         if names := [label for k, label in enumerate(self.labels_) if doubtful[k] and not seeded[k]]:
             log.warning(

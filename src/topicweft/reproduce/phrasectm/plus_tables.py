@@ -23,7 +23,8 @@ def tabulate_plus(
 ) -> None:
     notes = [
         "Means over the seeds of Figure 3, on its phrases. The reference holds no fitted page, and a pair that a short"
-        " topic lacks scores 0. A gain is relative. The best baseline is among PhraseLDA, TNG, LDA, CTM, NMF and k-means."
+        " topic lacks scores 0. A gain is relative. The best baseline is among PhraseLDA, TNG, LDA, CTM, NMF and"
+        " k-means."
     ]
     write_table(summary_table(read_rows([npmi])), summary, "PhraseCTM+: NPMI at a glance", notes)
 
@@ -35,8 +36,8 @@ def tabulate_plus(
         "Each model has its defaults, mines its own phrases, and is scored on a held-out quarter. PhraseCTM's names are"
         " the heads of its lists. The other rows change one thing in PhraseCTM+, or give PhraseCTM its phrases.",
         "Coverage is the share of documents that hold a listed phrase. Purity is of each document's largest topic,"
-        " against its label. Completion is a log likelihood, and compares only rows with the same phrases. Weak unmarked"
-        " counts the topics with no mark whose name has a fidelity under 0.2.",
+        " against its label. Completion is a log likelihood, and compares only rows with the same phrases. Weak"
+        " unmarked counts the topics with no mark whose name has a fidelity under 0.2.",
     ]
     write_table(table, ablations, "PhraseCTM+ from raw text, on held-out documents", notes)
 
@@ -52,8 +53,8 @@ def tabulate_plus(
     )
     notes = [
         "Planted text, fitted from raw text; means over seeds. Similarity is the cosine with the planted topics' words."
-        " Correlated topics come in blocks of five, in documents of 70 words and 3 phrases. Found is the share of planted"
-        " pairs that are edges, and false the share of edges that were not planted."
+        " Correlated topics come in blocks of five, in documents of 70 words and 3 phrases. Found is the share of"
+        " planted pairs that are edges, and false the share of edges that were not planted."
     ]
     write_table(table, recovery, "PhraseCTM+ on planted topics and edges", notes)
 
