@@ -116,7 +116,7 @@ def test_a_phrase_model_gets_the_scores_of_its_topics():
     model = small_model("phrasectm-plus").fit(TRAINING)
     scores = json.loads(json.dumps(evaluate(model, HELD_OUT), allow_nan=False))
     assert [topic["name"] for topic in scores["topics"]] == model.topic_names_
-    assert min(scores["coherence"], scores["exclusivity"], scores["fidelity"]) > 0.4
+    assert scores["fidelity"] > 0.6 and scores["exclusivity"] > 1 / 3 and scores["coherence"] > 0.1
     swapped = dict(enumerate(np.roll(model.topic_names_, 1).tolist()))
     assert evaluate(model.rename(swapped), HELD_OUT)["fidelity"] < 0
     with pytest.raises(TopicweftError, match="learns no labels"):

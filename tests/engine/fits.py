@@ -11,6 +11,8 @@ N_SHARDS = 8
 
 def sharded(method, work_dir, **settings):
     """Its sample is half of the corpus."""
+    if method == "strtm":
+        settings.setdefault("n_init", 1)  # or the results that `on_result` counts would be those of its trial starts
     return small_model(method, **{"work_dir": work_dir, "sample_words": 6000, "max_iter": 6, **settings})
 
 

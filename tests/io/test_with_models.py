@@ -76,7 +76,7 @@ def test_the_language_goes_from_a_saved_corpus_to_the_model_and_on_to_new_text(r
         ("structure three.txt -k 4 --work-dir work", "-k 4 is more than the number of documents, 3"),
         ("structure absent.txt -k 2,201", "strtm-plus takes at most 200"),
         ("structure absent.txt -k 5000", "strtm-plus takes at most 200"),
-        ("phrases absent.txt -k 2001", "phrasectm takes at most 2,000"),
+        ("phrases absent.txt -k 2001", "phrasectm-plus takes at most 2,000"),
     ],
 )
 def test_too_many_topics_are_refused(run, tmp_path, line, message):

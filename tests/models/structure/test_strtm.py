@@ -55,7 +55,7 @@ def test_orders_are_scored_and_chosen_by_equation_12(unsure):
 
 def test_without_the_background_it_is_hmmlearns_model():
     model = StrTM(4, pi=1, max_iter=10).fit(CORPUS)
-    data = model._encode(CORPUS[:20])
+    data = model._encode(CORPUS[:20].without_labels())
     peer = MultinomialHMM(4, n_trials=10)
     peer.startprob_, peer.transmat_, peer.emissionprob_ = model.start_, model.transitions_, model.topic_words_
     counts, lengths = data.counts.toarray(), np.diff(data.document_starts)

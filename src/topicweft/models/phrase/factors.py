@@ -20,6 +20,7 @@ _LONG = 100  # terms; a longer document weighs no more
 _ROTATIONS = 20
 _REFINEMENTS = 3  # passes of non-negative least squares; more would bring the chatter back
 _COHESION, _REPEATS = 4.0, 2.0  # what they add to a factor's merit and take from it, beside its phrases' log support
+_COVERAGE = 0.25  # and what it gains by the log of the span that it adds
 _DOUBT = 0.3  # the share that is spread evenly, so that EM can still move a term or a document
 _TINY = 1e-5
 
@@ -40,8 +41,8 @@ def factor_start(
     usable = np.flatnonzero(spread >= min(fewest, spread.max()))
     table = _weigh(counts[:, usable], counts.sum(axis=1))
     some = np.sort(rng.permutation(counts.shape[0])[:_FACTORED_DOCUMENTS])
-    projection, loadings = _rotated_factors(table[some], n_topics + int(spare_factors * n_topics), rng)
-    kept = _best_factors(counts[some][:, n_words:], table[some] @ projection, n_topics)
+    projection, loadings, rotation = _rotated_factors(table[some], n_topics + int(spare_factors * n_topics), rng)
+    kept = _best_factors(counts[some][:, n_words:], table[some] @ projection, rotation[:n_topics], n_topics)
     scores, loadings = (np.maximum(part, 0) + _TINY for part in (table @ projection[:, kept], loadings[:, kept]))
     _refine(table, scores, loadings)
     if seed_terms is not None:
@@ -68,8 +69,11 @@ def _weigh(counts: sparse.csr_array, lengths: np.ndarray) -> sparse.csr_array:
 
 def _rotated_factors(
     table: sparse.csr_array, n_factors: int, rng: np.random.Generator
-) -> tuple[np.ndarray, np.ndarray]:
-    """(terms, F) weights that give a document's scores, and (terms, F) loadings. Those past the table's rank are 0."""
+) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """(terms, F) weights that give a document's scores, (terms, F) loadings, and the (axes, F) rotation.
+
+    Factors past the table's rank are 0.
+    """
     size, seed = min(n_factors, *table.shape), int(rng.integers(1 << 31))
     scores, strengths, axes = randomized_svd(table, size, n_iter=3, n_oversamples=20, random_state=seed)
     real = strengths > 1e-4 * strengths[0]
@@ -83,11 +87,16 @@ def _rotated_factors(
     turned = scores @ rotation
     rotation *= np.where((turned * turned * turned).sum(axis=0) < 0, -1, 1)
     rotation = np.pad(rotation, ((0, 0), (0, n_factors - len(rotation))))
-    return axes / strengths @ rotation, axes * strengths @ rotation
+    return axes / strengths @ rotation, axes * strengths @ rotation, rotation
 
 
-def _best_factors(phrase_counts: sparse.csr_array, scores: np.ndarray, n_topics: int) -> list[int]:
-    """Greedily, those whose top phrases are well attested, go together and are not the top phrases of one before."""
+def _best_factors(
+    phrase_counts: sparse.csr_array, scores: np.ndarray, on_main_axes: np.ndarray, n_topics: int
+) -> list[int]:
+    """Greedily, those whose top phrases are well attested, go together and are not the top phrases of one before.
+
+    So that no large subject is left out, a factor also gains by what it adds to the span of the corpus's main axes.
+    """
     n_documents, n_factors = scores.shape
     present = sparse.csc_array(phrase_counts > 0, dtype=np.float32)
     members = sparse.csr_array(
@@ -99,9 +108,11 @@ def _best_factors(phrase_counts: sparse.csr_array, scores: np.ndarray, n_topics:
     merits = np.log(np.take_along_axis(support, tops, axis=1) + 0.5).mean(axis=1)
     merits += _COHESION * np.array([affinity(present[:, top]).mean() for top in tops])
     kept: list[int] = []
-    uses = np.zeros(support.shape[1])
+    uses, new = np.zeros(support.shape[1]), on_main_axes.astype(float)
     for _ in range(min(n_topics, n_factors)):
-        kept.append(int(np.argmax(merits - _REPEATS * uses[tops].mean(axis=1))))
+        added = (new**2).sum(axis=0) + 1e-9
+        kept.append(int(np.argmax(merits - _REPEATS * uses[tops].mean(axis=1) + _COVERAGE * np.log(added))))
+        new -= np.outer(new[:, kept[-1]], new[:, kept[-1]] @ new) / added[kept[-1]]
         merits[kept[-1]] = -np.inf
         uses[tops[kept[-1]]] += 1
     return kept

@@ -9,11 +9,12 @@ import numpy as np
 from topicweft.models.structure.chain import normalised
 
 _NOISE = 0.25  # the share of a topic's sentences that have other labels than its own
-_SENTENCE_POWER = 0.5  # a document's sentences err together
-_NAME_WEIGHT = 3.5  # sentences that hold a label's name count as at most so many labelled ones
+_SENTENCE_POWER, _USE_POWER = 0.8, 1.5  # a document's sentences err together
+_NAME_IS_TELLING = 0.5  # the chance; "our method" is more often in a result than in a method
+_NAME_WEIGHT = 7.0  # sentences that hold a label's name count as at most so many labelled ones
 _NAME_PRIOR, _NAME_HALF = 5, 10  # sentences
 _NAME_ODDS = 5.0  # that a sentence has the label which it names
-_CHAINS, _SWEEPS = 4, 12
+_CHAINS, _SWEEPS = 10, 12
 
 
 def guess_labels(topics: np.ndarray, starts: np.ndarray, sets: np.ndarray, named: np.ndarray, seed: int) -> np.ndarray:
@@ -67,8 +68,5 @@ class _Maps:
         log_unused = np.add.reduceat(np.log1p(-np.minimum(allowed / inside, 0.999)), self._firsts, axis=1)
         used = np.log(-np.expm1(np.minimum(log_unused, -1e-9))) * self._sets
         lifts = np.einsum("lm,cml->cl", self._where_named, given_topic) / (self._topic_shares @ given_topic)
-        return (
-            _SENTENCE_POWER * np.log(inside).sum(axis=(1, 2))
-            + used.sum(axis=(1, 2))
-            + np.log(lifts) @ self._name_weights
-        )
+        names = np.log(_NAME_IS_TELLING * lifts**self._name_weights + 1 - _NAME_IS_TELLING).sum(axis=1)
+        return _SENTENCE_POWER * np.log(inside).sum(axis=(1, 2)) + _USE_POWER * used.sum(axis=(1, 2)) + names
