@@ -24,3 +24,5 @@ phrasectm:
   seeds: [0]
   sweep: {n_topics: 30, documents: 3000, kappas: [0.001, 1, 10, 1000], thresholds: [0.2, 0.6], seeds: [0]}
   plus: {n_topics: 20, documents: 1500, planted_topics: 30}
+
+effects: {replicates: 2}

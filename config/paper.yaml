@@ -22,3 +22,5 @@ phrasectm:
   study: {corpora: [mathematics, argentina]}
   plus: {corpora: [newsgroups, pubmed, imdb]}
   planted: {seeds: [100, 101, 102]}
+
+effects: {replicates: 30}

@@ -30,3 +30,5 @@ phrasectm:
   sweep: {kappas: [0.001, 1000], thresholds: [0.2], seeds: [0]}
   planted: {cases: [{n_topics: 10}], documents: 1000}
   plus: {documents: 150, planted_topics: 10}
+
+effects: {replicates: 1, documents: 150}

@@ -24,11 +24,15 @@ _EXPORTS = {
     "TopicweftError": "errors",
     "WordCTM": "models.phrase.ctm",
     "choose_n_topics": "analysis.selection",
+    "effects": "analysis.effects",
     "evaluate": "analysis.evaluation",
+    "extract": "analysis.extraction",
     "load_model": "models.loading",
     "measure_stability": "analysis.selection",
+    "plot": "report.plots",
     "pyldavis_arrays": "analysis.export",
     "read_corpus": "io",
+    "subjects_by_part": "analysis.extraction",
     "to_label": "analysis.labelling",
     "typical_documents": "analysis.examples",
     "typical_sentences": "analysis.examples",
@@ -37,10 +41,13 @@ _EXPORTS = {
 __all__ = list(_EXPORTS)
 
 if TYPE_CHECKING:  # so that type checkers and editors see the real classes
+    from topicweft.analysis.effects import effects as effects
     from topicweft.analysis.evaluation import evaluate as evaluate
     from topicweft.analysis.examples import typical_documents as typical_documents
     from topicweft.analysis.examples import typical_sentences as typical_sentences
     from topicweft.analysis.export import pyldavis_arrays as pyldavis_arrays
+    from topicweft.analysis.extraction import extract as extract
+    from topicweft.analysis.extraction import subjects_by_part as subjects_by_part
     from topicweft.analysis.labelling import to_label as to_label
     from topicweft.analysis.selection import choose_n_topics as choose_n_topics
     from topicweft.analysis.selection import measure_stability as measure_stability
@@ -63,6 +70,7 @@ if TYPE_CHECKING:  # so that type checkers and editors see the real classes
     from topicweft.models.structure.strtm import StrTM as StrTM
     from topicweft.models.structure.strtm_plus import StrTMPlus as StrTMPlus
     from topicweft.report.page import write_report as write_report
+    from topicweft.report.plots import plot as plot
 else:
 
     def __getattr__(name: str) -> Any:

@@ -2,6 +2,7 @@
 
 import os
 import sys
+from importlib.util import find_spec
 from pathlib import Path
 
 
@@ -60,7 +61,6 @@ PHRASE_MODELS = [*VARIANTS, *OTHER_BASELINES]
 ORDERERS = [RIDGE, *ORDERING_METHODS]
 TUNED_METHODS = [method for method in SUPERVISION if STRTM.grid_of(method)]
 JUDGED = {paper: facts for paper, facts in (("strtm", STRTM_CORPORA), ("phrasectm", PHRASE_FACTS)) if facts}
-ANALYSES = SETTINGS.analysis.chosen()
 # A corpus that was added for a paper's experiments is analysed only on request.
 OWN_ALONE = [name for name in SETTINGS.data.own if name not in {*STRTM.corpora, *PHRASECTM.corpora}]
 
@@ -129,6 +129,15 @@ def datasets_of_the_run():
     if "newsgroups" in PHRASECTM.corpora:
         datasets.add("sparsetp")
     return [*sorted(datasets), *(f"own/{name}" for name in OWN_ALONE)]
+
+
+def analysis_of(wildcards):
+    return SETTINGS.analysis.of(wildcards.corpus)
+
+
+def analysed(suffix, corpora):
+    folder = "results/<run>/analysis"
+    return [f"{folder}/{name}/{family}.{suffix}" for name in corpora for family in SETTINGS.analysis.of(name).chosen()]
 
 
 def if_tuned(path):

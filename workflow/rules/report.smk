@@ -57,7 +57,6 @@ use rule job from base as analyse_corpus with:
         topics="results/<run>/analysis/{corpus}/{family}.topics.json",
         sentences="results/<run>/analysis/{corpus}/{family}.sentences.csv",
         documents="results/<run>/analysis/{corpus}/{family}.documents.csv",
-        report="results/<run>/analysis/{corpus}/{family}.html",
     log:
         "results/<run>/logs/analyse_corpus/{corpus}.{family}.log",
     wildcard_constraints:
@@ -69,8 +68,30 @@ use rule job from base as analyse_corpus with:
         step=step(
             "analysis.analyse_corpus",
             own=lambda wildcards: SETTINGS.data.own[wildcards.corpus],
-            method=lambda wildcards: ANALYSES[wildcards.family][0],
-            settings=lambda wildcards: ANALYSES[wildcards.family][1],
+            method=lambda wildcards: analysis_of(wildcards).chosen()[wildcards.family][0],
+            settings=lambda wildcards: analysis_of(wildcards).chosen()[wildcards.family][1],
+        ),
+
+
+# Apart from the fit, so that a new formula does not repeat it.
+use rule job from base as present_analysis with:
+    input:
+        model="results/<run>/analysis/{corpus}/{family}.model",
+    output:
+        report="results/<run>/analysis/{corpus}/{family}.html",
+        findings=directory("results/<run>/analysis/{corpus}/{family}.findings"),
+    log:
+        "results/<run>/logs/present_analysis/{corpus}.{family}.log",
+    wildcard_constraints:
+        family="structure|phrases",
+    resources:
+        mem_mb=3000,
+    params:
+        step=step(
+            "findings.present_analysis",
+            own=lambda wildcards: SETTINGS.data.own[wildcards.corpus],
+            formula=lambda wildcards: analysis_of(wildcards).formula,
+            cluster=lambda wildcards: analysis_of(wildcards).cluster,
         ),
 
 
@@ -82,7 +103,8 @@ use rule job from base as record_run with:
             *rules.claims.input,
             *rules.strtm.input,
             *rules.phrasectm.input,
-            *expand("results/<run>/analysis/{corpus}/{family}.html", corpus=OWN_ALONE, family=ANALYSES),
+            *rules.effects.input,
+            *analysed("html", OWN_ALONE),
         ],
     output:
         record="results/<run>/run.json",

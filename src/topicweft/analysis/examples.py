@@ -14,6 +14,7 @@ from topicweft.errors import SettingsError
 from topicweft.io import read_corpus
 from topicweft.models.base import TopicModel
 from topicweft.models.structure.base import StructureModel
+from topicweft.models.structure.ordering import single_moves
 from topicweft.progress import progress
 from topicweft.ragged import offsets
 from topicweft.text.tokens import Tokens, tokenize
@@ -24,6 +25,7 @@ _USUAL_LENGTHS = (35, 85)  # percentiles
 _N_TERMS, _ENOUGH_TERMS = 20, 3
 _SHORTLIST = 100  # texts of a topic that are searched for its top terms
 _N_SHUFFLES = 50
+_MOST_MOVES = 20  # places that are tried for a sentence
 _MIN_SENTENCES = 3  # two sentences have only two orders, so neither stands out
 
 
@@ -142,6 +144,58 @@ class AnnotatedCorpus:
                     found.append(self._document(position, float((scores.mean() - scores[0]) / scores.std())))
                 advance(1)
         return sorted(found, key=lambda example: (-example.score, example.position))[:n]
+
+    def sentence_topics(self, position: int) -> np.ndarray:
+        return self.inference.sentence_topics[self.sentence_starts[position] : self.sentence_starts[position + 1]]
+
+    def mean_positions(self) -> np.ndarray:
+        """(D, K) the mean place of each topic's sentences, from 0 to 1; NaN without any, or with nothing to precede."""
+        lengths, topics = np.diff(self.sentence_starts), self.inference.sentence_topics
+        documents = np.repeat(np.arange(len(lengths)), lengths)
+        places = (np.arange(len(topics)) - self.sentence_starts[documents] + 0.5) / lengths[documents]
+        counted = (topics >= 0) & (self.has_known_word & (lengths > 1))[documents]
+        sums, counts = np.zeros((2, len(lengths), self.model.n_topics_))
+        np.add.at(sums, (documents[counted], topics[counted]), places[counted])
+        np.add.at(counts, (documents[counted], topics[counted]), 1)
+        return sums / np.where(counts, counts, np.nan)
+
+    def usual_order(self) -> list[int]:
+        """The topics that documents have, so that as few documents as can be have two of them the other way round."""
+        places = self.mean_positions()
+        before = np.array([(column[:, None] < places).sum(axis=0) for column in places.T])
+        leads = before - before.T
+        used = np.flatnonzero(~np.isnan(places).all(axis=0))
+        order = used[np.argsort(np.nanmean(places[:, used], axis=0), kind="stable")].tolist()
+        for topic in order * len(order):
+            place = order.index(topic)
+            order.remove(topic)
+            gains = np.concatenate([[0], np.cumsum(leads[order, topic])])
+            order.insert(int(gains.argmax()) if gains.max() > gains[place] else place, topic)
+        return order
+
+    def position_profiles(self, n_bins: int = 10) -> np.ndarray:
+        """(topics, bins): how each topic's sentences spread from the start of their documents to the end.
+
+        Sentence i of n covers the part from i / n to (i + 1) / n, so short documents leave no false peaks.
+        """
+        lengths = np.diff(self.sentence_starts)
+        n = np.repeat(lengths, lengths)
+        place = np.arange(len(n)) - np.repeat(self.sentence_starts[:-1], lengths)
+        known = self.inference.known_words > 0
+        topics, n_topics = self.inference.sentence_topics[known], self.model.n_topics_
+        cumulative = [
+            np.bincount(topics, np.clip(edge * n - place, 0, 1)[known], minlength=n_topics)
+            for edge in np.linspace(0, 1, n_bins + 1)
+        ]
+        return np.diff(cumulative, axis=0).T / np.maximum(cumulative[-1], 1)[:, None]
+
+    def misplaced_sentence(self, position: int) -> int:
+        """The sentence of a document whose move to another place would most raise the score of its order."""
+        assert isinstance(self.model, StructureModel)
+        n, scorer = len(self.corpus[position].sentences), next(self.model.order_scorers(self.corpus.take([position])))
+        targets = np.unique(np.linspace(0, n - 1, _MOST_MOVES).round().astype(int))
+        content = np.flatnonzero(self.sentence_topics(position) >= 0).tolist()
+        return int(max(content, key=lambda place: scorer.score(single_moves(n, place)[targets]).max()))
 
     def _document(self, position: int, score: float) -> Example:
         return Example(position, self.corpus[position].id, score, self.corpus[position].text)

@@ -11,7 +11,7 @@ from typing import Annotated
 import typer
 
 from topicweft import __version__
-from topicweft.cli import apply, describe, fit, reproduce
+from topicweft.cli import apply, describe, findings, fit, reproduce
 from topicweft.errors import TopicweftError
 from topicweft.kernels.simd.interrupts import relay_interrupts
 from topicweft.progress import show_progress
@@ -25,7 +25,10 @@ app.command()(apply.annotate)
 app.command()(apply.evaluate)
 app.command()(apply.order)
 app.command()(apply.infer)
-app.command()(apply.report)
+app.command()(findings.effects)
+app.command()(findings.extract)
+app.command()(findings.plot)
+app.command()(findings.report)
 
 
 def _print_version(asked: bool) -> None:

@@ -6,10 +6,10 @@ from itertools import zip_longest
 from pathlib import Path
 from typing import Annotated, Any
 
-from typer import Argument, Option
+from typer import Option
 
 from topicweft.cli.options import AsJson, Input, InputFlags, ModelFile, Output, option_groups
-from topicweft.cli.output import check_output, emit_json, emit_lines, emit_table, output_path
+from topicweft.cli.output import emit_json, emit_lines, emit_table, open_model
 from topicweft.corpus import Corpus
 from topicweft.errors import SettingsError, TopicweftError
 from topicweft.metadata import kept_columns, with_kept
@@ -17,13 +17,6 @@ from topicweft.metadata import kept_columns, with_kept
 log = logging.getLogger(__name__)
 
 NoLabels = Annotated[bool, Option("--no-labels", help="Ignore the documents' labels.")]
-
-
-def _open(model_file: Path, source: str | None, output: Path | None) -> Any:
-    from topicweft.models.loading import load_model
-
-    check_output(output, model_file, source)
-    return load_model(model_file)
 
 
 def _read(model: Any, source: str, reading: InputFlags, no_labels: bool) -> tuple[Corpus, Any]:
@@ -68,7 +61,7 @@ def annotate(
 
     if at_random and not to_label:
         raise SettingsError("--at-random needs --to-label N")
-    model = _open(model_file, source, output)
+    model = open_model(model_file, source, output)
     if output and output.is_file() and holds_labels(output):
         raise TopicweftError(f"{output} holds labels that would be lost; choose another name for the output")
     corpus, kept = _read(model, source, reading, no_labels)
@@ -99,7 +92,7 @@ def infer(
     model_file: ModelFile, source: Input, output: Output = None, no_labels: NoLabels = False, *, reading: InputFlags
 ) -> None:
     """Give each document its topic shares, as CSV by default."""
-    model = _open(model_file, source, output)
+    model = open_model(model_file, source, output)
     _apply(model.infer, *_read(model, source, reading, no_labels), output, "csv")
 
 
@@ -107,8 +100,8 @@ def infer(
 def order(
     model_file: ModelFile, source: Input, output: Output = None, no_labels: NoLabels = False, *, reading: InputFlags
 ) -> None:
-    """Find the likeliest order of sentences, as JSON Lines by default."""
-    model = _open(model_file, source, output)
+    """Find the best order of sentences, as JSON Lines by default."""
+    model = open_model(model_file, source, output)
     if not hasattr(model, "order"):
         raise TopicweftError(f"a {model.method} model knows nothing of order; use one from `topicweft fit structure`")
     _apply(model.order, *_read(model, source, reading, no_labels), output, "jsonl")
@@ -129,7 +122,7 @@ def evaluate(
     """Score a structure model against labelled sentences, by default INPUT's own; or a phrase model's topics."""
     from topicweft.analysis import evaluation
 
-    model = _open(model_file, source, None)
+    model = open_model(model_file, source, None)
     is_own = not sentence_labels or [path.resolve() for path in sentence_labels] == [Path(source).resolve()]
     scores = evaluation.evaluate(model, reading.read(source, model.language_), None if is_own else sentence_labels)
     if as_json:
@@ -185,20 +178,3 @@ def _score_lines(scores: dict[str, Any]) -> list[str]:
 def _aligned(rows: list[list[str]]) -> list[str]:
     widths = [max(map(len, column)) for column in zip_longest(*rows, fillvalue="")]
     return ["  ".join(map(str.ljust, row, widths)).rstrip() for row in rows]
-
-
-@option_groups(reading=InputFlags)
-def report(
-    model_file: ModelFile,
-    source: Annotated[str | None, Argument(metavar="[INPUT]", help="Documents to show in the report.")] = None,
-    *,
-    output: Annotated[Path, Option("--output", "-o", metavar="FILE.html", help="The page to write.")],
-    reading: InputFlags,
-) -> None:
-    """Write one HTML page that works offline."""
-    from topicweft.report.page import write_report
-
-    model = _open(model_file, source, output)
-    with output_path(output) as path:
-        write_report(model, None if source is None else reading.read(source, model.language_), path)
-    log.info("wrote %s", output)

@@ -48,6 +48,18 @@ def check_output(output: Path | None, *inputs: StrPath | None) -> None:
         raise TopicweftError(f"cannot write {output}: {folder} is not a folder that you can write to")
 
 
+def open_model(model_file: Path, source: str | None, output: Path | None) -> Any:
+    """Once it is sure that the output can be written."""
+    from topicweft.models.loading import load_model
+
+    check_output(output, model_file, source)
+    return load_model(model_file)
+
+
+def form_of(output: Path | None, default: str) -> str:
+    return _FORMATS.get(Path(output.name.lower().removesuffix(".gz") if output else "").suffix, default)
+
+
 def emit(content: str | bytes, output: Path | None = None) -> None:
     """Text is UTF-8, whatever the locale. An output whose name ends in `.gz` is compressed."""
     data = content.encode(errors="backslashreplace") if isinstance(content, str) else content
@@ -90,8 +102,7 @@ def emit_table(
     """
     from topicweft.io.spreadsheets import to_csv
 
-    name = output.name.lower().removesuffix(".gz") if output else ""
-    form = _FORMATS.get(Path(name).suffix, default)
+    form = form_of(output, default)
     if form in ("json", "jsonl"):
         rows = table.itertuples(index=False, name=None)
         lines = [json.dumps(dict(zip(table, map(json_value, row), strict=True))) for row in rows]

@@ -1,14 +1,11 @@
 """The graphs as matplotlib figures, and the topic graph as GraphML."""
 
-import logging
-import warnings
 from collections.abc import Iterable, Sequence
 from pathlib import Path
 from typing import Any, NamedTuple
 
 import networkx as nx
 import numpy as np
-from matplotlib import font_manager
 from matplotlib.axes import Axes
 from matplotlib.lines import Line2D
 from matplotlib.patches import FancyBboxPatch, Polygon, Rectangle
@@ -23,16 +20,13 @@ from topicweft.report.graphs import (
     transition_diagram,
 )
 from topicweft.report.layout import LINE_HEIGHT, PADDING, Card, Diagram, Link
-from topicweft.report.style import FONT, FONT_SIZE, figure_to, one_line, wrap
-
-log = logging.getLogger(__name__)
+from topicweft.report.style import FONT_SIZE, figure_to, fonts, one_line, wrap
 
 _INK, _MUTED, _LINE, _BORDER, _STRIP = "#1b2430", "#55606e", "#4a6f96", "#8794a3", "#e3ecf5"
 _MARGIN = 14.0
 _MIN_WIDTH = 330.0
 _MAX_INCHES = 60.0  # a larger diagram is scaled down, to bound the memory that its pixels take
 _TITLE_SIZE, _TITLE_LINE_HEIGHT = 11.0, 15.0
-_FALLBACK_FONTS = ("Noto Sans CJK SC", "Noto Sans CJK JP", "Microsoft YaHei", "Hiragino Sans", "Arial Unicode MS")
 
 
 def draw_transition_graph(
@@ -92,16 +86,14 @@ def write_graphml(
 
 def save_diagram(paths: Iterable[Path], diagram: Diagram, title: str = "") -> None:
     """Save a figure of the size that the diagram's text needs, in the format that each path's suffix names."""
-    inches = _sheet(diagram, title).size / 72
-    inches *= min(1.0, _MAX_INCHES / inches.max())
-    with warnings.catch_warnings(record=True) as caught, figure_to(paths, tuple(inches)) as figure:
-        warnings.filterwarnings("always", message="Glyph")
+    with figure_to(paths, tuple(diagram_inches(diagram, title))) as figure:
         figure.set_layout_engine("none")
         paint_diagram(figure.add_axes((0, 0, 1, 1)), diagram, title)
-    # Matplotlib warns once for every missing character; one line says as much.
-    missing = "no installed font has all of the graph's characters; the HTML report and GraphML do show them"
-    for message in sorted({missing if "Glyph" in str(item.message) else str(item.message) for item in caught}):
-        log.warning("%s", message)
+
+
+def diagram_inches(diagram: Diagram, title: str = "") -> np.ndarray:
+    inches = _sheet(diagram, title).size / 72
+    return inches * min(1.0, _MAX_INCHES / inches.max())
 
 
 def paint_diagram(axes: Axes, diagram: Diagram, title: str = "") -> Axes:
@@ -110,6 +102,8 @@ def paint_diagram(axes: Axes, diagram: Diagram, title: str = "") -> Axes:
     axes.set(xlim=(sheet.left - _MARGIN, sheet.right + _MARGIN), ylim=(sheet.bottom + _MARGIN, sheet.top - _MARGIN))
     axes.set_aspect("equal")
     axes.set_axis_off()
+    if engine := axes.figure.get_layout_engine():  # or the axes would still have their first size
+        engine.execute(axes.figure.figure)
     room = np.array(axes.bbox.size) * 72 / axes.figure.dpi  # in points
     painter = _Painter(axes, scale=(room / sheet.size).min())
     for link in diagram.links:
@@ -154,12 +148,10 @@ def _sheet(diagram: Diagram, title: str) -> _Sheet:
 class _Painter:
     def __init__(self, axes: Axes, scale: float) -> None:
         self.axes, self.scale = axes, scale
-        installed = set(font_manager.get_font_names())
-        self.fonts = [FONT, *(name for name in _FALLBACK_FONTS if name in installed)]
 
     def text(self, x: float, y: float, text: str, size: float = FONT_SIZE, colour: str = _INK, **style: Any) -> None:
         baseline = y + 0.35 * size  # so that lines with and without tall letters stand level
-        style |= {"size": size * self.scale, "color": colour, "family": self.fonts}
+        style |= {"size": size * self.scale, "color": colour, "family": fonts()}
         self.axes.text(x, baseline, text, parse_math=False, zorder=4, **style)
 
     def link(self, link: Link, directed: bool) -> None:

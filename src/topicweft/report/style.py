@@ -1,8 +1,10 @@
 """One look for every figure: its colours, its font, and the room that text takes in that font."""
 
+import logging
 import unicodedata
+import warnings
 from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager
 from functools import cache
 from pathlib import Path
 from typing import Any
@@ -14,10 +16,13 @@ from matplotlib.figure import Figure
 
 from topicweft.files import atomic_path
 
+log = logging.getLogger(__name__)
+
 FONT = "DejaVu Sans"  # it comes with matplotlib, so every machine measures alike; browsers' fonts are narrower
 FONT_SIZE = 8.0  # of the text in graphs, in points
 
 # Okabe and Ito's palette, which colour-blind readers can tell apart. The two families never share a figure.
+PALETTE = ("#0072B2", "#D55E00", "#009E73", "#CC79A7", "#E69F00", "#000000")
 _COLOURS = {
     "strtm-plus": "#D55E00",
     "strtm": "#0072B2",
@@ -38,29 +43,54 @@ _COLOURS = {
 }
 _STYLE: Any = {
     "text.parse_math": False,  # "$x_1$" in a user's text stays text
-    "font.size": 9,
     "axes.spines.top": False,
     "axes.spines.right": False,
     "legend.frameon": False,
     "pdf.fonttype": 42,
-    "savefig.dpi": 150,
+    "svg.fonttype": "none",
+    "svg.hashsalt": "topicweft",
 }
+_FALLBACK_FONTS = ("Noto Sans CJK SC", "Noto Sans CJK JP", "Microsoft YaHei", "Hiragino Sans", "Arial Unicode MS")
+_MOST_PIXELS = 9000  # along a side
+_UNDATED: Any = {"pdf": {"CreationDate": None}, "svg": {"Date": None}}
 
 
 def model_colour(model: str) -> str:
     return _COLOURS.get(model, "#888888")
 
 
+@cache
+def fonts() -> list[str]:
+    installed = set(font_manager.get_font_names())
+    return [FONT, *(name for name in _FALLBACK_FONTS if name in installed), "sans-serif"]
+
+
+def figure_style(font_size: float = 9) -> AbstractContextManager:
+    return matplotlib.rc_context({**_STYLE, "font.size": font_size, "font.family": fonts()})
+
+
 @contextmanager
 def figure_to(paths: Iterable[Path], size: tuple[float, float]) -> Iterator[Figure]:
-    """Yield a figure of this size in inches, then save it to each path in the form that its suffix names."""
-    with matplotlib.rc_context(_STYLE):
+    """Yield a figure of this size in inches, then save it."""
+    with figure_style():
         figure = Figure(figsize=size, layout="constrained")
         yield figure
+    save_figure(figure, paths)
+
+
+def save_figure(figure: Any, paths: Iterable[Path], dpi: int = 150) -> None:
+    """To each path, in the form that its suffix names."""
+    with warnings.catch_warnings(record=True) as caught, figure_style():
+        warnings.filterwarnings("always", message="Glyph")
         for path in paths:
-            undated = {"CreationDate": None} if path.suffix == ".pdf" else None
+            form = path.suffix[1:].lower()
             with atomic_path(path) as temporary:
-                figure.savefig(temporary, format=path.suffix[1:], metadata=undated)
+                bounded = min(dpi, _MOST_PIXELS / figure.get_size_inches().max())
+                figure.savefig(temporary, format=form, dpi=bounded, metadata=_UNDATED.get(form))
+    # Matplotlib warns once for every missing character; one line says as much.
+    missing = "no installed font has all of the figure's characters; SVG, the HTML report and GraphML do show them"
+    for message in sorted({missing if "Glyph" in str(item.message) else str(item.message) for item in caught}):
+        log.warning("%s", message)
 
 
 @cache

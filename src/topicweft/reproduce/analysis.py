@@ -9,7 +9,6 @@ from topicweft.io import read_corpus
 from topicweft.io.spreadsheets import to_csv
 from topicweft.metadata import kept_columns, with_kept
 from topicweft.models.loading import make_model
-from topicweft.report.page import write_report
 from topicweft.reproduce.datasets.plan import OwnCorpus
 
 
@@ -19,7 +18,6 @@ def analyse_corpus(
     topics: Path,
     sentences: Path,
     documents: Path,
-    report: Path,
     own: OwnCorpus,
     method: str,
     settings: dict[str, Any],
@@ -34,4 +32,3 @@ def analyse_corpus(
     for path, results in ((sentences, fitted.annotate(corpus)), (documents, fitted.infer(corpus))):
         table = with_kept(results, kept, corpus)
         write_text(path, to_csv(table, exact=list(table)[results.shape[1] :]))
-    write_report(fitted, corpus, report)

@@ -351,15 +351,20 @@ class ModelChoice(Section):
     """The model's settings, such as `n_topics`."""
 
 
-class AnalysisSettings(Section):
+class CorpusAnalysis(Section):
     structure: ModelChoice | None = ModelChoice()
     """The model of the documents' parts. null leaves it out."""
     phrases: ModelChoice | None = ModelChoice()
     """The model of their subjects. null leaves it out."""
+    formula: str | None = None
+    """Columns whose [effects](effects.md) to tabulate and draw, such as "party + bs(date, df=4)"."""
+    cluster: str | None = None
+    """A column, such as the author, within whose groups the documents are not independent."""
 
     def chosen(self) -> dict[str, tuple[str, dict[str, Any]]]:
         """The method and settings of each family that is wanted."""
-        return {family: (choice.method or methods_of(family)[0], choice.settings) for family, choice in self if choice}
+        choices = {"structure": self.structure, "phrases": self.phrases}
+        return {family: (one.method or methods_of(family)[0], one.settings) for family, one in choices.items() if one}
 
     @model_validator(mode="after")
     def _methods_fit_their_family(self) -> Self:
@@ -367,6 +372,24 @@ class AnalysisSettings(Section):
             if method not in methods_of(family):
                 raise ValueError(f"{family}.method cannot be {method!r}; {suggest(method, methods_of(family))}")
         return self
+
+
+class AnalysisSettings(CorpusAnalysis):
+    corpora: dict[Name, CorpusAnalysis] = Field(default={})
+    """By corpus, any of the keys above, in place of those."""
+
+    def of(self, corpus: str) -> CorpusAnalysis:
+        own = self.corpora.get(corpus, CorpusAnalysis())
+        return self.model_copy(update={key: getattr(own, key) for key in own.model_fields_set})
+
+
+class EffectSettings(Section):
+    """Effects of metadata on planted text."""
+
+    replicates: NonNegativeInt = 0
+    """Corpora that are drawn for each case. 0 leaves the table out."""
+    documents: Annotated[int, Field(ge=50)] = 1500
+    """Documents in each."""
 
 
 class RunSettings(Section):
@@ -378,6 +401,7 @@ class RunSettings(Section):
     strtm: StrTMSettings = StrTMSettings()
     phrases: PhraseSettings = PhraseSettings()
     phrasectm: PhraseCTMSettings = PhraseCTMSettings()
+    effects: EffectSettings = EffectSettings()
     analysis: AnalysisSettings = AnalysisSettings()
 
     @field_validator("run")
@@ -398,7 +422,12 @@ def parse_config(config: dict[str, Any]) -> RunSettings:
 def check_run(settings: RunSettings) -> None:
     """Name a missing file or a model's bad setting before any job starts."""
     check_local_files(settings.data)
-    for method, given in (*settings.analysis.chosen().values(), *settings.strtm.models.items()):
+    for name in settings.analysis.corpora.keys() - settings.data.own.keys():
+        raise SettingsError(f"analysis.corpora names {name!r}, which is not in data.own")
+    analyses = [
+        choice for one in (settings.analysis, *settings.analysis.corpora.values()) for choice in one.chosen().values()
+    ]
+    for method, given in (*analyses, *settings.strtm.models.items()):
         _check_model(method, given)
     for method, grid in settings.strtm.grids.items():
         for extreme in (min, max):

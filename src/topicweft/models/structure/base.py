@@ -117,6 +117,16 @@ class StructureModel(TopicModel):
                 advance(1)
         return pd.DataFrame(rows, index=documents.frame_index, columns=["id", "order", "sentences"])
 
+    def sentence_posteriors(self, corpus: Corpus) -> np.ndarray:
+        """(S, K) the calibrated probabilities of each sentence's topics. Boilerplate has a row of zeros."""
+        self._check_fitted()
+        content, is_boilerplate = self._without_boilerplate(corpus.without_sentence_labels())
+        posteriors = np.zeros((len(is_boilerplate), self.n_topics_))
+        if not is_boilerplate.all():
+            with threadpool_limits(1):
+                posteriors[~is_boilerplate] = self._calibrated(self._label(self._encode(content)).posteriors)
+        return posteriors
+
     def order_scorers(self, corpus: Corpus) -> Iterator[OrderScorer]:
         """One for each document. Its emissions are computed once, so that scoring many orders is cheap."""
         self._check_fitted()

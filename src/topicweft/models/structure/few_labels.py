@@ -27,7 +27,7 @@ def guess_labels(topics: np.ndarray, starts: np.ndarray, sets: np.ndarray, named
     rng, (n_topics, n_labels) = np.random.default_rng(seed), (topics.shape[1], sets.shape[1])
     labels, drawn = np.arange(n_labels)[:, None], []
     for _ in range(_CHAINS):
-        current = rng.integers(n_labels, size=n_topics)
+        current = rng.integers(n_labels, size=len(topics.T))
         for sweep in range(_SWEEPS):
             warmth = min(1, 2 * (sweep + 1) / _SWEEPS)
             for topic in range(n_topics):
@@ -36,7 +36,7 @@ def guess_labels(topics: np.ndarray, starts: np.ndarray, sets: np.ndarray, named
                 else:  # one topic at a time could never make two labels change places
                     own = current[topic]
                     candidates = np.where(current == labels, own, np.where(current == own, labels, current))
-                current = candidates[(warmth * maps.score(candidates) + rng.gumbel(size=n_labels)).argmax(), :]
+                current = candidates[(warmth * maps.score(candidates) + rng.gumbel(size=n_labels)).argmax()]
             if sweep >= _SWEEPS // 2:
                 drawn.append(current)
     return normalised(topics @ maps.as_probabilities(np.array(drawn)).mean(axis=0) * _NAME_ODDS**named)

@@ -55,7 +55,7 @@ class OrderScorer(ABC):
         settled = 0
         for step in range(_SENTENCE_BUDGET // n**2):
             place = step % n
-            candidates = order[_moves(n, place)]
+            candidates = order[single_moves(n, place)]
             scores = self.score(candidates)
             if scores.max() > scores[place] + 1e-9:
                 order, settled = candidates[scores.argmax()], 0
@@ -182,7 +182,7 @@ def _all_orders(n: int) -> np.ndarray:
     return np.array(list(permutations(range(n))), dtype=np.int64)
 
 
-def _moves(n: int, place: int) -> np.ndarray:
+def single_moves(n: int, place: int) -> np.ndarray:
     """(n, n): row i takes the sentence at `place` to place i."""
     target, position = np.ogrid[:n, :n]
     among_others = position - (position > target)

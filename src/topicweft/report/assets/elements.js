@@ -33,6 +33,24 @@ function topicButton(number) {
   return element("button", { class: "topic", "data-topic": number }, badge(number), name);
 }
 
+const UNSPACED = /[\p{sc=Han}\p{sc=Hiragana}\p{sc=Katakana}\p{sc=Thai}]/u;
+const WORD = /[\p{L}\p{M}\p{N}]+(?:[+#]+(?![\p{L}\p{N}]))?/gu;
+const wordsOf = (text) => folded(text).match(WORD) ?? [];
+const spaced = (text) => ` ${wordsOf(text).join(" ")} `;
+// A short word must match whole, or "AI" would find "aim". A longer one may begin a word, so plurals match.
+const needle = (word) => (UNSPACED.test(word) ? word : word.length < 4 ? ` ${word} ` : ` ${word}`);
+const holdsAll = (haystack, words) => words.every((word) => haystack.includes(needle(word)));
+
+// The text as nodes, with the words that a search for these would find marked.
+function withMatches(text, words) {
+  if (!words.length) return [text];
+  if (words.some((word) => UNSPACED.test(word))) return marked(text, words);
+  return text.split(new RegExp(`(${WORD.source})`, "u")).map((piece, index) => {
+    const isMatch = index % 2 && words.some((word) => holdsAll(spaced(piece), [word]));
+    return isMatch ? element("mark", {}, piece) : piece;
+  });
+}
+
 // The text as nodes, with every whole occurrence of these terms marked.
 function marked(text, terms) {
   if (!terms.length) return [text];

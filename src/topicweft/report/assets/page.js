@@ -1,21 +1,22 @@
-// Choosing a topic, searching, the slider and sorting.
+// Choosing a topic, searching, the slider and sorting, and keeping them in the address.
 
-const [graph, panel, search, slider] = ["#graph", "#panel", "#search", "#threshold"].map(one);
+const [panel, search, slider] = ["#panel", "#search", "#threshold"].map(one);
 const cards = all(".card", graph);
 const links = all(".link", graph).map((node) => ({
   node,
   ends: [Number(node.dataset.source), Number(node.dataset.target)],
   value: Number(node.dataset.value),
 }));
-const searchable = data.topics.map((topic) => folded([topic.name, ...termsOf(topic)].join("\n")));
-const currentQuery = () => folded(search.value.trim());
+const searchable = data.topics.map((topic) => spaced([topic.name, ...termsOf(topic)].join(" ")));
+const currentQuery = () => search.value.trim();
 let chosen = null;
-let described = data.topics.reduce((best, topic) => (topic.share > best.share ? topic : best)).number;
+const largest = data.topics.reduce((best, topic) => (topic.share > best.share ? topic : best)).number;
+let described = largest;
 let opener = null; // where the keyboard returns to when the panel closes
 
 function matchingTopics() {
-  const query = currentQuery();
-  const matches = (number) => String(number) === query || searchable[number].includes(query);
+  const [query, words] = [currentQuery(), wordsOf(search.value)];
+  const matches = (number) => !query || String(number) === query || (words.length > 0 && holdsAll(searchable[number], words));
   return data.topics.map((topic) => topic.number).filter(matches);
 }
 
@@ -54,8 +55,9 @@ function choose(number, control) {
   const fromPanel = panel.contains(control);
   if (!fromPanel) opener = control;
   chosen = described = number;
-  describeTopic(number, currentQuery());
+  describeTopic(number, wordsOf(search.value));
   refresh();
+  remember(true);
   one("#announcer").textContent = `Showing topic ${number}: ${data.topics[number].name}`;
   if (fromPanel) panel.focus({ preventScroll: true });
 }
@@ -64,6 +66,7 @@ function release() {
   if (panel.contains(document.activeElement)) opener?.focus({ preventScroll: true });
   chosen = null;
   refresh();
+  remember(true);
 }
 
 function sortTopics(button) {
@@ -92,27 +95,65 @@ document.addEventListener("keydown", (event) => {
     const exact = matches.find((number) => String(number) === currentQuery());
     const number = chosen === null && exact !== undefined ? exact : matches[(matches.indexOf(chosen) + 1) % matches.length];
     choose(number, search);
-    cards[number].scrollIntoView({ block: "nearest", inline: "nearest" });
+    frame.scrollIntoView({ block: "nearest" });
+    bringIntoFrame(cards[number]);
   } else if ((key === "Enter" || key === " ") && cards.includes(target)) {
     event.preventDefault();
     choose(Number(target.dataset.topic), target);
   }
 });
 
+// The panel and the graph show the chosen topic, or else one that matches.
+function follow() {
+  const matches = matchingTopics();
+  const number = chosen ?? (matches.includes(described) ? described : matches[0]);
+  described = number ?? described;
+  describeTopic(number, wordsOf(search.value));
+  refresh();
+  if (number !== undefined && (chosen !== null || currentQuery())) bringIntoFrame(cards[number]);
+  else setZoom(1);
+}
+
+const remembered = Object.entries({
+  search,
+  threshold: slider,
+  find: one("#document-search"),
+  holding: one("#document-topic"),
+  ...Object.fromEntries(all("[data-column]").map((select, column) => [`column${column}`, select])),
+}).filter(([, control]) => control);
+
+// Choosing a topic is a step that Back undoes. Typing and sliding only change the present step.
+function remember(isStep) {
+  const changed = remembered.filter(([, control]) => control.value !== (control.defaultValue ?? ""));
+  const pairs = [...(chosen === null ? [] : [["topic", chosen]]), ...changed.map(([name, control]) => [name, control.value])];
+  const address = `#${new URLSearchParams(pairs)}`;
+  if (address !== (location.hash || "#")) history[isStep ? "pushState" : "replaceState"](null, "", address);
+}
+
+function recall() {
+  const state = new URLSearchParams(location.hash.slice(1));
+  for (const [name, control] of remembered) control.value = state.get(name) ?? control.defaultValue ?? "";
+  chosen = data.topics.find((topic) => String(topic.number) === state.get("topic"))?.number ?? null;
+  described = chosen ?? largest;
+  follow();
+  filterDocuments();
+}
+
 search.addEventListener("input", () => {
   chosen = null;
-  describeTopic(described, currentQuery());
-  refresh();
+  follow();
 });
 slider?.addEventListener("input", refresh);
+document.addEventListener("input", () => remember(false));
+addEventListener("popstate", recall);
+for (const link of all("nav a")) {
+  link.addEventListener("click", (event) => {
+    event.preventDefault(); // or the section's name would replace what the address holds
+    one(link.getAttribute("href")).scrollIntoView();
+  });
+}
 
-// Text in the graph stays between these sizes; a narrower screen scrolls instead.
-graph.style.minWidth = `${1.08 * graph.viewBox.baseVal.width}px`;
-graph.style.maxWidth = `${1.6 * graph.viewBox.baseVal.width}px`;
-const entrance = one(".terminal")?.getBoundingClientRect();
-if (entrance) graph.parentElement.scrollLeft = entrance.x - graph.parentElement.clientWidth / 2;
 for (const node of all("[data-row]")) tinted(node, Number(node.dataset.row));
 cards.forEach(tinted);
 all(".arrow-keys").forEach(useArrowKeys);
-describeTopic(described, "");
-refresh();
+recall();

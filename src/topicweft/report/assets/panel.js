@@ -13,10 +13,9 @@ function barList(kind, rows, full) {
   return element("ol", { class: `bars ${kind}` }, items);
 }
 
-function termPart(kind, terms, query) {
+function termPart(kind, terms, words) {
   const rows = terms.map(([term, weight]) => {
-    const isMatch = query && folded(term).includes(query);
-    return [element(isMatch ? "mark" : "span", { dir: "auto" }, term), weight, `${(100 * weight).toFixed(1)}%`];
+    return [element("span", { dir: "auto" }, withMatches(term, words)), weight, `${(100 * weight).toFixed(1)}%`];
   });
   const full = Math.max(...terms.map(([, weight]) => weight));
   const parts = [element("h3", {}, `Top ${kind}`), barList("term-list", rows.slice(0, FIRST_TERMS), full)];
@@ -34,10 +33,13 @@ function termPart(kind, terms, query) {
 
 function neighbourPart(topic) {
   if (!topic.neighbours) return [];
-  const rows = topic.neighbours.map(([other, value]) => [topicButton(other), value, value.toFixed(2)]);
+  const rows = topic.neighbours.map(([other, value, ...ends]) => {
+    const interval = ends.length ? ` (${ends.map((end) => end.toFixed(2)).join(" to ")})` : "";
+    return [topicButton(other), value, value.toFixed(2) + interval];
+  });
   return [
     element("h3", {}, data.structure ? "The next sentence's topic" : "Most correlated with"),
-    rows.length ? barList("neighbours", rows, 1) : element("p", { class: "note" }, "No other topic."),
+    rows.length ? barList("neighbours", rows, 1) : element("p", { class: "note" }, "No other topic clearly goes with it."),
   ];
 }
 
@@ -64,7 +66,8 @@ function examplePart(topic) {
   ];
 }
 
-function describeTopic(number, query) {
+function describeTopic(number, words) {
+  if (number === undefined) return one("#panel").replaceChildren(element("p", { class: "note empty" }, "No topic matches."));
   const topic = data.topics[number];
   const facts = [`${percent(topic.share)} of the text`];
   if ("start" in topic) facts.push(`opens a document with probability ${topic.start.toFixed(2)}`);
@@ -74,10 +77,10 @@ function describeTopic(number, query) {
   const lists = [[data.termName, topic.terms], ...(topic.words ? [["words", topic.words]] : [])];
   const close = element("button", { id: "close", class: "plain" }, "Close");
   one("#panel").replaceChildren(
-    element("div", { class: "title" }, element("h2", {}, badge(number), element("bdi", {}, topic.name)), close),
+    element("div", { class: "title" }, element("h2", {}, badge(number), element("bdi", {}, withMatches(topic.name, words))), close),
     element("p", { class: "note" }, facts.join(" · ")),
     ...mark,
-    element("div", { class: "lists" }, lists.map(([kind, terms]) => element("div", {}, termPart(kind, terms, query)))),
+    element("div", { class: "lists" }, lists.map(([kind, terms]) => element("div", {}, termPart(kind, terms, words)))),
     ...neighbourPart(topic),
     ...examplePart(topic),
   );

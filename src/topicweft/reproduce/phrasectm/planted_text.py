@@ -28,7 +28,6 @@ class PlantedSurvey(NamedTuple):
     corpus: Corpus  # its metadata has `group`, `time`, and `permuted`, which is `group` shuffled
     vocabulary: list[str]
     word_topics: np.ndarray
-    shares: np.ndarray  # (D, K)
 
 
 def plant_survey(length: float, seed: int, *, separated: bool = False, n_documents: int = 1500) -> PlantedSurvey:
@@ -42,13 +41,17 @@ def plant_survey(length: float, seed: int, *, separated: bool = False, n_documen
         topics = np.kron(np.eye(8), zipf[:125])
     topics /= topics.sum(axis=1, keepdims=True)
     group, time = rng.integers(2, size=n_documents), rng.random(n_documents)
-    logits = rng.normal([0.3, 0.3, -0.2, -0.2, 0, 0, 0.4, -0.6], 2, (n_documents, 8))
-    logits += np.outer(group - 0.5, [0.8, -0.8, 0.4, -0.4, 0, 0, 0, 0])
-    logits += np.outer(np.sin(np.pi * (time - 0.5)), [0, 0, 0, 0, 0.6, -0.6, 0, 0])
-    shares = softmax(logits, axis=1)
+    shares = survey_shares(group, time, rng)
     words = [rng.choice(vocabulary, max(1, rng.poisson(length)), p=mixture).tolist() for mixture in shares @ topics]
     metadata = pd.DataFrame({"group": group, "time": time, "permuted": rng.permutation(group)})
-    return PlantedSurvey(Corpus(write_documents(words), metadata=metadata), vocabulary, topics, shares)
+    return PlantedSurvey(Corpus(write_documents(words), metadata=metadata), vocabulary, topics)
+
+
+def survey_shares(group: np.ndarray, time: np.ndarray, rng: np.random.Generator) -> np.ndarray:
+    logits = rng.normal([0.3, 0.3, -0.2, -0.2, 0, 0, 0.4, -0.6], 2, (len(group), 8))
+    logits += np.outer(group - 0.5, [0.8, -0.8, 0.4, -0.4, 0, 0, 0, 0])
+    logits += np.outer(np.sin(np.pi * (time - 0.5)), [0, 0, 0, 0, 0.6, -0.6, 0, 0])
+    return softmax(logits, axis=1)
 
 
 def match_topics(

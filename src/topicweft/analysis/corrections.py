@@ -1,0 +1,148 @@
+"""Topic shares without the blur that shrinks their differences. They are noisier, and can leave the range 0 to 1."""
+
+from collections.abc import Iterator
+
+import numpy as np
+from scipy import sparse
+
+from topicweft.models.phrase.lists import expected_counts
+from topicweft.ragged import owners
+
+_PRIOR_USES = 3.0  # of a word, spread like the corpus, beside those in other documents
+_CONTEXT_PRIOR = 20.0
+_RIDGE = 0.002  # keeps two topics that are nearly one from giving endless effects
+_CELLS = 4_000_000  # in a table with a row for each word of each document
+_FOLDS = 5
+_ANCHOR_USES, _ANCHOR_SHARE = 3000, (0.02, 0.1)
+_TOO_WIDE, _MOST_STRETCH = 1.05, 2.0
+
+
+def unmix(shares: np.ndarray, confusion: np.ndarray) -> np.ndarray:
+    """Undo a (K, K) confusion, whose row k is the mean that is measured where the truth is topic k."""
+    return np.linalg.solve(((1 - _RIDGE) * confusion + _RIDGE * np.eye(len(confusion))).T, shares.T).T
+
+
+def confusion_of(truth: np.ndarray, measured: np.ndarray) -> np.ndarray:
+    """From (N, K) probabilities of the true topics, and what was measured. A topic that is never true keeps itself."""
+    return _row_shares(truth.T @ measured)
+
+
+def _row_shares(totals: np.ndarray) -> np.ndarray:
+    totals = totals + 1e-6 * np.eye(len(totals))
+    return totals / totals.sum(axis=1, keepdims=True)
+
+
+def unblurred_shares(
+    counts: sparse.csr_array, shares: np.ndarray, topics: np.ndarray | None
+) -> tuple[np.ndarray, float]:
+    """(D, K) from (D, V) word counts with no empty row, a model's shares and its (K, V) topics, if it has them.
+
+    Each word votes for the topics that it has in other documents. The mean vote owes nothing to a prior, and its blur
+    is known, so it can be undone. Also gives the stretch that anchor words say the differences still need.
+    """
+    votes = _Votes(counts.astype(float), shares, topics)
+    blocks = np.array_split(np.arange(len(shares)), min(len(shares), 1 + counts.nnz * shares.shape[1] // _CELLS))
+    totals, means = np.zeros((shares.shape[1],) * 2), []
+    for words, truth, cast in votes.of(blocks):
+        totals += truth.T @ cast
+        means.append(words.document_means(cast))
+    confusion = _row_shares(totals)
+    some = np.arange(0, len(shares), len(blocks))
+    words, _, cast = next(votes.of([some]))
+    return unmix(np.vstack(means), confusion), _stretch(words, unmix(cast, confusion), shares[some])
+
+
+class _Words:
+    """The N nonzero counts of some documents. Tables have a row for each."""
+
+    def __init__(self, counts: sparse.csr_array) -> None:
+        self.words, self.counts, self.documents = counts.indices, counts.data, owners(counts.indptr)
+        entries, self._lengths = np.arange(counts.nnz), counts.sum(axis=1)
+        self._by_document = sparse.csr_array((counts.data, entries, counts.indptr), (counts.shape[0], counts.nnz))
+        self.by_word = sparse.csr_array((np.ones(counts.nnz), (self.words, entries)), (counts.shape[1], counts.nnz))
+        self.paired = self.counts * (self._lengths > 1)[self.documents]
+
+    def document_means(self, table: np.ndarray) -> np.ndarray:
+        return self._by_document @ table / self._lengths[:, None]
+
+    def of_others(self, table: np.ndarray) -> np.ndarray:
+        """The mean over the document's other tokens, which shares no sampling noise with this one."""
+        return ((self._by_document @ table)[self.documents] - table) / np.maximum(self._lengths - 1, 1)[
+            self.documents, None
+        ]
+
+
+class _Votes:
+    def __init__(self, counts: sparse.csr_array, shares: np.ndarray, topics: np.ndarray | None) -> None:
+        self._counts, self._shares = counts, shares
+        uses = counts.T @ shares if topics is None else topics.T.astype(float)
+        for _ in range(10 if topics is None else 3):  # these documents' own counts, without the model's smoothing
+            self._topics = uses / np.maximum(uses.sum(axis=0), 1e-300)
+            uses = expected_counts(self._topics, counts, shares)
+        self._uses = uses + _PRIOR_USES * uses.sum(axis=0) / uses.sum()
+
+    def of(self, blocks: list[np.ndarray]) -> Iterator[tuple[_Words, np.ndarray, np.ndarray]]:
+        """For each block of documents: its words, their (N, K) expected counts, and their (N, K) votes."""
+        for block in blocks:
+            words = _Words(self._counts[block])
+            own = self._shares[block][words.documents] * self._topics[words.words]
+            own *= (words.counts / np.maximum(own.sum(axis=1), 1e-300))[:, None]
+            elsewhere = self._uses[words.words] - own
+            yield words, own, elsewhere / elsewhere.sum(axis=1, keepdims=True)
+
+
+def _stretch(words: _Words, votes: np.ndarray, shares: np.ndarray) -> float:
+    """Where a topic's most exclusive words have died out, its share should be 0. Some models still give it a share.
+
+    Anchors chosen in other documents can only understate that, so they decide whether to stretch at all. Those chosen
+    in all the documents say by how much.
+    """
+    if words.paired.sum() < 50 * votes.shape[1] or votes.shape[1] == 1:
+        return 1.0
+    centred, others = shares - shares.mean(axis=0), words.of_others(votes)
+    usual = np.vdot(words.document_means(votes), centred)
+    if not usual > 0:
+        return 1.0
+
+    def against_votes(signals: np.ndarray, hits: np.ndarray) -> float:
+        return float(np.vdot(words.document_means(_by_anchors(words, signals, hits)), centred) / usual)
+
+    hits, folds = np.zeros_like(votes), words.documents % _FOLDS
+    for fold in range(_FOLDS):
+        hits[folds == fold] = _anchors(words, others, folds != fold)[words.words[folds == fold]]
+    if not against_votes(votes, hits) > _TOO_WIDE:
+        return 1.0
+    hits = _anchors(words, others, folds >= 0)[words.words]
+    beside = words.of_others(hits) * words.paired[:, None]
+    contexts = (words.by_word @ beside)[words.words] - beside + _CONTEXT_PRIOR * beside.sum(axis=0) / words.paired.sum()
+    contexts /= ((words.by_word @ words.paired)[words.words] - words.paired + _CONTEXT_PRIOR)[:, None]
+    return float(
+        np.clip(
+            against_votes(contexts / np.maximum(contexts.sum(axis=1, keepdims=True), 1e-300), hits), 1, _MOST_STRETCH
+        )
+    )
+
+
+def _anchors(words: _Words, others: np.ndarray, is_seen: np.ndarray) -> np.ndarray:
+    """(V, K) ones at the words whose neighbours lean most surely to each topic."""
+    weights = words.paired * is_seen
+    uses, mean = words.by_word @ weights, words.paired @ others / words.paired.sum()
+    leans = (
+        words.by_word
+        @ ((others - mean) * weights[:, None])
+        / np.maximum(uses, 1)[:, None]
+        / (others.std(axis=0) + 1e-12)
+    )
+    surely = leans - 3 / np.sqrt(np.maximum(words.by_word @ is_seen, 1))[:, None]
+    order = np.argsort(-np.where(leans == leans.max(axis=1, keepdims=True), surely, -np.inf), axis=0, kind="stable")
+    room = np.clip(_ANCHOR_USES / words.paired.sum(), *_ANCHOR_SHARE) * uses.sum() * np.maximum(mean, 0.02)
+    anchors = np.zeros_like(leans)
+    np.put_along_axis(anchors, order, uses[order].cumsum(axis=0) - uses[order] < room, axis=0)
+    return anchors
+
+
+def _by_anchors(words: _Words, signals: np.ndarray, hits: np.ndarray) -> np.ndarray:
+    """(N, K) the mixtures of the signals that are in proportion to each topic's anchors, and add up to 1."""
+    instruments = words.of_others(signals).T * words.paired
+    rates = np.linalg.lstsq(instruments @ signals, instruments @ hits, rcond=None)[0]
+    return signals @ (rates * np.linalg.lstsq(rates, np.ones(len(rates)), rcond=None)[0])

@@ -1,0 +1,238 @@
+"""From a formula and the columns that people type to a design matrix.
+
+formulaic evaluates Python. So it is given none of the user's text: only our own names for columns, and calls that we
+write from a short list.
+"""
+
+import re
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from formulaic import model_matrix
+from formulaic.errors import FormulaicError
+
+from topicweft.corpus import Corpus
+from topicweft.errors import InputError, SettingsError, listing, suggest
+from topicweft.metadata import cell_text, kept_columns, plain_name, typed_frame
+
+FUNCTIONS = ("bs", "cr", "poly", "log", "sqrt", "scale", "C")
+CURVE_TERM = r"\[(?:spline|degree) \d+\]"  # such terms mean nothing one by one
+
+_MOST_LEVELS, _MOST_TERMS, _LONGEST = 200, 500, 1000
+_YEAR = pd.Timedelta(days=365.25)
+_CALL = re.compile(r"""([\w.]+)\(\s*(`[^`]*`|[^(),]*?)\s*(?:,\s*(?:(\w+)\s*=\s*)?("[^"]*"|'[^']*'|[^(),]*?)\s*)?\)""")
+_NAME = re.compile(r"""`[^`]*`|"[^"]*"|'[^']*'|[^+*:()`]+""")
+_FIGURES = re.compile(r"[-+$€£]?\d[\d.,' ]*%?|\d{1,4}[-/.]\w+[-/.]\d{1,4}.*|.*[A-Za-z]{3}\.?,? \d{4}")
+_TERM = re.compile(r"[a-z]*\(?(v\d+)[^\[]*(?:\[(?:T\.)?(\d+)\])?")
+
+
+@dataclass
+class Variable:
+    """A column as the formula uses it."""
+
+    column: str
+    values: pd.Series  # floats, with NaN where missing: numbers, years since `first_date`, or places in `levels`
+    levels: list[str] | None = None
+    first_date: pd.Timestamp | None = None
+    function: str = ""
+
+    def as_given(self, numbers: np.ndarray) -> Any:
+        return numbers if self.first_date is None else self.first_date + pd.to_timedelta(numbers * 365.25, unit="D")
+
+    def term(self, number: str | None) -> str:
+        if self.levels is not None:
+            return f"{self.column}[{self.levels[int(number or 0)]}]"
+        kind = {"bs": "spline", "cr": "spline", "poly": "degree"}.get(self.function, self.function)
+        detail = " ".join(filter(None, [kind, number])) or ("" if self.first_date is None else "per year")
+        return f"{self.column}[{detail}]" if detail else self.column
+
+
+class Formula:
+    """A checked formula, with its variables in every document of a corpus."""
+
+    def __init__(self, text: str, corpus: Corpus) -> None:
+        if not isinstance(text, str) or not text.strip(" ~") or len(text) > _LONGEST:
+            raise SettingsError(
+                f'a formula such as "party + bs(date, df=4)" is needed, of at most {_LONGEST} characters'
+            )
+        self.columns = columns_of(corpus)
+        self.variables: dict[str, Variable] = {}
+        self._codes: dict[tuple, str] = {}
+        # The longest first, so that a name with a bracket or a colon in it needs no quotes.
+        names = "|".join(map(re.escape, sorted(filter(None, self.columns), key=len, reverse=True))) or "(?!)"
+        known, rest, parts = re.compile(rf"(?:{names})(?=\s*(?:[+*:)]|$))"), text.strip().removeprefix("~"), []
+        while rest := rest.lstrip():
+            if found := known.match(rest):
+                parts.append(self._add(found[0]))
+            elif found := _CALL.match(rest):
+                parts.append(self._add(found[2], found[1], found[3], found[4]))
+            elif found := re.match(r"[+*:()]", rest):
+                parts.append(found[0])
+            elif found := _NAME.match(rest):
+                parts.append(self._add(found[0]))
+            else:
+                raise SettingsError(f"the formula has a ` that is not closed: {text}")
+            rest = rest[found.end() :]
+        outline = "".join(part if len(part) == 1 else "v" for part in parts)
+        if not re.fullmatch(r"\(*v\)*(?:[+*:]\(*v\)*)*", outline) or outline.count("*") > 5:
+            raise SettingsError(
+                f"cannot read the formula {text!r}; join columns with +, or with * or : to let them interact"
+            )
+        self._text = " ".join(parts)
+        self._spec: Any = None
+
+    def _add(self, name: str, function: str = "", keyword: str | None = None, argument: str | None = None) -> str:
+        if function and function not in FUNCTIONS:
+            raise SettingsError(f"a formula cannot use {function!r}; its functions are {', '.join(FUNCTIONS)}")
+        column, call = find_column(name, self.columns), _call(function, keyword, argument)
+        code = self._codes.setdefault((column, function, argument), f"v{len(self._codes)}")
+        variable = self.variables[code] = read_variable(column, self.columns[column], function)
+        if function == "C" and argument:
+            _put_first(variable, argument.strip("\"'"))
+        return call.format(code)
+
+    def is_complete(self) -> np.ndarray:
+        return np.all([variable.values.notna() for variable in self.variables.values()], axis=0)
+
+    def design(self, rows: np.ndarray) -> tuple[np.ndarray, list[str], pd.DataFrame]:
+        """The (n, p) matrix of these rows with the intercept first, its terms' names, and the data that it is of."""
+        data = pd.DataFrame({code: _checked(variable, rows) for code, variable in self.variables.items()})
+        sizes = {code: data[code].nunique() if one.levels else 1 for code, one in self.variables.items()}
+        if ("*" in self._text or ":" in self._text) and np.prod(list(sizes.values()), dtype=float) > 20 * _MOST_TERMS:
+            raise InputError("the formula's columns have too many levels to interact")
+        try:
+            matrix = model_matrix(self._text, data, context={})
+        except (FormulaicError, ValueError, np.linalg.LinAlgError) as error:
+            raise SettingsError(f"cannot build the formula's terms: {str(error).splitlines()[0]}") from None
+        self._spec = matrix.model_spec
+        names = ["(intercept)", *map(self._name_term, matrix.columns[1:])]
+        if len(names) > min(_MOST_TERMS, len(data) - 2):
+            raise InputError(f"the formula has {len(names):,} terms, which is too many for {len(data):,} documents")
+        values = matrix.to_numpy(dtype=float)
+        _check_rank(values, names)
+        return values, names, data
+
+    def redesign(self, data: pd.DataFrame) -> np.ndarray:
+        """The matrix of other data, with the knots and levels that `design` found."""
+        return self._spec.get_model_matrix(data).to_numpy(dtype=float)
+
+    def _name_term(self, term: str) -> str:
+        found = (_TERM.fullmatch(part) for part in term.split(":"))
+        return ":".join(self.variables[one[1]].term(one[2]) for one in found if one)
+
+
+def columns_of(corpus: Corpus) -> dict[str, pd.Series]:
+    """The metadata, and the columns that gave the ids and the labels."""
+    roles = [name for role in ("id_column", "label_column") if (name := corpus.reading.get(role))]
+    columns = dict(
+        kept_columns(corpus, ["all", *(name for name in roles if name in corpus.reading.get("columns", []))]).items()
+    )
+    if not corpus.reading.get("label_column") and corpus.labels:
+        columns.setdefault("labels", pd.Series(["; ".join(document.labels) for document in corpus]))
+    return {str(name): values for name, values in columns.items()}
+
+
+def find_column(name: str, columns: Mapping[str, Any]) -> str:
+    name = name.strip()
+    name = name[1:-1] if len(name) > 1 and name[0] == name[-1] and name[0] in "`\"'" else name
+    found = [name] if name in columns else [one for one in columns if plain_name(one) == plain_name(name) != ""]
+    if len(found) == 1:
+        return found[0]
+    if not columns:
+        raise InputError(f"there is no column {name!r}: the input has no column but its text")
+    hint = "name only the explaining columns, with no ~" if "~" in name else suggest(name, columns)
+    raise InputError(f"there is no column {name!r}; {hint}")
+
+
+def _call(function: str, keyword: str | None, argument: str | None) -> str:
+    """The text that formulaic gets, with {} for the variable."""
+    wanted, least = {"bs": ("df", 3), "cr": ("df", 2), "poly": ("degree", 1), "C": ("ref", 0)}.get(function, ("", 0))
+    if argument is not None and (not wanted or keyword not in (None, wanted)):
+        raise SettingsError(f"{function}() takes a column" + (f", and {wanted}=" if wanted else " alone"))
+    if not least:
+        return "{}" if function in ("", "C") else function + "({})"
+    size = argument or ("2" if function == "poly" else "4")
+    if not (size.isascii() and size.isdecimal() and least <= int(size) <= 20):
+        raise SettingsError(f"{wanted} in {function}() must be a whole number from {least} to 20, not {size!r}")
+    centred = ", constraints='center'" if function == "cr" else ""  # or its terms would add up to the intercept
+    return f"{function}({{}}, {wanted}={int(size)}{centred})"
+
+
+def read_variable(column: str, cells: pd.Series, function: str = "") -> Variable:
+    """Numbers, dates, or levels that ignore case and spaces. `function` "C" asks for levels."""
+    is_ordered = isinstance(cells.dtype, pd.CategoricalDtype)
+    if cells.map(lambda cell: isinstance(cell, list | tuple | dict)).astype(bool).any():
+        raise InputError(f"the column {column!r} holds lists; a formula needs one value for each document")
+    if function != "C" and not is_ordered:
+        if cells.dtype.kind not in "iufbM":  # a DataFrame's text has not been typed, and a month is no date to a reader
+            texts = (re.sub(r"^(\d{4}-\d\d)$", r"\1-01", (cell_text(cell) or "").strip()) for cell in cells)
+            typed = typed_frame([{column: text} for text in texts])[column]
+            cells = typed if typed.dtype.kind in "iufM" else cells
+        if cells.dtype.kind == "M":
+            return Variable(column, (cells - cells.min()) / _YEAR, first_date=cells.min(), function=function)
+        if cells.dtype.kind in "iuf":
+            return Variable(column, cells.astype(float).replace([np.inf, -np.inf], np.nan), function=function)
+    spellings = pd.Series([" ".join((cell_text(cell) or "").split()) for cell in cells], dtype=object)
+    keys = spellings.str.casefold().where(lambda key: ~key.isin(["", "n/a", "#n/a"]))
+    distinct = keys.dropna().unique().tolist()
+    figures = [key for key in distinct if _FIGURES.fullmatch(key)]
+    if function != "C" and (function or (len(figures) > len(distinct) / 2 and not is_ordered)):
+        odd = [key for key in distinct if key not in set(figures)][:3] or distinct[:3]
+        raise InputError(
+            f"the column {column!r} is not all numbers or dates that can be read in one way: see {listing(odd)}. Write "
+            f"dates as 2024-01-31 and numbers as 1234.5, or use C({column}) to take its values as groups"
+        )
+    if is_ordered and cells.cat.ordered:
+        order = list(keys.iloc[np.argsort(cells.cat.codes.to_numpy(), kind="stable")].dropna().unique())
+    else:
+        order = sorted(distinct, key=float if cells.dtype.kind in "iuf" else None)
+    commonest = pd.DataFrame({"key": keys, "text": spellings}).value_counts().reset_index().drop_duplicates("key")
+    shown = dict(zip(commonest["key"], commonest["text"], strict=True))
+    return Variable(
+        column, keys.map({key: place for place, key in enumerate(order)}).astype(float), [shown[key] for key in order]
+    )
+
+
+def _put_first(variable: Variable, reference: str) -> None:
+    levels = variable.levels or []
+    keys = [level.casefold() for level in levels]
+    if reference.casefold() not in keys:
+        raise InputError(f"the column {variable.column!r} has no level {reference!r}; {suggest(reference, levels)}")
+    first = keys.index(reference.casefold())
+    variable.levels = [levels[first], *levels[:first], *levels[first + 1 :]]
+    variable.values = (variable.values + (variable.values < first)).mask(variable.values == first, 0)
+
+
+def _checked(variable: Variable, rows: np.ndarray) -> Any:
+    values, column = variable.values.to_numpy(dtype=float)[rows], variable.column
+    n_distinct = len(np.unique(values))
+    if n_distinct == 1:
+        raise InputError(f"the column {column!r} has the same value in every document, so it can explain nothing")
+    if variable.levels is not None:
+        if n_distinct > min(_MOST_LEVELS, max(2, len(values) / 2)):
+            raise InputError(
+                f"the column {column!r} has {n_distinct:,} different values in {len(values):,} documents, which is too "
+                "many groups to compare; if it names authors, give it to --cluster"
+            )
+        return pd.Categorical(values.astype(int))
+    if (variable.function == "log" and values.min() <= 0) or (variable.function == "sqrt" and values.min() < 0):
+        raise InputError(f"cannot take {variable.function}({column}), since the column goes down to {values.min():g}")
+    return values
+
+
+def _check_rank(matrix: np.ndarray, names: list[str]) -> None:
+    unit = matrix / np.maximum(np.linalg.norm(matrix, axis=0), 1e-300)
+    triangle = np.linalg.qr(unit).R
+    if len(dependent := np.flatnonzero(np.abs(np.diag(triangle)) < 1e-9)):
+        first = dependent[0]
+        if not unit[:, first].any():
+            raise InputError(f"no document has {names[first]}; take that interaction out, or merge its rare levels")
+        weights = np.linalg.solve(triangle[:first, :first], triangle[:first, first])
+        others = [name for name, weight in zip(names[1:], weights[1:], strict=False) if abs(weight) > 1e-6]
+        raise InputError(
+            f"the terms are collinear: {names[first]} follows from {listing(others) or 'a constant'}; leave one out, "
+            "or give a spline a lower df"
+        )

@@ -1,0 +1,118 @@
+"""Commands that turn a fitted model into findings: effects, extracts, figures and the report."""
+
+import logging
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import Annotated, Literal
+
+from typer import Argument, Option
+
+from topicweft.cli.options import Input, InputFlags, ModelFile, Output, option_groups
+from topicweft.cli.output import emit, emit_table, form_of, open_model, output_path
+from topicweft.errors import SettingsError
+
+log = logging.getLogger(__name__)
+
+_FORMULA = Option(metavar="COLUMNS", help='Such as "party + bs(date, df=4)". See docs/effects.md.')
+Cluster = Annotated[str | None, Option(metavar="COLUMN", help="Allow for documents that share, say, an author.")]
+Measure = Annotated[
+    Literal["share", "position"], Option(help="Compare the topics' shares, or where a structure model's parts stand.")
+]
+OptionalInput = Annotated[str | None, Argument(metavar="[INPUT]", help="The documents to show.")]
+
+
+@option_groups(reading=InputFlags)
+def effects(
+    model_file: ModelFile,
+    source: Input,
+    *,
+    formula: Annotated[str, _FORMULA],
+    cluster: Cluster = None,
+    measure: Measure = "share",
+    output: Output = None,
+    reading: InputFlags,
+) -> None:
+    """Regress the topics on the input's other columns, as CSV by default."""
+    from topicweft.analysis.effects import Regression
+
+    model = open_model(model_file, source, output)
+    regression = Regression(model, reading.read(source, model.language_), formula, cluster)
+    emit_table(regression.effects(measure), output, exact=("p", "q"))
+    for column, level in regression.references().items():
+        log.info("the levels of %r are compared with %r", column, level)
+
+
+@option_groups(reading=InputFlags)
+def extract(
+    model_file: ModelFile,
+    source: Input,
+    *,
+    topic: Annotated[str, Option(metavar="NAME|NUMBER", help="The topic to keep.")],
+    output: Output = None,
+    reading: InputFlags,
+) -> None:
+    """Write one topic's sentences, or its documents, as a corpus: JSON Lines by default."""
+    import pandas as pd
+
+    from topicweft.analysis import extraction
+    from topicweft.metadata import kept_columns, with_kept
+
+    model = open_model(model_file, source, output)
+    corpus = extraction.extract(model, reading.read(source, model.language_), topic)
+    if form_of(output, "jsonl") == "jsonl":
+        with TemporaryDirectory() as folder:
+            corpus.save(Path(folder, "corpus"))
+            emit(Path(folder, "corpus").read_bytes(), output)
+        return
+    texts = pd.DataFrame({"id": [one.id for one in corpus], "text": [one.text for one in corpus]})
+    if corpus.labels:
+        texts["labels"] = ["; ".join(one.labels) for one in corpus]
+    table = with_kept(texts, kept_columns(corpus, ["all"]), corpus)
+    emit_table(table, output, exact=list(table))
+
+
+@option_groups(reading=InputFlags)
+def plot(
+    model_file: ModelFile,
+    source: OptionalInput = None,
+    *,
+    kind: Annotated[
+        Literal["graph", "topics", "positions", "effects", "trend"], Option(help="What to draw.")
+    ] = "topics",
+    formula: Annotated[str | None, _FORMULA] = None,
+    cluster: Cluster = None,
+    measure: Measure = "share",
+    topic: Annotated[list[str] | None, Option(metavar="NAME|NUMBER", help="Draw this topic. May be repeated.")] = None,
+    width: Annotated[float | None, Option(metavar="INCHES", help="By default a journal's column, 3.4.")] = None,
+    output: Annotated[Path, Option("--output", "-o", metavar="FILE", help="A .pdf, .svg or .png file.")],
+    reading: InputFlags,
+) -> None:
+    """Draw a figure for a paper."""
+    from topicweft.report.plots import choose_drawing
+
+    if output.suffix.lower() not in (".pdf", ".svg", ".png"):
+        raise SettingsError(f"a figure's name must end in .pdf, .svg or .png, which {output} does not")
+    model = open_model(model_file, source, output)
+    corpus = None if source is None else reading.read(source, model.language_)
+    choose_drawing(model, corpus, kind, formula, cluster, measure, topic, width).save([output])
+    log.info("wrote %s", output)
+
+
+@option_groups(reading=InputFlags)
+def report(
+    model_file: ModelFile,
+    source: OptionalInput = None,
+    *,
+    formula: Annotated[str | None, _FORMULA] = None,
+    cluster: Cluster = None,
+    output: Annotated[Path, Option("--output", "-o", metavar="FILE.html", help="The page to write.")],
+    reading: InputFlags,
+) -> None:
+    """Write one HTML page that works offline."""
+    from topicweft.report.page import write_report
+
+    model = open_model(model_file, source, output)
+    corpus = None if source is None else reading.read(source, model.language_)
+    with output_path(output) as path:
+        write_report(model, corpus, path, formula=formula, cluster=cluster, columns=reading.keep)
+    log.info("wrote %s", output)

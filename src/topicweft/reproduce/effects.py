@@ -1,0 +1,118 @@
+"""Do the effects of metadata find planted differences? And one real case: film reviews by their sentiment."""
+
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from threadpoolctl import threadpool_limits
+
+from topicweft.analysis.effects import Regression, effects
+from topicweft.corpus import Corpus
+from topicweft.files import read_json, write_json
+from topicweft.io import read_corpus
+from topicweft.methods import METHODS
+from topicweft.models.loading import make_model
+from topicweft.report.plots import effect_intervals
+from topicweft.reproduce.datasets.fetch import dataset_files
+from topicweft.reproduce.phrasectm.planted_text import PlantedSurvey, match_topics, plant_survey, survey_shares
+from topicweft.reproduce.tables import write_table
+
+_CASES = {
+    "20 words": (20, False),
+    "150 words": (150, False),
+    "20 words, separated": (20, True),
+    "150 words, separated": (150, True),
+}
+_METHODS: dict[str, dict[str, Any]] = {"phrasectm-plus": {"stage_two": "none"}, "word-ctm": {}}
+_AFFECTED = 4  # the first topics depend on the group
+_POPULATION = 1_000_000
+_FIRST_SEED = 100
+
+
+@threadpool_limits.wrap(limits=1)
+def recover_effects(scores: Path, replicates: int, documents: int, with_topica: bool, threads: int) -> None:
+    rng = np.random.default_rng(0)
+    time = rng.random(_POPULATION)
+    without, within = (
+        survey_shares(np.full(_POPULATION, group), time, np.random.default_rng(1)).mean(axis=0) for group in (0, 1)
+    )
+    rows = []
+    for case, (length, separated) in _CASES.items():
+        for seed in range(_FIRST_SEED, _FIRST_SEED + replicates):
+            planted = plant_survey(length, seed, separated=separated, n_documents=documents)
+            for method, real, permuted in [
+                *_ours(planted, seed, threads),
+                *(_topica(planted, seed) if with_topica else ()),
+            ]:
+                estimates, low, high = real[:_AFFECTED].T
+                truth = (within - without)[:_AFFECTED]
+                found = {
+                    "ratio": estimates @ np.sign(truth) / np.abs(truth).sum(),
+                    "coverage": np.mean((low <= truth) & (truth <= high)),
+                    "false_positives": np.mean((permuted[:, 1] > 0) | (permuted[:, 2] < 0)),
+                }
+                rows.append({"case": case, "method": method, "documents": documents, **found})
+    write_json(scores, rows)
+
+
+def _ours(planted: PlantedSurvey, seed: int, threads: int) -> Iterator[tuple[str, np.ndarray, np.ndarray]]:
+    """A name, then (K, 3) estimates and intervals of the group and of the permuted column, in the planted order."""
+    for method, settings in _METHODS.items():
+        model = make_model(method, n_topics=8, random_state=seed, n_threads=threads, **settings).fit(planted.corpus)
+        matched, _ = match_topics(planted, model.vocabulary_, model.word_topics_)
+        table = effects(model, planted.corpus, "group + permuted + bs(time, df=4)")
+        for kind, columns in (
+            ("plain", ["estimate", "low", "high"]),
+            ("corrected", ["corrected", "corrected_low", "corrected_high"]),
+        ):
+            real, permuted = (
+                table.loc[table["term"] == term, columns].to_numpy()[matched] for term in ("group", "permuted")
+            )
+            yield f"{METHODS[method].title}, {kind}", real, permuted
+
+
+def _topica(planted: PlantedSurvey, seed: int) -> Iterator[tuple[str, np.ndarray, np.ndarray]]:
+    """With the covariates in its prior, and the method of composition, as its help advises."""
+    import topica
+    from formulaic import model_matrix
+
+    design = model_matrix("group + permuted + bs(time, df=4)", planted.corpus.metadata).to_numpy(dtype=float)[:, 1:]
+    words = [document.text.replace(",", "").replace(".", "").split() for document in planted.corpus]
+    model = topica.STM(8, seed=seed)
+    model.fit(words, design)
+    matched, _ = match_topics(planted, list(model.vocabulary), np.asarray(model.topic_word))
+    found = np.array(
+        [(one.coef, one.ci_low, one.ci_high) for one in topica.estimate_effect(model, design, nsims=25, seed=seed)]
+    )
+    yield "topica's STM", found[matched, :, 1], found[matched, :, 2]
+
+
+def tabulate_effects(scores: Path, table: list[Path]) -> None:
+    rows = pd.DataFrame(read_json(scores))
+    means = rows.groupby(["case", "method"], sort=False, as_index=False).agg(
+        replicates=("ratio", "size"), **{name: (name, "mean") for name in ("ratio", "coverage", "false_positives")}
+    )
+    notes = [
+        f"Planted text: {rows['documents'][0]:,} documents on 8 topics, of which 4 depend on a group. Topics share a Zipf"
+        " law, or if separated no word. Ratio is the estimate over the population's true difference in share, and"
+        " coverage how often the 95% interval holds that. False positives are for a permuted column, at 5%."
+    ]
+    if not rows["method"].str.startswith("topica").any():
+        notes.append("topica is not installed, so its STM is left out.")
+    write_table(means, table, "Effects of metadata on planted text", notes)
+
+
+def compare_sentiments(checksums: Path, table: list[Path], figure: list[Path], threads: int) -> None:
+    """`checksums` is an input so that the reviews are there."""
+    reviews = read_corpus(dataset_files("imdb")[0], text_column="text", label_column="label")
+    sentiments = pd.DataFrame({"sentiment": [document.labels[0] for document in reviews]})
+    corpus = Corpus(reviews.without_labels(), metadata=sentiments)
+    regression = Regression(make_model("phrasectm-plus", n_threads=threads).fit(corpus), corpus, "sentiment")
+    found = regression.effects().sort_values("estimate", ascending=False)
+    notes = [
+        f"PhraseCTM+ with its defaults on {len(corpus):,} IMDB reviews. Each is the difference in a topic's share."
+    ]
+    write_table(found, table, "What positive film reviews talk about, against negative ones", notes)
+    effect_intervals(found, regression.references()).save(figure)
