@@ -1,6 +1,7 @@
 """A small made-up corpus of shop reviews, with three parts in a fixed order and three subjects."""
 
 import numpy as np
+import pandas as pd
 
 from topicweft.corpus import Corpus, Document
 from topicweft.methods import METHODS
@@ -35,6 +36,19 @@ def reviews(n_documents=60, seed=0, labelled=False):
         labels = tuple(sorted(set(parts))) if labelled else ()
         documents.append(Document(f"r{number}", tuple(sentences), labels, tuple(parts) if labelled else None))
     return Corpus(documents)
+
+
+def shop_table(n_documents=60):
+    """The reviews as a spreadsheet. The North shop has all those about coffee, and no other."""
+    documents = reviews(n_documents)
+    return pd.DataFrame(
+        {
+            "id": [document.id for document in documents],
+            "review": [document.text for document in documents],
+            "shop": ["South" if number % 3 else "North" for number in range(n_documents)],
+            "date": pd.date_range("2024-01-01", periods=n_documents, freq="5D"),
+        }
+    )
 
 
 def small_model(method, n_topics=3, **settings):

@@ -16,7 +16,7 @@ if TYPE_CHECKING:
 
 @dataclass(frozen=True, slots=True)
 class Document:
-    """`labels` is the document's set of labels. `sentence_labels` is for scoring only; None marks an unlabelled one."""
+    """`labels` is the document's set of labels. In `sentence_labels`, None marks an unlabelled sentence."""
 
     id: str
     sentences: tuple[str, ...]
@@ -99,19 +99,20 @@ class Corpus(Sequence[Document]):
 
     def take(self, positions: Iterable[int]) -> "Corpus":
         positions = list(positions)
-        taken = self._with(self._documents[position] for position in positions)
+        taken = self.with_documents(self._documents[position] for position in positions)
         if self._metadata is not None:  # typed before it is cut, so that every part has the types of the whole
             rows = self.metadata.iloc[positions]
             taken._metadata = rows if self._has_own_index else rows.reset_index(drop=True)
         return taken
 
     def without_labels(self) -> "Corpus":
-        return self._with(Document(document.id, document.sentences) for document in self)
+        return self.with_documents(Document(document.id, document.sentences) for document in self)
 
     def without_sentence_labels(self) -> "Corpus":
-        return self._with(replace(document, sentence_labels=None) for document in self)
+        return self.with_documents(replace(document, sentence_labels=None) for document in self)
 
-    def _with(self, documents: Iterable[Document]) -> "Corpus":
+    def with_documents(self, documents: Iterable[Document]) -> "Corpus":
+        """The same reading and metadata, for as many other documents."""
         other = copy(self)
         other._documents, other.reading = tuple(documents), dict(self.reading)
         return other

@@ -2,23 +2,45 @@ import doctest
 import inspect
 import re
 
-import pandas as pd
 import pytest
 
-from tests.invented import reviews
-from topicweft import evaluate, pyldavis_arrays, to_label, typical_documents, typical_sentences, write_report
+from tests.invented import shop_table
+from topicweft import (
+    effects,
+    evaluate,
+    extract,
+    plot,
+    pyldavis_arrays,
+    subjects_by_part,
+    to_label,
+    typical_documents,
+    typical_sentences,
+    write_report,
+)
 from topicweft.analysis.examples import unusual_orders
 
 
 @pytest.mark.parametrize(
     "function",
-    [typical_documents, typical_sentences, unusual_orders, pyldavis_arrays, write_report, to_label, evaluate],
+    [
+        typical_documents,
+        typical_sentences,
+        unusual_orders,
+        pyldavis_arrays,
+        write_report,
+        to_label,
+        evaluate,
+        effects,
+        extract,
+        plot,
+        subjects_by_part,
+    ],
 )
 def test_the_docstring_has_every_parameter_and_an_example_that_runs(function, tmp_path, monkeypatch):
     text = inspect.getdoc(function)
     assert re.findall(r"(?m)^(\w+): ", text) == list(inspect.signature(function).parameters)
     example = "".join(line.source for line in doctest.DocTestParser().get_examples(text))
     assert f"{function.__name__}(" in example
-    pd.DataFrame({"review": [document.text for document in reviews(21)]}).to_csv(tmp_path / "reviews.csv", index=False)
+    shop_table(21).drop(columns="id").to_csv(tmp_path / "reviews.csv", index=False)
     monkeypatch.chdir(tmp_path)
     exec(example, {})

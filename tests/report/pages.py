@@ -26,4 +26,5 @@ def awkward_report(family):
         {"n_topics": 3, "held_out": -4.875, "coherence": 0.25, "diversity": 0.875, "chosen": True},
     ]
     documents = [Document(f"{d.id} {MARKUP}", tuple(f"{s} {MARKUP}" for s in d.sentences)) for d in reviews(30)]
+    documents[9] = Document(documents[9].id, documents[9].sentences[::-1])
     return model, Corpus([*documents, Document("empty", ()), Document("unknown", ("Zzyzx.",))])

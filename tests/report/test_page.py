@@ -11,7 +11,7 @@ from topicweft.analysis.examples import AnnotatedCorpus
 from topicweft.corpus import Corpus, Document
 from topicweft.methods import METHODS
 from topicweft.models.estimator import NotFittedError
-from topicweft.report.page import position_profiles, write_report
+from topicweft.report.page import write_report
 
 
 class Page(HTMLParser):
@@ -85,7 +85,23 @@ def test_a_large_corpus_is_sampled_and_the_page_says_so(structure_model, tmp_pat
     monkeypatch.setattr("topicweft.report.page._SAMPLE_DOCUMENTS", 25)
     page = Page(structure_model, reviews(), tmp_path)
     assert len(page.data["documents"]) == 25
-    assert "a random sample of 25 of the 60 documents" in page.text
+    assert "The page holds 25 of the 60 documents" in page.text
+    cited = {example["id"] for topic in page.data["topics"] for example in topic["examples"]}
+    assert cited <= {document["id"] for document in page.data["documents"]}
+
+
+def test_only_unusual_orders_are_listed_with_the_sentence_that_is_out_of_place(structure_model, tmp_path):
+    purchase, trial, verdict = (" ".join(words) for words in PARTS.values())
+    page = Page(structure_model, Corpus([*reviews(), Document("moved", (verdict, purchase, trial))]), tmp_path)
+    assert [(one["id"], one["misplaced"]) for one in page.data["unusual"]] == [("moved", 0)]
+    assert "The usual order is purchase (0), then trial (1), then verdict (2)." in page.text
+
+
+def test_the_usual_order_goes_by_precedence_and_not_by_mean_place(structure_model):
+    purchase, trial, verdict = (" ".join(words) for words in PARTS.values())
+    together = [Document("a", (*[purchase] * 4, trial, verdict))] * 3
+    alone = [Document("b", (verdict, verdict))] * 20  # they bring its mean place before that of the trials
+    assert AnnotatedCorpus(structure_model, Corpus(together + alone)).usual_order() == [0, 1, 2]
 
 
 def test_huge_and_unreadable_documents_leave_a_small_page(structure_model, tmp_path):
@@ -106,6 +122,6 @@ def test_an_unfitted_model_is_refused(tmp_path):
 
 def test_a_sentence_spreads_over_the_bins_that_it_covers(structure_model):
     sentences = tuple(" ".join(PARTS[part]) for part in ("purchase", "trial", "trial", "verdict"))
-    profiles = position_profiles(AnnotatedCorpus(structure_model, Corpus([Document("d", sentences)])))
+    profiles = AnnotatedCorpus(structure_model, Corpus([Document("d", sentences)])).position_profiles()
     expected = [[4, 4, 2, 0, 0, 0, 0, 0, 0, 0], [0, 0, 1, 2, 2, 2, 2, 1, 0, 0], [0, 0, 0, 0, 0, 0, 0, 2, 4, 4]]
     np.testing.assert_allclose(10 * profiles, expected, atol=1e-9)

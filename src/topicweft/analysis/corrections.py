@@ -14,7 +14,7 @@ _RIDGE = 0.002  # keeps two topics that are nearly one from giving endless effec
 _CELLS = 4_000_000  # in a table with a row for each word of each document
 _FOLDS = 5
 _ANCHOR_USES, _ANCHOR_SHARE = 3000, (0.02, 0.1)
-_TOO_WIDE, _MOST_STRETCH = 1.05, 2.0
+_TOO_WIDE, _MOST_STRETCH, _WILD = 1.05, 2.0, 1.5
 
 
 def unmix(shares: np.ndarray, confusion: np.ndarray) -> np.ndarray:
@@ -38,7 +38,7 @@ def unblurred_shares(
     """(D, K) from (D, V) word counts with no empty row, a model's shares and its (K, V) topics, if it has them.
 
     Each word votes for the topics that it has in other documents. The mean vote owes nothing to a prior, and its blur
-    is known, so it can be undone. Also gives the stretch that anchor words say the differences still need.
+    is known, so it can be undone. Also gives the factor by which anchor words then stretched the differences.
     """
     votes = _Votes(counts.astype(float), shares, topics)
     blocks = np.array_split(np.arange(len(shares)), min(len(shares), 1 + counts.nnz * shares.shape[1] // _CELLS))
@@ -49,7 +49,11 @@ def unblurred_shares(
     confusion = _row_shares(totals)
     some = np.arange(0, len(shares), len(blocks))
     words, _, cast = next(votes.of([some]))
-    return unmix(np.vstack(means), confusion), _stretch(words, unmix(cast, confusion), shares[some])
+    voted = unmix(np.vstack(means), confusion)
+    stretch, anchored = _stretch(words, unmix(cast, confusion), shares[some])
+    # The anchors' own shares also mend topics that lean to one side, but they can be wild.
+    is_tame = len(blocks) == 1 and (anchored.std(axis=0) <= _WILD * stretch * voted.std(axis=0)).all()
+    return anchored if is_tame and 1 < stretch < _MOST_STRETCH else stretch * voted, stretch
 
 
 class _Words:
@@ -91,36 +95,29 @@ class _Votes:
             yield words, own, elsewhere / elsewhere.sum(axis=1, keepdims=True)
 
 
-def _stretch(words: _Words, votes: np.ndarray, shares: np.ndarray) -> float:
-    """Where a topic's most exclusive words have died out, its share should be 0. Some models still give it a share.
+def _stretch(words: _Words, votes: np.ndarray, shares: np.ndarray) -> tuple[float, np.ndarray]:
+    """A factor for the differences in the votes, and the documents' shares by anchor words.
 
-    Anchors chosen in other documents can only understate that, so they decide whether to stretch at all. Those chosen
-    in all the documents say by how much.
+    Where a topic's most exclusive words have died out its share should be 0, but some models still give it one. Anchors
+    chosen in other documents can only understate that, so they decide whether to stretch at all. Those chosen in all
+    the documents say by how much.
     """
-    if words.paired.sum() < 50 * votes.shape[1] or votes.shape[1] == 1:
-        return 1.0
-    centred, others = shares - shares.mean(axis=0), words.of_others(votes)
-    usual = np.vdot(words.document_means(votes), centred)
-    if not usual > 0:
-        return 1.0
-
-    def against_votes(signals: np.ndarray, hits: np.ndarray) -> float:
-        return float(np.vdot(words.document_means(_by_anchors(words, signals, hits)), centred) / usual)
-
+    centred, others, voted = shares - shares.mean(axis=0), words.of_others(votes), words.document_means(votes)
+    usual = np.vdot(voted, centred)
+    if words.paired.sum() < 50 * votes.shape[1] or not usual > 1e-9:
+        return 1.0, voted
     hits, folds = np.zeros_like(votes), words.documents % _FOLDS
     for fold in range(_FOLDS):
         hits[folds == fold] = _anchors(words, others, folds != fold)[words.words[folds == fold]]
-    if not against_votes(votes, hits) > _TOO_WIDE:
-        return 1.0
+    if not np.vdot(_by_anchors(words, votes, hits), centred) > _TOO_WIDE * usual:
+        return 1.0, voted
     hits = _anchors(words, others, folds >= 0)[words.words]
     beside = words.of_others(hits) * words.paired[:, None]
     contexts = (words.by_word @ beside)[words.words] - beside + _CONTEXT_PRIOR * beside.sum(axis=0) / words.paired.sum()
     contexts /= ((words.by_word @ words.paired)[words.words] - words.paired + _CONTEXT_PRIOR)[:, None]
-    return float(
-        np.clip(
-            against_votes(contexts / np.maximum(contexts.sum(axis=1, keepdims=True), 1e-300), hits), 1, _MOST_STRETCH
-        )
-    )
+    totals = contexts @ np.linalg.lstsq(contexts, np.ones(len(contexts)), rcond=None)[0]  # since shares add up to 1
+    anchored = _by_anchors(words, contexts / np.maximum(totals, 0.1)[:, None], hits)
+    return float(np.clip(np.vdot(anchored, centred) / usual, 1, _MOST_STRETCH)), anchored
 
 
 def _anchors(words: _Words, others: np.ndarray, is_seen: np.ndarray) -> np.ndarray:
@@ -142,7 +139,8 @@ def _anchors(words: _Words, others: np.ndarray, is_seen: np.ndarray) -> np.ndarr
 
 
 def _by_anchors(words: _Words, signals: np.ndarray, hits: np.ndarray) -> np.ndarray:
-    """(N, K) the mixtures of the signals that are in proportion to each topic's anchors, and add up to 1."""
+    """(D, K) the mixtures of the (N, K) signals that are in proportion to each topic's anchors, and add up to 1."""
     instruments = words.of_others(signals).T * words.paired
     rates = np.linalg.lstsq(instruments @ signals, instruments @ hits, rcond=None)[0]
-    return signals @ (rates * np.linalg.lstsq(rates, np.ones(len(rates)), rcond=None)[0])
+    scales = np.linalg.lstsq(instruments @ hits, instruments.sum(axis=1), rcond=None)[0]
+    return words.document_means(signals) @ (rates * scales)

@@ -27,6 +27,7 @@ Measure = Literal["share", "position"]
 _FEW = 10  # documents in a group, or labelled sentences of a topic
 _FEW_CLUSTERS = 30
 _STRETCH_DOUBT = 0.25  # the standard error of a stretch, as a share of what it adds
+_MOST_LEVERAGE = 0.25  # a point of a trend must rest on about four documents
 _POINTS, _TYPICAL_ROWS, _MOST_LINES = 41, 200, 6
 
 
@@ -157,7 +158,7 @@ class Regression:
         if measure == "share":
             (estimates, errors), freedom = self._plain.contrasts(terms), np.array([[self._plain.degrees_of_freedom]])
             shares, stretch = self._corrected_shares()
-            corrected, spread = least_squares(self.design, stretch * shares, self._clusters).contrasts(terms)
+            corrected, spread = least_squares(self.design, shares, self._clusters).contrasts(terms)
             spread = self._plain.quantile * np.hypot(spread, _STRETCH_DOUBT * (1 - 1 / stretch) * corrected)
         else:
             estimates, errors, freedom = self._positions(terms)
@@ -210,7 +211,8 @@ class Regression:
     def trend(self, by_group: bool = False) -> pd.DataFrame:
         """Each topic's share along the formula's first date or spline, or else its first number, with a 95% band.
 
-        The other columns keep their values. The columns are `topic_number`, `topic`, `group`, `x`, `share`, `low` and
+        It is NaN where documents are too few. The other columns keep their values.
+        The columns are `topic_number`, `topic`, `group`, `x`, `share`, `low` and
         `high`, and `attrs["x"]` names the column that varies. `by_group` gives a line for each of the first groups.
         """
         variables = self.formula.variables
@@ -236,6 +238,8 @@ class Regression:
             self.formula.redesign(line).reshape(_POINTS, len(typical), -1).mean(axis=1) for line in lines.values()
         ]
         shares, errors = self._plain.contrasts(np.vstack(weights))
+        leverages = np.square(np.linalg.solve(np.linalg.qr(self.design).R.T, np.vstack(weights).T)).sum(axis=0)
+        shares[:, leverages > _MOST_LEVERAGE] = np.nan  # a spline swings wildly where there are no documents
         rows = {"group": np.repeat(list(lines), _POINTS), "x": along.as_given(np.tile(grid, len(lines)))}
         margins = self._plain.quantile * errors
         columns = {"share": shares, "low": shares - margins, "high": shares + margins}

@@ -85,8 +85,7 @@ def _cut_out(annotated: AnnotatedCorpus, topic: int) -> Corpus:
     chosen = np.split(inference.sentence_topics == topic, annotated.sentence_starts[1:-1])
     positions = [position for position in np.flatnonzero(annotated.has_known_word).tolist() if chosen[position].any()]
     documents = [_keep(corpus[position], np.flatnonzero(chosen[position])) for position in positions]
-    taken = corpus.take(positions)
-    return Corpus(documents, taken.reading, taken.metadata if len(taken.metadata.columns) else None)
+    return corpus.take(positions).with_documents(documents)
 
 
 def _keep(document: Document, places: np.ndarray) -> Document:

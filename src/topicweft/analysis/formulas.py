@@ -23,7 +23,7 @@ CURVE_TERM = r"\[(?:spline|degree) \d+\]"  # such terms mean nothing one by one
 
 _MOST_LEVELS, _MOST_TERMS, _LONGEST = 200, 500, 1000
 _YEAR = pd.Timedelta(days=365.25)
-_CALL = re.compile(r"""([\w.]+)\(\s*(`[^`]*`|[^(),]*?)\s*(?:,\s*(?:(\w+)\s*=\s*)?("[^"]*"|'[^']*'|[^(),]*?)\s*)?\)""")
+_CALL = r"""([\w.]+)\(\s*({names}|`[^`]*`|[^(),]*?)\s*(?:,\s*(?:(\w+)\s*=\s*)?("[^"]*"|'[^']*'|[^(),]*?)\s*)?\)"""
 _NAME = re.compile(r"""`[^`]*`|"[^"]*"|'[^']*'|[^+*:()`]+""")
 _FIGURES = re.compile(r"[-+$€£]?\d[\d.,' ]*%?|\d{1,4}[-/.]\w+[-/.]\d{1,4}.*|.*[A-Za-z]{3}\.?,? \d{4}")
 _TERM = re.compile(r"[a-z]*\(?(v\d+)[^\[]*(?:\[(?:T\.)?(\d+)\])?")
@@ -67,7 +67,7 @@ class Formula:
         while rest := rest.lstrip():
             if found := known.match(rest):
                 parts.append(self._add(found[0]))
-            elif found := _CALL.match(rest):
+            elif found := re.match(_CALL.format(names=names), rest):
                 parts.append(self._add(found[2], found[1], found[3], found[4]))
             elif found := re.match(r"[+*:()]", rest):
                 parts.append(found[0])

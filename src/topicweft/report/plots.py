@@ -224,9 +224,12 @@ def effect_intervals(
 
 def trend_lines(table: pd.DataFrame, chosen: Sequence[int] = (), width: float = COLUMN) -> Drawing:
     """By default, of the topics that change most beside their bands."""
+    if table["share"].isna().all():
+        raise InputError("there are too few documents to draw this trend; use fewer terms")
     by_topic = table.assign(band=table["high"] - table["low"]).groupby("topic_number")
     change = (by_topic["share"].max() - by_topic["share"].min()) / by_topic["band"].max().clip(lower=1e-9)
     shown = list(chosen) or change.nlargest(_MOST_TRENDS).index.tolist()
+    gaps = "\nNo line where documents are too few" * bool(table["share"].isna().any())
     lines = [rows for number in shown for _, rows in by_topic.get_group(number).groupby("group", sort=False)]
 
     def paint(axes: Axes) -> None:
@@ -238,14 +241,16 @@ def trend_lines(table: pd.DataFrame, chosen: Sequence[int] = (), width: float = 
                 rows["x"], rows["share"], color=colour, linestyle=_DASHES[number % len(_DASHES)], linewidth=1.1
             )
             group = f"{first['group']}: " if first["group"] else ""
-            labels.append(_fit(f"{group}{first['topic_number']} {first['topic']}", 72 * width - 70, 1))
+            labels.append(_fit(f"{group}{first['topic_number']} {first['topic']}", 72 * width - 85, 1))
+            is_alone = rows["share"].shift(1).isna() & rows["share"].shift(-1).isna()
+            axes.plot(rows["x"][is_alone], rows["share"][is_alone], ".", color=colour, clip_on=False)
         if table["x"].dtype.kind == "M":
             axes.xaxis.set_major_locator(locator := AutoDateLocator(minticks=3, maxticks=7))
             axes.xaxis.set_major_formatter(ConciseDateFormatter(locator))
         axes.margins(x=0)
         axes.yaxis.set_major_formatter(PercentFormatter(1))
         axes.set(ylabel="Mean share, with 95% band", ylim=(0, None))
-        axes.set_xlabel(_fit(table.attrs["x"], 40 * width, 1) + _of_all(len(shown), len(change)))
+        axes.set_xlabel(_fit(table.attrs["x"], 40 * width, 1) + _of_all(len(shown), len(change)) + gaps)
         axes.legend(handles, labels, loc="lower left", bbox_to_anchor=(0, 1), borderaxespad=0, borderpad=0.2)
 
     return Drawing((width, 0.6 * width + 1.25 * _LINE * len(lines)), paint)
