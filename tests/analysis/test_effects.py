@@ -14,7 +14,10 @@ from topicweft.reproduce.phrasectm.planted_text import match_topics, plant_surve
 
 N = 90
 TABLE = shop_table(N).assign(
-    **{"Member (yes/no)": np.random.default_rng(0).choice(["No", "Yes"], N), "net price": 1.25 + 37 * np.arange(N) % N},
+    **{
+        "Member (yes/no)": np.random.default_rng(0).choice(["No", "Yes"], N),
+        "net price": 101.25 + 37 * np.arange(N) % N,
+    },
     author=np.arange(N) % 35,
 )
 

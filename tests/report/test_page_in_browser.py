@@ -143,7 +143,6 @@ def test_the_graph_fits_zooms_and_brings_a_match_into_view(visit, shop_report, w
     page.click('[data-zoom="0"]')
     assert inside(page, "#graph")
     page.fill("#search", "zebra")
-    page.press("#search", "Enter")
     assert inside(page, '.card[data-topic="23"]')
     assert page.locator('.card[data-topic="23"] text').first.bounding_box()["height"] >= 7
 

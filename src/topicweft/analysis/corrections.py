@@ -14,7 +14,7 @@ _RIDGE = 0.002  # keeps two topics that are nearly one from giving endless effec
 _CELLS = 4_000_000  # in a table with a row for each word of each document
 _FOLDS = 5
 _ANCHOR_USES, _ANCHOR_SHARE = 3000, (0.02, 0.1)
-_TOO_WIDE, _MOST_STRETCH, _WILD = 1.05, 2.0, 1.5
+_TOO_WIDE, _MOST_STRETCH, _WILD = 1.05, 2.0, 2.5
 
 
 def unmix(shares: np.ndarray, confusion: np.ndarray) -> np.ndarray:

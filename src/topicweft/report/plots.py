@@ -243,7 +243,7 @@ def trend_lines(table: pd.DataFrame, chosen: Sequence[int] = (), width: float = 
             group = f"{first['group']}: " if first["group"] else ""
             labels.append(_fit(f"{group}{first['topic_number']} {first['topic']}", 72 * width - 85, 1))
             is_alone = rows["share"].shift(1).isna() & rows["share"].shift(-1).isna()
-            axes.plot(rows["x"][is_alone], rows["share"][is_alone], ".", color=colour, clip_on=False)
+            axes.plot(rows["x"][is_alone], rows["share"][is_alone], ".", color=colour)
         if table["x"].dtype.kind == "M":
             axes.xaxis.set_major_locator(locator := AutoDateLocator(minticks=3, maxticks=7))
             axes.xaxis.set_major_formatter(ConciseDateFormatter(locator))

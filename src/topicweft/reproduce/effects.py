@@ -95,9 +95,9 @@ def tabulate_effects(scores: Path, table: list[Path]) -> None:
         replicates=("ratio", "size"), **{name: (name, "mean") for name in ("ratio", "coverage", "false_positives")}
     )
     notes = [
-        f"Planted text: {rows['documents'][0]:,} documents on 8 topics, of which 4 depend on a group. Topics share a Zipf"
-        " law, or if separated no word. Ratio is the estimate over the population's true difference, and coverage how"
-        " often the 95% interval holds that. False positives are for a permuted column, at 5%."
+        f"Planted text: {rows['documents'][0]:,} documents on 8 topics, of which 4 depend on a group. Topics share a"
+        " Zipf law, or if separated no word. Ratio is the estimate over the population's true difference, and coverage"
+        " how often the 95% interval holds that. False positives are for a permuted column, at 5%."
     ]
     if not rows["method"].str.startswith("topica").any():
         notes.append("topica is not installed, so its STM is left out.")

@@ -12,6 +12,7 @@ function setZoom(factor) {
   graph.style.width = `${100 * zoom}%`;
   graph.style.maxWidth = `${1.6 * zoom * graph.viewBox.baseVal.width}px`;
   frame.classList.toggle("zoomed", zoom > 1);
+  frame.style.maxHeight = "";
   const grown = graph.getBoundingClientRect().width / before;
   frame.scrollTo(middle[0] * grown - frame.clientWidth / 2, middle[1] * grown - frame.clientHeight / 2);
 }
@@ -21,6 +22,8 @@ function bringIntoFrame(card) {
   const scale = graph.getBoundingClientRect().width / graph.viewBox.baseVal.width;
   if (scale < 0.8 * LEGIBLE) setZoom((zoom * LEGIBLE) / scale);
   frame.classList.add("zoomed");
+  const top = frame.getBoundingClientRect().top;
+  frame.style.maxHeight = top > 0 && top < innerHeight - 120 ? `${innerHeight - top}px` : ""; // so that all of it is seen
   const [box, around] = [card.getBoundingClientRect(), frame.getBoundingClientRect()];
   const seen = [Math.max(around.top, 0), Math.min(around.bottom, innerHeight)];
   const y = seen[1] - seen[0] > box.height ? (seen[0] + seen[1]) / 2 : around.top + box.height;

@@ -42,6 +42,7 @@ function refresh() {
   keepTabStop();
   one("#matches").textContent = searching ? counted(matches.size, "topic") : "";
   if (slider) one("#edge-count").textContent = `${threshold.toFixed(2)} · ${counted(shown.length, "pair")}`;
+  document.body.classList.toggle("searching", searching);
   panel.classList.toggle("open", chosen !== null);
 }
 
