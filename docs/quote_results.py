@@ -9,6 +9,7 @@ import pandas as pd
 from benchmarks.race import NEARLY
 from topicweft.files import read_json, write_text
 from topicweft.reproduce.claims.verdicts import FAILS, HOLDS, INCONCLUSIVE
+from topicweft.reproduce.strtm.curves import PLAIN, WITH_VECTORS
 from topicweft.reproduce.tables import to_markdown
 from topicweft.sources import project_root
 
@@ -48,32 +49,33 @@ def _claims() -> str:
 
 
 def _structure() -> str:
+    curves, ordering = _table("tables/strtm_curves"), _table("tables/strtm_figure3_ordering")
+    from_20 = curves.query("labelled == '20'").pivot(index="model", columns="corpus", values="accuracy")
+    tau = ordering.pivot(index="model", columns="corpus", values="free_tau")
     annotation = pd.concat(_table(f"tables/strtm_table{number}_annotation") for number in (3, 4))
-    measures = {
-        "accuracy": annotation.query("saw == 'document labels'"),
-        "tau": _table("tables/strtm_figure3_ordering"),
+    shown = {
+        "accuracy from 20 labelled documents: strTM+": from_20.loc[PLAIN],
+        "the same, with sentence vectors": from_20.loc[WITH_VECTORS],
+        "the same: best baseline, with or without vectors": from_20.drop([PLAIN, WITH_VECTORS]).max(),
+        "tau: strTM+": tau.loc["strTM+"],
+        "tau: strTM": tau.loc["strTM"],
+        "tau: best baseline": tau.drop(["strTM", "strTM+"]).max(),
+        "accuracy from every label set: strTM+": annotation.query(
+            "saw == 'document labels' and model == 'strTM+'"
+        ).set_index("corpus")["accuracy"],
     }
-    corpora, rows = measures["tau"]["corpus"].unique(), []
-    for measure, scores in measures.items():
-        scores = scores.pivot(index="model", columns="corpus", values=measure).reindex(columns=corpora)
-        best_baseline = scores.drop(["strTM", "strTM+"]).max()
-        shown = {"strTM": scores.loc["strTM"], "best baseline": best_baseline, "strTM+": scores.loc["strTM+"]}
-        rows += [[f"{measure}: {name}", *values.map("{:.2f}".format, "ignore")] for name, values in shown.items()]
-    return to_markdown(pd.DataFrame(rows, columns=["", *corpora]))
+    return _by_corpus(shown, list(ordering["corpus"].unique()))
 
 
 def _phrases() -> str:
-    npmi = _table("tables/phrasectm_figure3_npmi").query("comparable")
-    scores = npmi.pivot(index="model", columns="corpus", values="npmi")[npmi["corpus"].unique()]
-    edges = _table("tables/phrasectm_stage_two_recurrence").set_index(["stage_two", "corpus"])
-    shown = {
-        "NPMI: PhraseCTM": scores.loc["PhraseCTM, our defaults"].map("{:.2f}".format),
-        "NPMI: best baseline": scores[~scores.index.str.startswith("PhraseCTM")].max().map("{:.2f}".format),
-        "edges: as printed": edges.loc["variational, as printed", "edges"].map(str),
-        "edges: ours": edges.loc["Monte Carlo EM", "edges"].map(str),
-        "of ours, recurring": edges.loc["Monte Carlo EM", "recurring"].map("{:.0%}".format),
-    }
-    return to_markdown(pd.DataFrame(shown).T.reset_index(names=""))
+    scores = _table("tables/phrasectm_plus_summary").set_index("corpus")
+    names = {"npmi": "PhraseCTM+", "as_printed": "PhraseCTM as printed", "its_npmi": "best baseline"}
+    return _by_corpus({f"NPMI: {title}": scores[column] for column, title in names.items()}, list(scores.index))
+
+
+def _by_corpus(rows: dict[str, pd.Series], corpora: list[str]) -> str:
+    table = pd.DataFrame(rows).reindex(corpora).T.map("{:.2f}".format, na_action="ignore")
+    return to_markdown(table.reset_index(names=""))
 
 
 def _run_time() -> str:
@@ -83,8 +85,8 @@ def _run_time() -> str:
     )
 
 
-def _benchmark(name: str) -> Callable[[], str]:
-    return lambda: (_PUBLISHED / "benchmark" / f"{name}.md").read_text(encoding="utf-8")
+def _whole(name: str) -> Callable[[], str]:
+    return lambda: (_PUBLISHED / f"{name}.md").read_text(encoding="utf-8")
 
 
 def _speed() -> str:
@@ -132,10 +134,13 @@ _QUOTES = {
     "claims": _claims,
     "structure": _structure,
     "phrases": _phrases,
+    "curves": _whole("tables/strtm_curves_summary"),
+    "plus": _whole("tables/phrasectm_plus_summary"),
+    "effects": _whole("tables/effects_planted"),
     "run_time": _run_time,
-    "summary": _benchmark("summary"),
-    "race": _benchmark("ctm"),
-    "kernel": _benchmark("kernel"),
+    "summary": _whole("benchmark/summary"),
+    "race": _whole("benchmark/ctm"),
+    "kernel": _whole("benchmark/kernel"),
     "wikipedia": _wikipedia,
     "speed": _speed,
     "peer_start": _peer_start,

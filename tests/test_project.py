@@ -64,3 +64,10 @@ def test_the_rule_files_import_nothing_heavy():
     loaded = subprocess.check_output([sys.executable, "-c", code], text=True).split()
     assert "topicweft.reproduce.config" in loaded
     assert {"numba", "numpy", "pandas", "sklearn"}.isdisjoint(loaded)
+
+
+@pytest.mark.full
+def test_a_type_checker_sees_the_real_classes():
+    code = "from topicweft import StrTM\nStrTM(nonsense=3).fitt()"
+    done = subprocess.run([sys.executable, "-m", "mypy", "-c", code], cwd=ROOT / "src", capture_output=True, text=True)
+    assert 'keyword argument "nonsense"' in done.stdout and 'no attribute "fitt"' in done.stdout

@@ -63,7 +63,7 @@ def test_every_model_has_effects_that_add_up_to_nothing(method):
 def test_columns_as_people_type_them_give_the_clean_result(model, tmp_path):
     spellings = ["%Y-%m-%d", "%d.%m.%Y", "%B %d, %Y", "%d %b %Y"]
     typed = TABLE.assign(
-        shop=[shop if n % 4 else f" {shop.upper()} " for n, shop in enumerate(TABLE["shop"])],
+        shop=[shop if n % 4 else f" {shop.upper()}. " for n, shop in enumerate(TABLE["shop"])],
         date=[date.strftime(spellings[n % 4]) for n, date in enumerate(TABLE["date"])],
         **{"net price": [f"{price:.2f}".replace(".", ",") for price in TABLE["net price"]]},
     )

@@ -248,3 +248,10 @@ def test_lists_of_tokens_get_a_warning(caplog, source, warns):
 def test_seed_entries_may_be_phrases(tmp_path):
     (tmp_path / "seeds.txt").write_text("lease: end of the lease , café,\n", encoding="utf-16")
     assert read_seed_words(tmp_path / "seeds.txt") == {"lease": ["end of the lease", "café"]}
+
+
+def test_labels_with_an_entry_for_each_sentence_get_a_warning(caplog):
+    read_corpus([{"text": "It came. It broke.", "labels": ["a", "b"]}, {"text": "It came. It broke.", "labels": ["a"]}])
+    assert not caplog.text
+    read_corpus([{"text": "It came. It ran. It broke.", "labels": ["a", "b", "b"]}])
+    assert "name the field `sentence_labels`" in caplog.text

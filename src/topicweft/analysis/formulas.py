@@ -176,7 +176,8 @@ def read_variable(column: str, cells: pd.Series, function: str = "") -> Variable
         if cells.dtype.kind in "iuf":
             return Variable(column, cells.astype(float).replace([np.inf, -np.inf], np.nan), function=function)
     spellings = pd.Series([" ".join((cell_text(cell) or "").split()) for cell in cells], dtype=object)
-    keys = spellings.str.casefold().where(lambda key: ~key.isin(["", "n/a", "#n/a"]))
+    keys = spellings.str.normalize("NFKC").str.casefold().str.replace(r"(?<=\w)\.$", "", regex=True)
+    keys = keys.where(lambda key: ~key.isin(["", "n/a", "#n/a"]))
     distinct = keys.dropna().unique().tolist()
     figures = [key for key in distinct if _FIGURES.fullmatch(key)]
     if function != "C" and (function or (len(figures) > len(distinct) / 2 and not is_ordered)):

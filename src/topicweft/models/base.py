@@ -51,7 +51,7 @@ class Inference(NamedTuple):
 
 
 @estimator
-class TopicModel(Estimator, ABC, auto_wrap_output_keys=None):  # type: ignore[call-arg]
+class TopicModel(Estimator, ABC, auto_wrap_output_keys=None):
     """Every method takes whatever `read_corpus` does: a corpus, a path, a list of strings or a DataFrame.
 
     stop_words: A language code, "none", a file with a word or phrase a line, or a list. Left at a default of "en", it
@@ -136,6 +136,7 @@ class TopicModel(Estimator, ABC, auto_wrap_output_keys=None):  # type: ignore[ca
         self.random_state_ = _draw_seed(self.random_state)
         self.rules_version_ = RULES_VERSION
         self.language_: str
+        self.vocabulary_: list[str]
         self.stop_words_: list[str]
         self.boilerplate_: list[str]
         self.stability_: np.ndarray | None = None

@@ -6,7 +6,7 @@ import re
 import textwrap
 from dataclasses import dataclass, field, fields
 from functools import cache
-from typing import Annotated, Any, ClassVar, Self, TypeVar, cast, dataclass_transform, get_type_hints
+from typing import TYPE_CHECKING, Annotated, Any, ClassVar, Self, TypeVar, cast, dataclass_transform, get_type_hints
 
 import numpy as np
 import sklearn.exceptions
@@ -57,8 +57,24 @@ def estimator(cls: Class) -> Class:
     return made
 
 
+if TYPE_CHECKING:  # scikit-learn has no types, and a base without them would make any misspelt name pass
+
+    class _Transformer:
+        def __init_subclass__(cls, auto_wrap_output_keys: Any = None) -> None: ...
+        def get_params(self, deep: bool = True) -> dict[str, Any]: ...
+        def set_params(self, /, **settings: Any) -> Self: ...
+        def set_output(self, *, transform: str | None = None) -> Self: ...
+        def __sklearn_tags__(self) -> Tags: ...
+        def _repr_html_inner(self) -> str: ...
+
+else:
+
+    class _Transformer(TransformerMixin, BaseEstimator):
+        pass
+
+
 @dataclass(eq=False, repr=False)
-class Estimator(TransformerMixin, BaseEstimator):
+class Estimator(_Transformer):
     method: ClassVar[str]
 
     # Each class names the fitted attributes that it adds to the model file, with their shapes. Equal letters must have
