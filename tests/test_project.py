@@ -4,6 +4,7 @@ import re
 import subprocess
 import sys
 import tomllib
+from importlib.metadata import version
 
 import pytest
 import yaml
@@ -19,6 +20,8 @@ PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
 
 
 def test_the_config_page_and_schema_are_current():
+    if f"pydantic=={version('pydantic')}\n" not in (ROOT / "envs/requirements.txt").read_text():
+        pytest.skip("each version of pydantic words the schema in its own way")
     stale = [path for path, text in generated_files().items() if (ROOT / path).read_text(encoding="utf-8") != text]
     assert stale == [], "run `make reference`"
 

@@ -12,19 +12,9 @@ _CANDIDATES = 100  # of each topic
 _BY_SHARE = 0.5
 _LEAST_SUPPORT = 0.5  # documents
 _SPREAD = 0.3  # the power of a phrase's documents in the whole corpus
-_COHESION = 20.0  # what a mean affinity of 1 adds to a phrase's log support
-_REPEAT_COSTS = (
-    0.6,
-    0.9,
-    1.2,
-    1.5,
-    1.8,
-    2.4,
-    3.0,
-    4.0,
-    6.0,
-)  # of each other list with the phrase, raised until diverse
-_DIVERSE = 0.9  # the share of listed phrases that are distinct
+_COHESION = 40.0  # what a mean affinity of 1 adds to a phrase's log support
+_REPEAT_COSTS = 0.6 * 1.2 ** np.arange(16)  # of each other list with the phrase, raised until the lists are diverse
+_DIVERSE = 0.89  # the share of listed phrases that are distinct
 _ROUNDS = 2  # at each cost
 
 
