@@ -51,20 +51,16 @@ def _claims() -> str:
 def _structure() -> str:
     curves, ordering = _table("tables/strtm_curves"), _table("tables/strtm_figure3_ordering")
     from_20 = curves.query("labelled == '20'").pivot(index="model", columns="corpus", values="accuracy")
-    tau = ordering.pivot(index="model", columns="corpus", values="free_tau")
     annotation = pd.concat(_table(f"tables/strtm_table{number}_annotation") for number in (3, 4))
+    with_sets = annotation.query("saw == 'document labels'").pivot(index="model", columns="corpus", values="accuracy")
     shown = {
-        "accuracy from 20 labelled documents: strTM+": from_20.loc[PLAIN],
+        "from 20 labelled documents: strTM+": from_20.loc[PLAIN],
         "the same, with sentence vectors": from_20.loc[WITH_VECTORS],
         "the same: best baseline, with or without vectors": from_20.drop([PLAIN, WITH_VECTORS]).max(),
-        "tau: strTM+": tau.loc["strTM+"],
-        "tau: strTM": tau.loc["strTM"],
-        "tau: best baseline": tau.drop(["strTM", "strTM+"]).max(),
-        "accuracy from every label set: strTM+": annotation.query(
-            "saw == 'document labels' and model == 'strTM+'"
-        ).set_index("corpus")["accuracy"],
+        "from every label set: strTM+": with_sets.loc["strTM+"],
+        "from every label set: strTM": with_sets.loc["strTM"],
     }
-    return _by_corpus(shown, list(ordering["corpus"].unique()))
+    return _by_corpus(shown, [name for name in ordering["corpus"].unique() if name in from_20])
 
 
 def _phrases() -> str:

@@ -140,8 +140,8 @@ def test_an_unguarded_script_encodes_in_several_processes_with_the_same_result(c
         "import topicweft.engine.threads, topicweft.engine.shards\n"
         "topicweft.engine.threads._FEWEST_TOKENS, topicweft.engine.shards._BYTES_PER_PROCESS = 400, 1\n"
         "print('once')\n"
-        f"topicweft.StrTM(3, work_dir='work', sample_words=6000, max_iter=6, n_threads=2).fit({str(corpus_file)!r})"
-        ".save('model')\n"
+        "topicweft.StrTM(3, work_dir='work', sample_words=6000, max_iter=6, n_init=1, n_threads=2)"
+        f".fit({str(corpus_file)!r}).save('model')\n"
     )
     done = subprocess.run([sys.executable, "script.py"], cwd=tmp_path, capture_output=True, text=True, timeout=300)
     assert (done.returncode, done.stdout) == (0, "once\n"), done.stderr

@@ -69,7 +69,8 @@ def test_inference_with_clamped_sentences_matches_enumeration(seed):
 
 def test_the_regression_agrees_with_scikit_learn():
     rng = np.random.default_rng(0)
-    terms, dense = sparse.random_array((80, 30), density=0.2, format="csr", rng=rng), rng.normal(size=(80, 3)) / 3
+    terms = sparse.csr_array(rng.random((80, 30)) * (rng.random((80, 30)) < 0.2))
+    dense = rng.normal(size=(80, 3)) / 3
     truth, columns = rng.integers(3, size=80), np.hstack([terms.toarray(), dense])
     peer = LogisticRegression(C=anchor._VARIANCE, fit_intercept=False, tol=1e-8, max_iter=1000).fit(columns, truth)
     np.testing.assert_allclose(anchor._regress(terms, dense, np.eye(3)[truth]), peer.coef_.T, atol=0.05)
