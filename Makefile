@@ -42,7 +42,7 @@ unit: install .venv/has-dev
 smoke: install
 	rm -rf results/smoke
 	$(BIN)/topicweft reproduce smoke
-	$(BIN)/pytest -m after_smoke
+	$(BIN)/pytest -m after_smoke -n auto --maxprocesses 4
 
 # Needs root and Slurm's programs: see docs/cluster.md.
 smoke-slurm: install .venv/has-slurm

@@ -1,6 +1,9 @@
 # Learning curves of the sentence labeller and its baselines. See docs/labelling-curves.md.
 
+import yaml
+
 CURVES = STRTM.curves
+SEED_WORDS = yaml.safe_load((ROOT / "config" / "seed_words.yaml").read_text(encoding="utf-8"))
 CURVE_ENCODER = CURVES.usable_encoder()
 CURVE_MODELS = ["baselines", "plain", "vectors"] if CURVE_ENCODER else ["baselines", "plain"]
 
@@ -41,7 +44,6 @@ use rule job from base as fit_curves with:
     input:
         corpus="results/<run>/strtm/{corpus}/corpus.jsonl",
         plan="results/<run>/strtm/{corpus}/plan.json",
-        seed_words=f"{ROOT}/config/seed_words.yaml",
     output:
         fits="results/<run>/strtm/{corpus}/curves/plain.json",
     log:
@@ -52,6 +54,7 @@ use rule job from base as fit_curves with:
         step=step(
             "strtm.curves.fits.fit_plain",
             name=wildcard("corpus"),
+            seed_words=lambda wildcards: SEED_WORDS.get(wildcards.corpus, {}),
             own_seed_words=lambda wildcards: CURVES.seed_words.get(wildcards.corpus),
             design=CURVES.design(),
             picks=CURVES.picks,
@@ -62,7 +65,6 @@ use rule job from base as fit_curves_with_vectors with:
     input:
         corpus="results/<run>/strtm/{corpus}/corpus.jsonl",
         plan="results/<run>/strtm/{corpus}/plan.json",
-        seed_words=f"{ROOT}/config/seed_words.yaml",
         vectors="results/<run>/strtm/{corpus}/curves/vectors.npy",
     output:
         fits="results/<run>/strtm/{corpus}/curves/vectors.json",
@@ -74,6 +76,7 @@ use rule job from base as fit_curves_with_vectors with:
         step=step(
             "strtm.curves.fits.fit_with_vectors",
             name=wildcard("corpus"),
+            seed_words=lambda wildcards: SEED_WORDS.get(wildcards.corpus, {}),
             own_seed_words=lambda wildcards: CURVES.seed_words.get(wildcards.corpus),
             design=CURVES.design(),
             encoder=CURVE_ENCODER,

@@ -23,7 +23,7 @@ use rule job from base as tabulate_planted_effects with:
     log:
         "results/<run>/logs/tabulate_planted_effects.log",
     params:
-        step=step("effects.tabulate_effects"),
+        step=step("effects_tables.tabulate_effects"),
 
 
 use rule job from base as compare_sentiments with:
@@ -35,7 +35,7 @@ use rule job from base as compare_sentiments with:
     log:
         "results/<run>/logs/compare_sentiments.log",
     params:
-        step=step("effects.compare_sentiments"),
+        step=step("effects_tables.compare_sentiments"),
 
 
 rule effects:

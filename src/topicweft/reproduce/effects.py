@@ -1,23 +1,17 @@
-"""Do the effects of metadata find planted differences? And one real case: film reviews by their sentiment."""
+"""Do the effects of metadata find planted differences?"""
 
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
 import numpy as np
-import pandas as pd
 from threadpoolctl import threadpool_limits
 
-from topicweft.analysis.effects import Regression, effects
-from topicweft.corpus import Corpus
-from topicweft.files import read_json, write_json
-from topicweft.io import read_corpus
+from topicweft.analysis.effects import effects
+from topicweft.files import write_json
 from topicweft.methods import METHODS
 from topicweft.models.loading import make_model
-from topicweft.report.plots import effect_intervals
-from topicweft.reproduce.datasets.fetch import dataset_files
 from topicweft.reproduce.phrasectm.planted_text import PlantedSurvey, match_topics, plant_survey, survey_shares
-from topicweft.reproduce.tables import write_table
 
 _CASES = {
     "20 words": (20, False),
@@ -87,32 +81,3 @@ def _topica(planted: PlantedSurvey, seed: int) -> Iterator[tuple[str, np.ndarray
         [(one.coef, one.ci_low, one.ci_high) for one in topica.estimate_effect(model, design, nsims=25, seed=seed)]
     )
     yield "topica's STM", found[matched, :, 1], found[matched, :, 2]
-
-
-def tabulate_effects(scores: Path, table: list[Path]) -> None:
-    rows = pd.DataFrame(read_json(scores))
-    means = rows.groupby(["case", "method"], sort=False, as_index=False).agg(
-        replicates=("ratio", "size"), **{name: (name, "mean") for name in ("ratio", "coverage", "false_positives")}
-    )
-    notes = [
-        f"Planted text: {rows['documents'][0]:,} documents on 8 topics, of which 4 depend on a group. Topics share a"
-        " Zipf law, or if separated no word. Ratio is the estimate over the population's true difference, and coverage"
-        " how often the 95% interval holds that. False positives are for a permuted column, at 5%."
-    ]
-    if not rows["method"].str.startswith("topica").any():
-        notes.append("topica is not installed, so its STM is left out.")
-    write_table(means, table, "Effects of metadata on planted text", notes)
-
-
-def compare_sentiments(checksums: Path, table: list[Path], figure: list[Path], threads: int) -> None:
-    """`checksums` is an input so that the reviews are there."""
-    reviews = read_corpus(dataset_files("imdb")[0], text_column="text", label_column="label")
-    sentiments = pd.DataFrame({"sentiment": [document.labels[0] for document in reviews]})
-    corpus = Corpus(reviews.without_labels(), metadata=sentiments)
-    regression = Regression(make_model("phrasectm-plus", n_threads=threads).fit(corpus), corpus, "sentiment")
-    found = regression.effects().sort_values("estimate", ascending=False)
-    notes = [
-        f"PhraseCTM+ with its defaults on {len(corpus):,} IMDB reviews. Each is the difference in a topic's share."
-    ]
-    write_table(found, table, "What positive film reviews talk about, against negative ones", notes)
-    effect_intervals(found, regression.references()).save(figure)

@@ -19,11 +19,9 @@ from topicweft.reproduce.strtm.curves.draws import Design, Sample, score, senten
 from topicweft.reproduce.strtm.curves.figure import draw_curves
 from topicweft.reproduce.strtm.curves.tables import tabulate_curves
 from topicweft.reproduce.tables import read_table
-from topicweft.sources import project_root
 from topicweft.text import vectors as encoders
 
 DESIGN = Design(**CurveSettings(sizes=[20, 500], draws=1, label_set_draws=2, fitted_documents=90).design())
-SEED_WORDS = project_root() / "config/seed_words.yaml"
 OWN_SEEDS = {part: words[:4] for part, words in PARTS.items()}
 
 
@@ -97,7 +95,7 @@ def test_examples_of_one_label_give_that_label(sample):
 
 def test_seed_words_for_a_label_that_the_corpus_lacks_are_refused(prepared, tmp_path):
     with pytest.raises(SettingsError, match="names 'price', but its labels are"):
-        fits.fit_plain(*prepared, SEED_WORDS, tmp_path / "x.json", "mine", {"price": ["paid"]}, DESIGN, [], 1)
+        fits.fit_plain(*prepared, {}, tmp_path / "x.json", "mine", {"price": ["paid"]}, DESIGN, [], 1)
 
 
 class CountingEncoder(encoders.Encoder):
@@ -123,7 +121,7 @@ def tables(paths, folder, encoder=None):
 def test_the_steps_in_turn_without_an_encoder(prepared, tmp_path):
     paths = [tmp_path / "mine/curves" / name for name in ("baselines.json", "plain.json")]
     fit_baselines(*prepared, [], paths[0], DESIGN)
-    fits.fit_plain(*prepared, SEED_WORDS, paths[1], "mine", OWN_SEEDS, DESIGN, [10, 20], 1)
+    fits.fit_plain(*prepared, {}, paths[1], "mine", OWN_SEEDS, DESIGN, [10, 20], 1)
     summary, curves, sets, picking = tables(paths, tmp_path, "minilm")
 
     models = [PLAIN, TFIDF, CRF, MAJORITY]
@@ -153,7 +151,7 @@ def test_saved_vectors_are_never_computed_again(prepared, tmp_path, monkeypatch)
     saved, ours, theirs = tmp_path / "vectors.npy", tmp_path / "ours.json", tmp_path / "theirs.json"
     vectors.encode(*prepared, saved, "minilm", DESIGN.fitted_documents, DESIGN.labelled_sentences, 1)
     monkeypatch.setattr(encoders, "_open", lambda: second)
-    fits.fit_with_vectors(*prepared, SEED_WORDS, saved, ours, "mine", None, DESIGN, "minilm", 1)
+    fits.fit_with_vectors(*prepared, {}, saved, ours, "mine", None, DESIGN, "minilm", 1)
     fit_baselines(*prepared, [saved], theirs, DESIGN)
     assert first.n_encoded > second.n_encoded == 0
     found = [one for one in read_json(ours) + read_json(theirs) if one["model"] in (WITH_VECTORS, VECTORS)]

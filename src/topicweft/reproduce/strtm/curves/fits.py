@@ -5,8 +5,6 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-import yaml
-
 from topicweft.analysis.labelling import to_label
 from topicweft.corpus import Corpus
 from topicweft.errors import SettingsError, listing
@@ -26,7 +24,7 @@ Record = dict[str, Any]
 def fit_plain(
     corpus: Path,
     plan: Path,
-    seed_words: Path,
+    seed_words: SeedWords,
     fits: Path,
     name: str,
     own_seed_words: SeedWords | None,
@@ -49,7 +47,7 @@ def fit_plain(
 def fit_with_vectors(
     corpus: Path,
     plan: Path,
-    seed_words: Path,
+    seed_words: SeedWords,
     vectors: Path,
     fits: Path,
     name: str,
@@ -64,9 +62,9 @@ def fit_with_vectors(
     write_json(fits, list(_curve(sample, design, seeds, (), encoder=encoder, n_threads=threads)))
 
 
-def _seed_words(own: SeedWords | None, built_in: Path, name: str, sample: Sample) -> SeedWords:
+def _seed_words(own: SeedWords | None, built_in: SeedWords, name: str, sample: Sample) -> SeedWords:
     if own is None:
-        return yaml.safe_load(built_in.read_text(encoding="utf-8")).get(name, {})
+        return built_in
     labels = label_set(sentence_labels(sample.corpus).tolist())
     if unknown := [topic for topic in own if label_key(topic) not in map(label_key, labels)]:
         raise SettingsError(
