@@ -70,7 +70,8 @@ def test_the_rule_files_import_nothing_heavy():
 
 
 @pytest.mark.full
-def test_a_type_checker_sees_the_real_classes():
-    code = "from topicweft import StrTM\nStrTM(nonsense=3).fitt()"
-    done = subprocess.run([sys.executable, "-m", "mypy", "-c", code], cwd=ROOT / "src", capture_output=True, text=True)
+def test_a_type_checker_sees_the_real_classes(tmp_path):
+    (tmp_path / "typo.py").write_text("from topicweft import StrTM\nStrTM(nonsense=3).fitt()\n")
+    command = [sys.executable, "-m", "mypy", "src", tmp_path / "typo.py"]
+    done = subprocess.run(command, cwd=ROOT, capture_output=True, text=True)
     assert 'keyword argument "nonsense"' in done.stdout and 'no attribute "fitt"' in done.stdout
