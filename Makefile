@@ -14,7 +14,7 @@ COMPILE := $(BIN)/python -m compileall -qq -j 0 -x '/tests/' .venv/lib src || tr
 reproduce: install
 	$(BIN)/topicweft reproduce quick
 
-install: .venv/has-package $(if $(filter no,$(AUTOPHRASE)),,.venv/has-autophrase)
+install: .venv/has-package $(if $(filter no,$(AUTOPHRASE)),,.venv/has-autophrase) .venv/has-kernels
 
 test: lint unit smoke
 
@@ -65,6 +65,11 @@ pins:
 	$(PYTHON) -m venv .venv
 	$(PINNED) --editable '.[embeddings]'
 	@$(COMPILE)
+	@touch $@
+
+.venv/has-kernels: .venv/has-package
+	@echo "Compiling the models for this machine."
+	$(BIN)/python -m topicweft.models.warm_up
 	@touch $@
 
 .venv/has-dev .venv/has-full .venv/has-slurm: .venv/has-%: .venv/has-package

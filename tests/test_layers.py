@@ -6,6 +6,7 @@ import pytest
 from topicweft.sources import PACKAGE
 
 BASE = {"", "corpus", "errors", "files", "metadata", "methods", "progress", "ragged", "settings", "sources"}
+BASE |= {"matrices", "processes", "startup", "threads"}
 LAYERS = ["text", "io", "kernels", "phrases", "engine", "models", "analysis", "report", "reproduce", "cli", "__main__"]
 RANK = dict.fromkeys(BASE, 0) | {name: rank for rank, name in enumerate(LAYERS, 1)}
 

@@ -5,7 +5,9 @@ import numpy as np
 
 def offsets(lengths: np.ndarray | list[int]) -> np.ndarray:
     """Where each run starts, and where the last one ends."""
-    return np.concatenate(([0], np.cumsum(lengths, dtype=np.int64)))
+    starts = np.zeros(len(lengths) + 1, dtype=np.int64)
+    starts[1:] = lengths
+    return np.cumsum(starts, out=starts)
 
 
 def owners(starts: np.ndarray) -> np.ndarray:
@@ -15,5 +17,7 @@ def owners(starts: np.ndarray) -> np.ndarray:
 
 def members(starts: np.ndarray, runs: np.ndarray) -> np.ndarray:
     """The positions that these runs cover, in turn."""
-    lengths = np.diff(starts)[runs]
-    return np.repeat(starts[runs] - offsets(lengths)[:-1], lengths) + np.arange(lengths.sum())
+    lengths = starts[1:][runs] - starts[runs]
+    positions = np.repeat(starts[runs] - offsets(lengths)[:-1], lengths)
+    positions += np.arange(len(positions))
+    return positions

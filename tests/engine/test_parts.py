@@ -1,7 +1,4 @@
 import json
-import os
-import time
-from functools import partial
 from itertools import pairwise
 
 import numpy as np
@@ -9,7 +6,6 @@ import pytest
 
 from topicweft import TopicweftError
 from topicweft.engine.folder import Folder
-from topicweft.engine.shards import _in_processes
 from topicweft.engine.spool import read_shard, spool_text
 from topicweft.io.records import Draft
 from topicweft.models.phrase.variational import Gaussian
@@ -41,17 +37,3 @@ def test_the_sample_is_bounded_and_even_and_the_shards_hold_every_document(tmp_p
     shards = [read_shard(tmp_path / "text", bounds, ReadOptions()) for bounds in spool.bounds]
     assert len(shards) > 2
     assert [document.sentences for shard in shards for document in shard] == [draft.text for draft in drafts]
-
-
-def fail_in_a_child(parent, how, item):
-    if os.getpid() != parent:
-        if how == "exit":
-            os._exit(9)
-        raise TopicweftError("the disk is full")
-    time.sleep(0.02)  # the parent takes every item until the child has started
-
-
-@pytest.mark.parametrize(("how", "message"), [("raise", "the disk is full"), ("exit", "died")])
-def test_a_childs_failure_reaches_the_caller(how, message):
-    with pytest.raises(TopicweftError, match=message):
-        _in_processes(partial(fail_in_a_child, os.getpid(), how), range(10_000), 2, lambda amount: None)

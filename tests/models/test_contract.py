@@ -9,7 +9,7 @@ import pytest
 
 from tests.invented import reviews, small_model
 from topicweft import Corpus, Document, load_model
-from topicweft.engine import threads as chunks
+from topicweft import threads as chunks
 from topicweft.errors import InputError, SettingsError
 from topicweft.methods import METHODS
 

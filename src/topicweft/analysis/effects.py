@@ -5,7 +5,8 @@ from typing import Any, Literal, NamedTuple
 
 import numpy as np
 import pandas as pd
-from scipy import sparse, stats
+from scipy import sparse
+from scipy.special import stdtr, stdtrit
 from threadpoolctl import threadpool_limits
 
 from topicweft.analysis.corrections import confusion_of, unblurred_shares, unmix
@@ -65,7 +66,7 @@ class Fit(NamedTuple):
 
     @property
     def quantile(self) -> float:
-        return float(stats.t.ppf(0.975, self.degrees_of_freedom))
+        return float(stdtrit(self.degrees_of_freedom, 0.975))
 
 
 def least_squares(design: np.ndarray, outcomes: np.ndarray, clusters: np.ndarray | None = None) -> Fit:
@@ -163,9 +164,9 @@ class Regression:
         else:
             estimates, errors, freedom = self._positions(terms)
             corrected = spread = np.full(estimates.shape, np.nan)
-        margins = stats.t.ppf(0.975, freedom) * errors
-        p = 2 * stats.t.sf(np.abs(estimates) / np.maximum(errors, 1e-12), freedom)
-        q = np.where(np.isnan(p), np.nan, stats.false_discovery_control(np.nan_to_num(p, nan=1), axis=0))
+        margins = stdtrit(freedom, 0.975) * errors
+        p = 2 * stdtr(freedom, -np.abs(estimates) / np.maximum(errors, 1e-12))
+        q = np.where(np.isnan(p), np.nan, _benjamini_hochberg(np.nan_to_num(p, nan=1)))
         columns = {
             **{"estimate": estimates, "low": estimates - margins, "high": estimates + margins, "p": p, "q": q},
             **{"corrected": corrected, "corrected_low": corrected - spread, "corrected_high": corrected + spread},
@@ -246,6 +247,14 @@ class Regression:
         table = self._table(rows, {name: values.clip(0, 1) for name, values in columns.items()})
         table.attrs["x"] = along.column
         return table
+
+
+def _benjamini_hochberg(p: np.ndarray) -> np.ndarray:
+    """Each column's q values. Importing scipy.stats for this would take longer than the regression."""
+    order, q = np.argsort(-p, axis=0), np.empty_like(p)
+    scaled = np.take_along_axis(p, order, axis=0) * len(p) / np.arange(len(p), 0, -1)[:, None]
+    np.put_along_axis(q, order, np.minimum.accumulate(scaled, axis=0), axis=0)
+    return q
 
 
 def _unconfused(model: StructureModel, corpus: Corpus) -> np.ndarray:

@@ -6,12 +6,12 @@ from typing import Any, NamedTuple
 import numpy as np
 import pandas as pd
 from scipy import sparse
-from sklearn.preprocessing import normalize
 from threadpoolctl import threadpool_limits
 
 from topicweft.corpus import Corpus
 from topicweft.errors import SettingsError
 from topicweft.io import read_corpus
+from topicweft.matrices import unit_length
 from topicweft.models.base import TopicModel
 from topicweft.models.structure.base import StructureModel
 from topicweft.models.structure.ordering import single_moves
@@ -267,7 +267,7 @@ def _word_vectors(tokens: Tokens, token_starts: np.ndarray) -> sparse.csr_array:
     # Numbers and addresses hardly count, so that texts from one template are seen as alike.
     word_weights = np.where(list(map(is_plain_word, tokens.types)), 1, 0.01)
     vectors.data = (word_weights * np.log((1 + shape[0]) / np.bincount(vectors.indices)))[vectors.indices]
-    return normalize(vectors, copy=False)
+    return unit_length(vectors)
 
 
 def _best_distinct(vectors: sparse.csr_array, scores: np.ndarray, n: int) -> list[int]:

@@ -1,7 +1,5 @@
 """The `topicweft` command. Commands import the library only when they run, so that `--help` is quick."""
 
-import atexit
-import gc
 import logging
 import os
 import signal
@@ -14,7 +12,9 @@ from topicweft import __version__
 from topicweft.cli import apply, describe, findings, fit, reproduce
 from topicweft.errors import TopicweftError
 from topicweft.kernels.simd.interrupts import relay_interrupts
+from topicweft.processes import using_processes
 from topicweft.progress import show_progress
+from topicweft.startup import start_command
 
 app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None)
 app.command()(reproduce.reproduce)
@@ -50,9 +50,7 @@ class _Messages(logging.Formatter):
 
 
 def main() -> None:
-    # The libraries make a million lasting objects as they load. Searching those for cycles took a fifth of a small fit.
-    gc.set_threshold(100_000)
-    atexit.register(gc.freeze)
+    start_command()
     handler = logging.StreamHandler()
     handler.setFormatter(_Messages())
     logging.getLogger("topicweft").addHandler(handler)
@@ -60,7 +58,7 @@ def main() -> None:
     # Unwind as on Ctrl-C, so that no temporary file is left behind.
     signal.signal(signal.SIGTERM, lambda number, frame: sys.exit(128 + number))
     try:
-        with relay_interrupts(), show_progress():
+        with relay_interrupts(), show_progress(), using_processes(None):
             app(prog_name="topicweft")
     except KeyboardInterrupt:
         sys.exit(128 + signal.SIGINT)

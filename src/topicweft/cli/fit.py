@@ -2,6 +2,7 @@
 
 import json
 import logging
+import os
 from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
@@ -11,9 +12,11 @@ from typer import Option, Typer
 
 from topicweft.cli.options import Input, InputFlags, option_groups
 from topicweft.cli.output import check_output, output_path
+from topicweft.cli.warming import compiling_ahead
 from topicweft.corpus import Corpus
 from topicweft.errors import SettingsError, suggest
 from topicweft.methods import MAX_TOPICS, METHODS, methods_of
+from topicweft.processes import processes_for, using_processes
 
 log = logging.getLogger(__name__)
 app = Typer(no_args_is_help=True, help="Fit a model to text, and save it.", rich_markup_mode=None)
@@ -86,9 +89,8 @@ def structure(
     )
     own: dict[str, Any] = {"seed_words": read_seed_words(seed_words)} if seed_words else {}
     own |= {"encoder": encoder} if encoder else {}
-    model = _make_model(method, _STRUCTURE, own, fitting)
     given = {"sentence_labels": _unless_own(sentence_labels, source)} if sentence_labels else {}
-    _fit_and_save(model, source, reading, fitting, with_labels=not no_labels, **given)
+    model = _fit_and_save(method, _STRUCTURE, own, source, reading, fitting, with_labels=not no_labels, **given)
     if estimate := getattr(model, "cross_validation_", None):
         log.info(
             "cross-validated accuracy: %.2f (95%% interval %.2f to %.2f), on %s labelled sentences in %s documents",
@@ -125,8 +127,7 @@ def phrases(
     own: dict[str, Any] = {"phrases": read_entries(phrase_file)} if phrase_file else {}
     own |= {"miner": miner} if miner else {}
     own |= {"seed_words": read_seed_words(seed_words)} if seed_words else {}
-    model = _make_model(method, _PHRASES, own, fitting)
-    _fit_and_save(model, source, reading, fitting, with_labels=False)
+    _fit_and_save(method, _PHRASES, own, source, reading, fitting, with_labels=False)
 
 
 def _unless_own(files: list[Path], source: str) -> list[Path] | bool:
@@ -170,25 +171,37 @@ def _parse_setting(text: str) -> tuple[str, Any]:
 
 
 def _fit_and_save(
-    model: Any, source: str, reading: InputFlags, fitting: Fitting, with_labels: bool, **sentence_labels: Any
-) -> None:
-    if model.work_dir is None:
-        corpus = reading.read(source)
-        _check_enough_documents(model.n_topics, len(corpus))
-        if not with_labels:
-            corpus = Corpus((replace(document, labels=()) for document in corpus), corpus.reading)
-        _fit_in_memory(model, corpus, fitting, sentence_labels)
-    elif _compares(fitting) or fitting.stability:
-        raise SettingsError("--work-dir makes one fit; try several -k, or --stability, on a sample without it")
-    else:
-        log.info("fitting %s in %s", METHODS[model.method].title, model.work_dir)
-        model.fit(
-            reading.stream(source, with_labels, partial(_check_enough_documents, model.n_topics)), **sentence_labels
-        )
+    method: str,
+    family: list[str],
+    own: dict[str, Any],
+    source: str,
+    reading: InputFlags,
+    fitting: Fitting,
+    with_labels: bool,
+    **sentence_labels: Any,
+) -> Any:
+    with using_processes(fitting.threads), compiling_ahead(method, fitting.threads) as compile_own_share:
+        if os.path.isfile(source):  # noqa: PTH113 (Path raises on odd names)
+            processes_for(Path(source).stat().st_size, "topicweft.io", "topicweft.text.tokens")  # while we import ours
+        model = _make_model(method, family, own, fitting)
+        if model.work_dir is None:
+            corpus = reading.read(source)
+            _check_enough_documents(model.n_topics, len(corpus))
+            if not with_labels and corpus.labels:
+                corpus = Corpus((replace(document, labels=()) for document in corpus), corpus.reading)
+            compile_own_share()
+            _fit_in_memory(model, corpus, fitting, sentence_labels)
+        elif _compares(fitting) or fitting.stability:
+            raise SettingsError("--work-dir makes one fit; try several -k, or --stability, on a sample without it")
+        else:
+            log.info("fitting %s in %s", METHODS[model.method].title, model.work_dir)
+            check_count = partial(_check_enough_documents, model.n_topics)
+            model.fit(reading.stream(source, with_labels, check_count), **sentence_labels)
     with output_path(fitting.output) as path:
         model.save(path)
     ending = "converged" if model.converged_ else "did not converge"
     log.info("wrote %s: %d topics, %s in %d passes", fitting.output, model.n_topics_, ending, model.n_iter_)
+    return model
 
 
 def _check_enough_documents(n_topics: int | None, n_documents: int) -> None:
@@ -201,13 +214,15 @@ def _compares(fitting: Fitting) -> bool:
 
 
 def _fit_in_memory(model: Any, corpus: Corpus, fitting: Fitting, sentence_labels: dict[str, Any]) -> None:
-    from topicweft.analysis.selection import choose_n_topics, measure_stability
-
     log.info("fitting %s to %s documents", METHODS[model.method].title, f"{len(corpus):,}")
     if fitting.topics and _compares(fitting):
+        from topicweft.analysis.selection import choose_n_topics
+
         evidence = choose_n_topics(model, corpus, None if fitting.topics == "auto" else _topic_numbers(fitting.topics))
         log.info("%s", evidence.to_string(index=False, float_format="{:.3f}".format))
     else:
         model.fit(corpus, **sentence_labels)
     if fitting.stability:
+        from topicweft.analysis.selection import measure_stability
+
         measure_stability(model, corpus, fitting.stability)

@@ -2,8 +2,6 @@
 
 import logging
 import os
-import signal
-import threading
 import time
 import uuid
 from collections.abc import Callable, Iterable, Iterator, Sequence
@@ -13,29 +11,26 @@ from functools import lru_cache, partial
 from pathlib import Path
 from typing import Any, NamedTuple
 
-import loky
-
 from topicweft.corpus import Corpus
 from topicweft.engine.cluster import TICKET, Cluster, connect
 from topicweft.engine.folder import Folder, hold_folder
 from topicweft.engine.loop import Chunks, Encode, Fit, LayOut, P, Result, Source, Statistics, Step
 from topicweft.engine.spool import Spool, as_corpus, digest_of, read_shard, spool_text
-from topicweft.engine.threads import available_cores, fold_in_order, map_in_order
-from topicweft.errors import InputError, SettingsError, TopicweftError
+from topicweft.errors import InputError, SettingsError
 from topicweft.files import StrPath
 from topicweft.io import Streamed
 from topicweft.io.records import Draft
+from topicweft.processes import map_in_processes
 from topicweft.progress import progress
 from topicweft.settings.reading import ReadOptions
 from topicweft.sources import source_hash
+from topicweft.threads import map_in_order
 
 log = logging.getLogger(__name__)
 
 Mark = Callable[[Iterable[Draft], ReadOptions], Iterable[Draft]]  # leaves only the sentence labels that a fit may see
 
 _GATHERED_DOCUMENTS = 20_000
-_BYTES_PER_PROCESS = 4_000_000  # with less text, a process costs more to start than it saves
-_IDLE_SECONDS = 30  # after which a process ends by itself, so that a killed fit leaves none
 _WORK_PER_CHECKPOINT = 20  # passes run for this many times as long as the last checkpoint took
 
 
@@ -159,8 +154,8 @@ class ShardedSource(Source):
                     for _ in self.cluster.map(write, waiting):
                         advance(1)
                 else:
-                    worthwhile = 1 + sum(end - first for _, (first, end) in waiting) // _BYTES_PER_PROCESS
-                    _in_processes(write, waiting, min(self.n_threads or available_cores(), worthwhile), advance)
+                    # Here a child must also import the model, so it takes twice the text to be worth starting.
+                    map_in_processes(write, waiting, sum(end - first for _, (first, end) in waiting) // 2, advance)
         self.folder.remove(["text"])
         return Shards(self.folder, _CORPUS, len(shards), self.cluster)
 
@@ -237,41 +232,6 @@ def _timed(stage: str) -> Iterator[None]:
 
 def _real(path: StrPath) -> Path:
     return Path(os.path.realpath(os.path.expanduser(path)))  # noqa: PTH111 (Path's own raises on an unknown user)
-
-
-def _in_processes(
-    function: Callable[[Any], None], items: Sequence[Any], n_processes: int, advance: Callable[[float], None]
-) -> None:
-    """For work that holds the GIL. This process works too, and each other thread waits on a child.
-
-    `multiprocessing` would either run the caller's script again in each child, or fork a process that has threads.
-    """
-    caller = threading.current_thread()
-    pool = loky.ProcessPoolExecutor(
-        max(1, n_processes - 1),
-        timeout=_IDLE_SECONDS,
-        initializer=partial(signal.signal, signal.SIGINT, signal.SIG_IGN),  # the parent handles Ctrl-C
-        env={"OPENBLAS_NUM_THREADS": "1"},
-    )
-
-    # Unpickling the function imports all that it needs. Until that is done, no item waits for a child.
-    started = [pool.submit(callable, function) for _ in range(n_processes - 1)]
-
-    def work(item: Any) -> None:
-        if threading.current_thread() is caller or not all(child.done() for child in started):
-            function(item)
-        else:
-            pool.submit(function, item).result()
-
-    try:
-        fold_in_order(work, items, lambda _: advance(1), n_processes)
-    except loky.BrokenProcessPool:
-        raise TopicweftError(
-            "a process that encodes shards died, perhaps for lack of memory; "
-            "run the fit again to resume it, with fewer threads if need be"
-        ) from None
-    finally:
-        pool.shutdown(kill_workers=True)
 
 
 def _write_chunk(

@@ -4,11 +4,13 @@ import logging
 import math
 import os
 import sys
+from bisect import bisect_left
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import ExitStack, closing, contextmanager
 from dataclasses import dataclass, field, replace
-from itertools import chain, count, islice
+from functools import partial
+from itertools import accumulate, chain, count, islice, pairwise
 from numbers import Number
 from pathlib import Path
 from typing import Any
@@ -19,14 +21,17 @@ from topicweft.corpus import Corpus, Document, restored
 from topicweft.errors import InputError, SettingsError, listing, suggest
 from topicweft.io.folders import stored_drafts
 from topicweft.io.formats import as_record, file_records, mapping_records
-from topicweft.io.records import Draft, Records, read_drafts, sentences_of
+from topicweft.io.records import Draft, Records, read_drafts, sentences_of_each
 from topicweft.io.sources import naming_errors, open_source
 from topicweft.metadata import SAVED, column_names
+from topicweft.processes import map_in_processes
 from topicweft.progress import progress
 from topicweft.settings.reading import Format, ReadOptions, check_limit
 from topicweft.text.stop_words import LANGUAGES, language_code
 
 log = logging.getLogger(__name__)
+
+_BATCH_CHARACTERS = 200_000
 
 
 def read_corpus(
@@ -54,11 +59,12 @@ def read_corpus(
         return source
     options = checked_options(**{name: value for name, value in locals().items() if name != "source"})
     reading: dict[str, Any] = {}
-    documents, others = [], []
+    drafts, others = [], []
     for draft, fields in _drafts(source, options, reading):
-        documents.append(Document(draft.id, sentences_of(draft.text, options), draft.labels, draft.sentence_labels))
+        drafts.append(draft)
         others.append(fields)
-        check_limit(len(documents), "documents")
+        check_limit(len(drafts), "documents")
+    documents = _split(drafts, options)
     if repeated := [name for name, uses in Counter(document.id for document in documents).items() if uses > 1]:
         log.warning(
             "%d ids are used more than once, such as %s; every row is kept", len(repeated), listing(repeated, 3)
@@ -75,6 +81,19 @@ def read_corpus(
     frame = source if source.ndim == 2 else source.to_frame().iloc[:, :0]
     used = {"sentence_labels", *(reading.get(f"{role}_column") for role in ("text", "id", "label"))}
     return Corpus(documents, reading, frame.loc[:, [name not in used for name in column_names(list(frame))]])
+
+
+def _split(drafts: list[Draft], options: ReadOptions) -> list[Document]:
+    texts = [draft.text for draft in drafts if isinstance(draft.text, str)]
+    ends = list(accumulate(map(len, texts), initial=0))
+    cuts = sorted({0, len(texts), *(bisect_left(ends, mark) for mark in range(0, ends[-1], _BATCH_CHARACTERS))})
+    batches = [texts[first:end] for first, end in pairwise(cuts)]
+    with progress("Splitting sentences", len(batches)) as advance:
+        found = chain.from_iterable(map_in_processes(partial(sentences_of_each, options), batches, ends[-1], advance))
+    return [
+        Document(one.id, next(found) if isinstance(one.text, str) else tuple(one.text), one.labels, one.sentence_labels)
+        for one in drafts
+    ]
 
 
 def _warn_of_sentence_labels(documents: list[Document]) -> None:

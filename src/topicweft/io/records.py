@@ -49,6 +49,10 @@ def sentences_of(text: str | Iterable[str], options: ReadOptions) -> tuple[str, 
     return tuple(split_lines(text) if options.sentence_per_line else split_sentences(text, options.language))
 
 
+def sentences_of_each(options: ReadOptions, texts: Iterable[str]) -> list[tuple[str, ...]]:
+    return [sentences_of(text, options) for text in texts]
+
+
 def read_drafts(records: Records, options: ReadOptions, reading: dict[str, Any], prefix: str = "") -> Drafts:
     """The first records decide which field is what, and `reading` notes it. `prefix` goes before a row's number."""
     flat = ((number, dict(_flattened(record))) for number, record in records)

@@ -270,8 +270,9 @@ def _could_be_rows(lines: list[str], separator: str) -> bool:
     """Whether lines that quotes join into one row each have cells, and first cells of one kind."""
     if separator == ONE_COLUMN:
         return bool(re.search(r'\d"$', lines[-1]))  # inches
-    kinds = {_is_number(line.split(separator)[0]) for line in lines}
-    return len(kinds) == 1 and all(separator in line and not _is_punctuation([line], separator) for line in lines)
+    if not all(separator in line and not _is_punctuation([line], separator) for line in lines):
+        return False
+    return len({_is_number(line.partition(separator)[0]) for line in lines}) == 1
 
 
 def _must_be_rows(lines: list[str], separator: str) -> bool:

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from topicweft.kernels.simd.compiling import in_place, kernel
+from topicweft.kernels.simd.compiling import in_place
 from topicweft.kernels.simd.vectors import u64
 
 
@@ -31,13 +31,21 @@ def _add_rows(table: np.ndarray, numbers: np.ndarray, values: np.ndarray) -> Non
             target[k] += source[k]
 
 
-@kernel()
 def renumber(terms: np.ndarray, n_terms: int) -> tuple[np.ndarray, np.ndarray]:
     """The distinct terms in order, and the place of each of `terms` among them."""
-    places = np.zeros(n_terms, np.int32)
-    for term in terms:
-        places[term] = 1
-    present = np.flatnonzero(places).astype(np.int32)
-    for place, term in enumerate(present):
-        places[term] = place
-    return present, places[terms]
+    present, places = np.empty(n_terms, np.int32), np.empty(len(terms), np.int32)
+    return present[: _renumber(terms, np.zeros(n_terms, np.int32), present, places)].copy(), places
+
+
+@in_place()
+def _renumber(terms: np.ndarray, numbers: np.ndarray, present: np.ndarray, places: np.ndarray) -> int:
+    n_present = 0
+    for i in range(len(terms)):
+        numbers[u64(terms[i])] = 1
+    for term in range(len(numbers)):
+        present[n_present], is_present = term, numbers[term]
+        numbers[term] = n_present
+        n_present += is_present
+    for i in range(len(terms)):
+        places[i] = numbers[u64(terms[i])]
+    return n_present

@@ -8,10 +8,9 @@ from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from contextlib import AbstractContextManager, nullcontext
 from dataclasses import field
 from pathlib import Path
-from typing import Any, ClassVar, NamedTuple, Self
+from typing import TYPE_CHECKING, Any, ClassVar, NamedTuple, Self
 
 import numpy as np
-import pandas as pd
 from pydantic import NonNegativeInt, PositiveInt
 from pydantic_core import to_jsonable_python
 from threadpoolctl import threadpool_limits
@@ -25,12 +24,16 @@ from topicweft.methods import MAX_TOPICS, METHODS
 from topicweft.models.estimator import Estimator, estimator
 from topicweft.models.sentence_labels import SentenceLabels
 from topicweft.phrases.stop_lists import BY_LANGUAGE, ByLanguage, choose_stop_words, own_entries, warn_of_short_list
+from topicweft.processes import using_processes
 from topicweft.ragged import offsets
 from topicweft.settings.phrases import TextSettings, TwoOrMore
 from topicweft.text.boilerplate import Wordings, drop_sentences
 from topicweft.text.stop_words import stop_language, stop_words_of
 from topicweft.text.tokens import Tokens, tokenize, without_stop_phrases
 from topicweft.text.words import RULES_VERSION, Tokenizer, is_plain_word
+
+if TYPE_CHECKING:  # a fit makes no table, and need not wait for pandas
+    import pandas as pd
 
 log = logging.getLogger(__name__)
 
@@ -143,7 +146,12 @@ class TopicModel(Estimator, ABC, auto_wrap_output_keys=None):
         self.k_evidence_: list[dict[str, Any]] | None = None
         self.topic_shares_: np.ndarray
         # BLAS threads would fight ours, and their sums depend on their number.
-        with relay_interrupts(), threadpool_limits(1), self._open(corpus, sentence_labels) as source:
+        with (
+            relay_interrupts(),
+            threadpool_limits(1),
+            using_processes(self.n_threads),
+            self._open(corpus, sentence_labels) as source,
+        ):
             self._fit(source)
         self.topic_names_ = self._name_topics()
         if not self.converged_:
@@ -171,7 +179,7 @@ class TopicModel(Estimator, ABC, auto_wrap_output_keys=None):
         return super().transform(corpus)
 
     def fit_transform(self, corpus: Any, y: Any = None, **labels: Any) -> Any:
-        if not isinstance(corpus, pd.DataFrame | pd.Series):  # whose index `set_output` keeps
+        if not hasattr(corpus, "iloc"):  # a DataFrame or a Series, whose index `set_output` keeps
             corpus = read_corpus(corpus)
         return self.fit(corpus, **labels).transform(corpus)
 
@@ -196,8 +204,10 @@ class TopicModel(Estimator, ABC, auto_wrap_output_keys=None):
         self._check_fitted()
         return self._sample(n_documents, np.random.default_rng(random_state))
 
-    def topics(self, n_terms: int = 10) -> pd.DataFrame:
+    def topics(self, n_terms: int = 10) -> "pd.DataFrame":
         """A row for each top term of each topic: `number`, `name`, `term`, `weight`."""
+        import pandas as pd
+
         rows = [
             (number, self.topic_names_[number], term, weight)
             for number, terms in enumerate(self.top_terms(n_terms))
@@ -221,7 +231,7 @@ class TopicModel(Estimator, ABC, auto_wrap_output_keys=None):
         self.topic_names_ = renamed
         return self
 
-    def infer(self, corpus: Any) -> pd.DataFrame:
+    def infer(self, corpus: Any) -> "pd.DataFrame":
         """A row for every document, in input order: `id`, `status`, `topic_0`, `topic_1` and so on.
 
         A DataFrame's or Series's index is kept.
@@ -229,7 +239,7 @@ class TopicModel(Estimator, ABC, auto_wrap_output_keys=None):
         documents = self._read_new(corpus)
         return self._share_table(documents, self.inference(documents))
 
-    def annotate(self, corpus: Any) -> pd.DataFrame:
+    def annotate(self, corpus: Any) -> "pd.DataFrame":
         """A row for every sentence, and one for each empty document. A document with no known word gets no topic."""
         documents = self._read_new(corpus)
         return self._sentence_table(documents, self.inference(documents))
@@ -255,6 +265,8 @@ class TopicModel(Estimator, ABC, auto_wrap_output_keys=None):
 
     def _repr_html_inner(self) -> str:
         """What a notebook shows: once fitted, a table of the topics."""
+        import pandas as pd
+
         if not self.__sklearn_is_fitted__():
             return super()._repr_html_inner()
         table = pd.DataFrame({"name": self.topic_names_, "share": [f"{share:.1%}" for share in self.topic_shares_]})
@@ -383,7 +395,9 @@ class TopicModel(Estimator, ABC, auto_wrap_output_keys=None):
     def _transform(self, corpus: Any) -> np.ndarray:
         return self.infer(corpus).iloc[:, 2:].to_numpy(dtype=float)
 
-    def _share_table(self, corpus: Corpus, inference: Inference) -> pd.DataFrame:
+    def _share_table(self, corpus: Corpus, inference: Inference) -> "pd.DataFrame":
+        import pandas as pd
+
         known = inference.known_per_document(corpus)
         shares = np.where(known[:, None] > 0, inference.shares.astype(float), 1 / self.n_topics_)
         table = pd.DataFrame(shares, index=corpus.frame_index, columns=self.get_feature_names_out().tolist())
@@ -391,7 +405,9 @@ class TopicModel(Estimator, ABC, auto_wrap_output_keys=None):
         table.insert(1, "status", [_status(document.text, n) for document, n in zip(corpus, known, strict=True)])
         return table
 
-    def _sentence_table(self, corpus: Corpus, inference: Inference) -> pd.DataFrame:
+    def _sentence_table(self, corpus: Corpus, inference: Inference) -> "pd.DataFrame":
+        import pandas as pd
+
         answers = zip(*(column.tolist() for column in inference[1:]), strict=True)
         rows: list[tuple] = []
         for document, known_in_document in zip(corpus, inference.known_per_document(corpus), strict=True):

@@ -9,13 +9,10 @@ from functools import cache
 from typing import TYPE_CHECKING, Annotated, Any, ClassVar, Self, TypeVar, cast, dataclass_transform, get_type_hints
 
 import numpy as np
-import sklearn.exceptions
 from pydantic import ConfigDict, Field, TypeAdapter, ValidationError
 from pydantic_core import to_jsonable_python
-from sklearn.base import BaseEstimator, TransformerMixin
-from sklearn.utils import Tags
-from sklearn.utils.metadata_routing import UNUSED
 
+from topicweft import startup
 from topicweft.errors import SettingsError, TopicweftError, suggest
 from topicweft.files import StrPath
 from topicweft.models.loading import write_archive
@@ -27,10 +24,6 @@ Amount = Annotated[float, Field(ge=0, le=1e6)]
 _SHARDING = ("work_dir", "scheduler", "sample_words")  # they say where and how a fit ran, and are not saved
 _ENTRY = re.compile(r"^(\w+(?:, \w+)*): (.*(?:\n +.*)*)\n?", re.MULTILINE)
 _EXAMPLE = re.compile(r"^(?:>>>|\.\.\.) .*\n?", re.MULTILINE)
-
-
-class NotFittedError(TopicweftError, sklearn.exceptions.NotFittedError):
-    """A model was used before `fit`."""
 
 
 @dataclass_transform(eq_default=False, kw_only_default=True, field_specifiers=(field,))
@@ -57,20 +50,40 @@ def estimator(cls: Class) -> Class:
     return made
 
 
-if TYPE_CHECKING:  # scikit-learn has no types, and a base without them would make any misspelt name pass
+# scikit-learn has no types, and a base without them would make any misspelt name pass.
+if TYPE_CHECKING or startup.is_command:
+    UNUSED, _NotFitted = "", ValueError
 
     class _Transformer:
-        def __init_subclass__(cls, auto_wrap_output_keys: Any = None) -> None: ...
-        def get_params(self, deep: bool = True) -> dict[str, Any]: ...
-        def set_params(self, /, **settings: Any) -> Self: ...
-        def set_output(self, *, transform: str | None = None) -> Self: ...
-        def __sklearn_tags__(self) -> Tags: ...
-        def _repr_html_inner(self) -> str: ...
+        """As much of scikit-learn's estimator as our own code uses."""
+
+        def __init_subclass__(cls, auto_wrap_output_keys: Any = None) -> None:
+            super().__init_subclass__()
+
+        def get_params(self, deep: bool = True) -> dict[str, Any]:
+            return {name: getattr(self, name) for name in sorted(item.name for item in fields(cast(Any, self)))}
+
+        def set_params(self, /, **settings: Any) -> Self:
+            self.__dict__.update(settings)
+            return self
+
+        if TYPE_CHECKING:
+
+            def set_output(self, *, transform: str | None = None) -> Self: ...
+            def __sklearn_tags__(self) -> Any: ...
+            def _repr_html_inner(self) -> str: ...
 
 else:
+    from sklearn.base import BaseEstimator, TransformerMixin
+    from sklearn.exceptions import NotFittedError as _NotFitted
+    from sklearn.utils.metadata_routing import UNUSED
 
     class _Transformer(TransformerMixin, BaseEstimator):
         pass
+
+
+class NotFittedError(TopicweftError, _NotFitted):
+    """A model was used before `fit`."""
 
 
 @dataclass(eq=False, repr=False)
@@ -110,7 +123,7 @@ class Estimator(_Transformer):
     def __sklearn_is_fitted__(self) -> bool:
         return all(hasattr(self, name) for name in self._saved_shapes())
 
-    def __sklearn_tags__(self) -> Tags:
+    def __sklearn_tags__(self) -> Any:
         tags = super().__sklearn_tags__()
         tags.input_tags.string, tags.input_tags.two_d_array = True, False
         tags.transformer_tags.preserves_dtype = []

@@ -4,7 +4,7 @@ import json
 from collections import defaultdict
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
-from itertools import count
+from itertools import chain, count
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -16,6 +16,7 @@ from topicweft.ragged import offsets
 from topicweft.settings.phrases import FilterSettings
 from topicweft.text.tokens import Tokens, count_matrix, word_ids
 from topicweft.text.words import is_plain_word
+from topicweft.threads import map_runs
 
 _PAPERS_SUPPORT = 5  # the default support, which falls to 2 in a small corpus
 _DOCUMENTS_PER_SUPPORT = 100
@@ -80,26 +81,33 @@ def match_phrases(tokens: Tokens, phrase_list: Sequence[str]) -> Matches:
     Each phrase is its lower-cased tokens with single spaces between them.
     """
     split = [phrase.split(" ") for phrase in phrase_list]
-    words = sorted({word for phrase in split for word in phrase})
+    words = list(dict.fromkeys(chain((phrase[0] for phrase in split), *split)))  # the kernel needs first words first
     numbers = {word: number for number, word in enumerate(words)}
-    paths = [tuple(numbers[word] for word in phrase) for phrase in split]
-    lengths = np.array([len(path) for path in paths], dtype=np.int64)
+    lengths = np.array(list(map(len, split)), dtype=np.int64)
+    trie = _trie(np.fromiter(map(numbers.__getitem__, chain.from_iterable(split)), np.int64), lengths)
     # Each word covered is worth 4 and each phrase costs 1. The low bits break ties by place in the list.
-    values = ((4 * lengths - 1) << 32) - np.arange(len(paths))
-    chosen = choose_matches(word_ids(tokens, words), tokens.joined, *_trie(paths), values, lengths)
+    values = ((4 * lengths - 1) << 32) - np.arange(len(split))
+    ids = word_ids(tokens, words)
+
+    def match(first: int, end: int) -> np.ndarray:
+        own = slice(*tokens.sentence_starts[[first, end]])
+        return choose_matches(ids[own], tokens.joined[own], *trie, values, lengths)
+
+    chosen = np.concatenate(map_runs(match, tokens.sentence_starts))
     firsts = np.flatnonzero(chosen >= 0)
     return Matches(chosen[firsts], np.column_stack((firsts, firsts + lengths[chosen[firsts]])))
 
 
-def _trie(paths: list[tuple[int, ...]]) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-    """Nodes are numbered breadth first, which puts the children of each side by side."""
-    prefixes = sorted({path[:n] for path in paths for n in range(1, len(path) + 1)}, key=lambda p: (len(p), p))
-    nodes = {prefix: node for node, prefix in enumerate([(), *prefixes])}
-    parents = np.array([nodes[prefix[:-1]] for prefix in prefixes], dtype=np.int64)
-    node_phrases = np.full(len(nodes), -1, dtype=np.int32)
-    node_phrases[[nodes[path] for path in paths]] = np.arange(len(paths))
-    edge_words = np.array([prefix[-1] for prefix in prefixes], dtype=np.int32)
-    return offsets(np.bincount(parents, minlength=len(nodes))), edge_words, node_phrases
+def _trie(words: np.ndarray, lengths: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """From the phrases' words in turn. Nodes are numbered breadth first, which puts each one's children together."""
+    nodes, starts, edges = np.zeros(len(lengths), np.int64), offsets(lengths)[:-1], np.zeros(0, np.int64)
+    for depth in range(lengths.max(initial=0)):
+        going = lengths > depth
+        level, places = np.unique(nodes[going] << 32 | words[starts[going] + depth], return_inverse=True)
+        nodes[going], edges = 1 + len(edges) + places, np.append(edges, level)
+    node_phrases = np.full(len(edges) + 1, -1, dtype=np.int32)
+    node_phrases[nodes] = np.arange(len(lengths))
+    return offsets(np.bincount(edges >> 32, minlength=len(node_phrases))), edges.astype(np.int32), node_phrases
 
 
 def well_formed(mined: Mined, stop_words: Collection[str], filters: FilterSettings) -> list[str]:

@@ -10,6 +10,7 @@ from importlib import import_module
 from pydantic import validate_call
 
 from topicweft.errors import TopicweftError
+from topicweft.startup import start_command
 
 log = logging.getLogger("topicweft")
 
@@ -40,4 +41,5 @@ def main(step_json: str, files_json: str, threads: str, log_path: str) -> int:
 
 
 if __name__ == "__main__":
+    start_command()
     sys.exit(main(*sys.argv[1:]))

@@ -47,8 +47,7 @@ class Wordings:
     def __init__(self, tokens: Tokens) -> None:
         self.tokens, self._words = tokens, [*tokens.types, _VARIABLE]
         variable = len(tokens.types)
-        varies = np.array([not is_plain_word(word) or bool(_CODE.search(word)) for word in tokens.types], dtype=bool)
-        varies &= np.array([word != "©" for word in tokens.types], dtype=bool)
+        varies = np.array([not word.isalpha() and _varies(word) for word in tokens.types], dtype=bool)
         ids = np.where(varies[tokens.ids], variable, tokens.ids).astype(np.int32)
         follows_variable = np.append(np.roll(ids == variable, 1), False)
         follows_variable[tokens.sentence_starts] = False
@@ -65,7 +64,7 @@ class Wordings:
 
     def count_among(self, words: Collection[str]) -> np.ndarray:
         """(W,) how many of each wording's tokens are among these."""
-        is_among = np.array([word in words for word in self._words])
+        is_among = np.fromiter(map(words.__contains__, self._words), bool, len(self._words))
         return np.diff(offsets(is_among[self._ids])[self._starts])[self.firsts]
 
     def spread(self, counted: np.ndarray | bool = True) -> np.ndarray:
@@ -144,6 +143,10 @@ class Wordings:
         copies = ((self.spread() >= min_documents) & (self.lengths >= _SHORT))[self.of_sentences]
         copies[self.firsts] = False
         return copies
+
+
+def _varies(word: str) -> bool:
+    return word != "©" and (not is_plain_word(word) or bool(_CODE.search(word)))
 
 
 def find_boilerplate(wordings: Wordings, min_documents: int | None) -> list[str]:

@@ -2,7 +2,6 @@
 
 import numpy as np
 from scipy import sparse
-from scipy.sparse.csgraph import connected_components
 
 from topicweft.corpus import Corpus
 from topicweft.text.tokens import Tokens, number_runs, tokenize
@@ -26,6 +25,8 @@ def near_duplicate_groups(corpus: Corpus, threshold: float = 0.5) -> np.ndarray:
     case and punctuation ignored and all numbers taken as one word. MinHash proposes the pairs and each is checked
     exactly. A document without words is a group of its own.
     """
+    from scipy.sparse.csgraph import connected_components  # slow to import, and no fit needs it
+
     if not corpus:
         return np.zeros(0, dtype=np.int64)
     triples = _word_triples(corpus)

@@ -1,5 +1,6 @@
 """Split text into sentences: first into paragraphs, list items and lines that stand alone, then at punctuation."""
 
+import re
 from collections.abc import Callable, Iterator
 from functools import cache, partial
 from itertools import pairwise
@@ -46,6 +47,7 @@ _FALSE_QUOTE = regex.compile(
         (?!(?:[^'\u2018\u2019]|\b['\u2019]\b){0,400}+(?<=[.!?,])['\u2019]) )""",
     regex.VERBOSE,
 )
+_MAY_HAVE_FALSE_QUOTE = re.compile(r"""[()"'\u2018\u2019](?:(?<=['\u2018\u2019])|(?<=[:;-][()])|(?<=[^A-Za-z .,]"))""")
 # It also reads "[2]" after a stop as a footnote, even where that is the subject: "Lee et al. [2] found".
 _REFERENCE_IN_SENTENCE = regex.compile(r"\[(?<=\. \[)([^\[\]]{1,30})\](?=[,;:]| \p{Ll})")
 # It finds no boundary at the other footnotes: "in adults.2,3 Few", "in adults.² Few".
@@ -59,10 +61,13 @@ _FOOTNOTE = regex.compile(
 )
 # Its abbreviations ignore case, and some are ordinary words or acronyms: "in May. Call", "by CT. Ten".
 _WHOLE_WORD = regex.compile(
-    r"""\b(?:[Mm]ay|[Nn]o|[Oo]k|me|art|arc|con|etc|fed|ill|miss|(?<=\p{Ll},?\ )(?!(?:DR|MRS?|MS|[SMF]T|VS)\.)[A-Z]{2,4})
-    (?=\.\ \p{Lu}\p{L})""",
+    r"""\.(?=\ \p{Lu}\p{L})(?<=\b(
+        [Mm]ay|[Nn]o|[Oo]k|me|art|arc|con|etc|fed|ill|miss|(?<=\p{Ll},?\ )(?!(?:DR|MRS?|MS|[SMF]T|VS)\.)[A-Z]{2,4}
+    )\.)""",
     regex.VERBOSE,
 )
+_UNSPACED_STOP = re.compile(r"[.!?][^ ]")  # most blocks have none, and `re` sees that soonest
+_MAY_LACK_SPACE = regex.compile(r"[.!?]\p{Lu}(?!\.)")
 _MAY_HAVE_FOOTNOTE = regex.compile(r"""[.!?]["\u201d]?[\[\p{N}]""")
 _QUOTE_OR_BRACKET = regex.compile(r"""["'`\p{Pi}\p{Pf}\p{Ps}\p{Pe}]""")
 _LONGEST_QUOTATION = 400
@@ -181,7 +186,7 @@ def _continues(previous: str, line: str, width: int, is_prose: bool) -> bool:
 
 
 def _split_block(block: str, language: str) -> list[str]:
-    if _TIGHT_STOP.search(block):
+    if _UNSPACED_STOP.search(block) and _MAY_LACK_SPACE.search(block):
         block = _CHUNK_WITH_TIGHT_STOP.sub(_insert_spaces, block)
     masked = _mask(block)
     starts = [0]
@@ -196,11 +201,20 @@ def _split_block(block: str, language: str) -> list[str]:
 
 def _mask(block: str) -> str:
     """A copy of equal length without what misleads sentencex. The sentences keep the writer's own characters."""
-    if _MAY_HAVE_FOOTNOTE.search(block):
-        block = _FOOTNOTE.sub(lambda footnote: " " * len(footnote[0]), block)
-    block = _REFERENCE_IN_SENTENCE.sub(r"(\1)", _TIGHT_STOP.sub(_mask_tight_stop, block))
-    block = _FALSE_QUOTE.sub("_", block).replace(_INSERTED_SPACE, " ")
-    return _WHOLE_WORD.sub(lambda word: "u" * len(word[0]), block)
+    if _UNSPACED_STOP.search(block):
+        if _MAY_HAVE_FOOTNOTE.search(block):
+            block = _FOOTNOTE.sub(lambda footnote: " " * len(footnote[0]), block)
+        block = _TIGHT_STOP.sub(_mask_tight_stop, block)
+    if ". [" in block:
+        block = _REFERENCE_IN_SENTENCE.sub(r"(\1)", block)
+    if _MAY_HAVE_FALSE_QUOTE.search(block):
+        block = _FALSE_QUOTE.sub("_", block)
+    block = block.replace(_INSERTED_SPACE, " ")
+    pieces, done = [], 0
+    for stop in _WHOLE_WORD.finditer(block):
+        pieces += [block[done : stop.start(1)], "u" * len(stop[1])]
+        done = stop.start()
+    return "".join([*pieces, block[done:]])
 
 
 def _follows_abbreviation(text: str, previous_start: int, start: int, language: str) -> bool:

@@ -4,17 +4,21 @@ from array import array
 from collections import defaultdict
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass, field, replace
-from functools import cached_property
-from itertools import count, pairwise
+from functools import cached_property, partial
+from heapq import merge
+from itertools import count, pairwise, repeat
 
 import numpy as np
 from scipy import sparse
 
 from topicweft.corpus import Corpus
+from topicweft.processes import map_in_processes, processes_for
 from topicweft.ragged import members, offsets
 from topicweft.text.words import Tokenizer, is_plain_word, is_segmented
+from topicweft.threads import map_runs
 
 INITIAL_CAPITAL, ALL_CAPITALS, NUMBER = 1, 2, 4
+_BATCH = 1 << 18  # chunks, whose arrays stay in the cache
 _SHORT_WORD = 2  # letters; a mark after one, as in "d'attente" or "St. Louis", does not end a user's phrase
 
 
@@ -52,47 +56,69 @@ class Tokens:
 
 def tokenize(corpus: Corpus, tokenizer: Tokenizer | None = None) -> Tokens:
     """By default, with today's rules for the corpus's language."""
-    tokenizer = tokenizer or Tokenizer(corpus.language)
+    tokenizer, documents = tokenizer or Tokenizer(corpus.language), [document.sentences for document in corpus]
+    ends = offsets([sum(map(len, sentences)) for sentences in documents])
+    work = int(ends[-1]) // 2  # it takes less time than splitting the same text
+    cuts = np.searchsorted(ends, np.linspace(0, ends[-1], processes_for(work) + 1)[1:-1]).tolist()
+    batches = [documents[first:end] for first, end in pairwise([0, *cuts, len(documents)])]
+    return _concatenate(map_in_processes(partial(_tokenize, tokenizer), batches, work))
 
+
+def _concatenate(parts: list[Tokens]) -> Tokens:
+    if len(parts) == 1:
+        return parts[0]
+    numbers: dict[str, int] = defaultdict(count().__next__)
+    ids = [np.fromiter(map(numbers.__getitem__, part.types), np.int32, len(part.types))[part.ids] for part in parts]
+    return Tokens(
+        types=list(numbers),
+        ids=np.concatenate(ids),
+        case=np.concatenate([part.case for part in parts]),
+        joined=np.concatenate([part.joined for part in parts]),
+        sentence_starts=offsets(np.concatenate([np.diff(part.sentence_starts) for part in parts])),
+        document_starts=offsets(np.concatenate([np.diff(part.document_starts) for part in parts])),
+        tokenizer=parts[0].tokenizer,
+    )
+
+
+def _tokenize(tokenizer: Tokenizer, documents: list[tuple[str, ...]]) -> Tokens:
     # Chunks, the stretches between white space, repeat so often that we parse each distinct one once. Those of
     # segmented documents are parsed differently, so they are numbered apart. Chunk 0 is the end of a sentence.
     new_number = count(1).__next__
     numbers: dict[bool, dict[str, int]] = {False: defaultdict(new_number), True: defaultdict(new_number)}
     chunks = array("i")
-    for document in corpus:
-        number_of = numbers[is_segmented(document.sentences)].__getitem__
-        for sentence in document.sentences:
+    for sentences in documents:
+        number_of = numbers[is_segmented(sentences)].__getitem__
+        for sentence in sentences:
             chunks.extend(map(number_of, sentence.split()))
             chunks.append(0)
-    distinct = sorted(
-        (number, chunk, segmented) for segmented in numbers for chunk, number in numbers[segmented].items()
-    )
+    distinct = merge(*(zip(numbers[kind].values(), numbers[kind], repeat(kind)) for kind in numbers))
 
-    mark, end = -1, -2
-    type_numbers: dict[str, int] = defaultdict(count().__next__)
-    piece_ids, piece_case, piece_counts = [end], [0], [1]
+    # Pieces repeat too. The first two stand for the end of a sentence and for a mark.
+    piece_numbers: dict[str, int] = defaultdict(count(2).__next__, {"\n": 0, "": 1})
+    pieces, starts = ["\n"], [0, 1]
     for _, chunk, segmented in distinct:
-        pieces = tokenizer.pieces(chunk, segmented=segmented)
-        piece_ids += [type_numbers[tokenizer.lower(piece)] if piece else mark for piece in pieces]
-        piece_case += map(_case, pieces)
-        piece_counts.append(len(pieces))
-
-    positions = members(offsets(piece_counts), np.asarray(chunks, dtype=np.int32))
-    stream = np.array(piece_ids, dtype=np.int32)[positions]
-    is_token = stream >= 0
+        pieces += tokenizer.pieces(chunk, segmented=segmented)
+        starts.append(len(pieces))
+    listed = np.fromiter(map(piece_numbers.__getitem__, pieces), np.int32)
+    batches, bounds = np.array_split(np.asarray(chunks, dtype=np.int32), 1 + len(chunks) // _BATCH), np.array(starts)
+    stream = np.concatenate([listed[members(bounds, batch)] for batch in batches])
+    words, type_numbers = list(piece_numbers)[2:], defaultdict[str, int](count().__next__)
+    types = np.array([0, 0, *map(type_numbers.__getitem__, map(tokenizer.lower, words))], dtype=np.int32)
+    is_token = stream > 1
+    tokens = stream[is_token]
     return Tokens(
         types=list(type_numbers),
-        ids=stream[is_token],
-        case=np.array(piece_case, dtype=np.uint8)[positions[is_token]],
+        ids=types[tokens],
+        case=np.array([0, 0, *map(_case, words)], dtype=np.uint8)[tokens],
         joined=np.roll(is_token, 1)[is_token],
-        sentence_starts=np.concatenate(([0], np.cumsum(is_token)[stream == end])),
-        document_starts=offsets([len(document.sentences) for document in corpus]),
+        sentence_starts=offsets(is_token)[np.append(0, np.flatnonzero(stream == 0))],
+        document_starts=offsets(list(map(len, documents))),
         tokenizer=tokenizer,
     )
 
 
 def _case(piece: str) -> int:
-    if not piece or (piece.isalpha() and piece.islower()):
+    if piece.isalpha() and piece.islower():
         return 0
     is_number = piece[:1].isdigit() and not any(map(str.isalpha, piece))
     return INITIAL_CAPITAL * piece[:1].isupper() + ALL_CAPITALS * piece.isupper() + NUMBER * is_number
@@ -146,29 +172,40 @@ def number_runs(values: np.ndarray, starts: np.ndarray) -> np.ndarray:
 
 def count_matrix(ids: np.ndarray, starts: np.ndarray, n_terms: int) -> sparse.csr_array:
     """Counts with a row for each run of `ids`. Negative ids are unknown terms, and are left out."""
-    known = ids >= 0
-    counts = sparse.csr_array(
-        (np.ones(known.sum(), dtype=np.int32), ids[known], offsets(known)[starts]), shape=(len(starts) - 1, n_terms)
-    )
-    counts.sum_duplicates()
-    return counts
+    blocks = map_runs(lambda first, end: _count(ids, starts[first : end + 1], n_terms), starts)
+    return blocks[0] if len(blocks) == 1 else sparse.vstack(blocks, format="csr")
+
+
+def _count(ids: np.ndarray, starts: np.ndarray, n_terms: int) -> sparse.csr_array:
+    """Sorting whole numbers is several times as fast as SciPy's `sum_duplicates`."""
+    n_rows = len(starts) - 1
+    kind = np.uint32 if (n_rows + 1) * (n_terms + 1) < 1 << 32 else np.int64
+    row_keys = np.arange(n_rows + 1, dtype=kind) * kind(n_terms)
+    ids = ids[starts[0] : starts[-1]]
+    keys = np.repeat(row_keys[:-1], np.diff(starts)) + ids.astype(kind)
+    keys = np.sort(keys[ids >= 0] if ids.min(initial=0) < 0 else keys)
+    is_edge = np.ones(len(keys) + 1, dtype=bool)
+    is_edge[1:-1] = keys[1:] != keys[:-1]
+    edges = np.flatnonzero(is_edge)
+    keys, index = keys[edges[:-1]], np.int32 if len(keys) < 1 << 31 else np.int64
+    pointers = np.searchsorted(keys, row_keys)
+    columns = (keys - np.repeat(row_keys[:-1], np.diff(pointers))).astype(index)
+    return sparse.csr_array((np.diff(edges).astype(np.int32), columns, pointers.astype(index)), (n_rows, n_terms))
 
 
 def choose_words(tokens: Tokens, stop_words: Collection[str], min_documents: int) -> list[str]:
     """Plain words in enough documents, the most widespread first."""
     counts = count_matrix(tokens.ids, tokens.document_token_starts, len(tokens.types))
-    spread = np.bincount(counts.indices, minlength=len(tokens.types)).tolist()
-    return [
-        word
-        for negated, word in sorted((-n, word) for n, word in zip(spread, tokens.types, strict=True))
-        if -negated >= min_documents and word not in stop_words and is_plain_word(word)
-    ]
+    spread = np.bincount(counts.indices, minlength=len(tokens.types))
+    common = sorted(np.flatnonzero(spread >= min_documents).tolist(), key=tokens.types.__getitem__)
+    ranked = np.array(common, dtype=int)[np.argsort(-spread[common], kind="stable")].tolist()
+    return [word for word in map(tokens.types.__getitem__, ranked) if word not in stop_words and is_plain_word(word)]
 
 
 def word_ids(tokens: Tokens, words: Sequence[str]) -> np.ndarray:
     """(N,) int32: each token's place in `words`, or -1."""
     places = {word: place for place, word in enumerate(words)}
-    return np.array([places.get(word, -1) for word in tokens.types], dtype=np.int32)[tokens.ids]
+    return np.fromiter(map(places.get, tokens.types, repeat(-1)), np.int32, len(tokens.types))[tokens.ids]
 
 
 def term_ids(tokens: Tokens, terms: Sequence[str]) -> tuple[np.ndarray, np.ndarray]:

@@ -18,26 +18,28 @@ UNSPACED = _BY_DICTIONARY + _KATAKANA
 _RUN = rf"[[{_BY_DICTIONARY}]&&[\p{{L}}\p{{M}}]]+"
 _RUNS = regex.compile(_RUN, regex.VERSION1)
 _SPACE_BETWEEN_RUNS = regex.compile(rf"(?<=[{UNSPACED}])\s+(?:\p{{P}}\s+)?(?=[{UNSPACED}])")
+_PAST_THE_ALPHABETS = re.compile("[^\0-\u0dff\u2000-\u2bff]")  # a quick test, which all of those scripts pass
 _UNSPACED_WORD = regex.compile(rf"[{UNSPACED}]{{2,}}")
 # Characters that make a noun of the word before them, as "room" does of "meeting". ICU leaves many of them loose.
 _NOUN_SUFFIXES = frozenset("室馆館院厅廳店厂廠站场場器机機者员員师師费費率性化")
 
 _LETTER = rf"[[\p{{L}}\p{{M}}\p{{N}}]--[{UNSPACED}]]"
-_EMAIL = rf"[\w--[{UNSPACED}]][[\w.+\-]--[{UNSPACED}]]{{0,63}}@[a-z0-9-]+(?:\.[a-z0-9-]+)+"
+_MAILBOX = rf"(?=[^@]{{1,64}}+@)[\w--[{UNSPACED}]][[\w.+\-]--[{UNSPACED}]]{{0,63}}@"
+_EMAIL = rf"{_MAILBOX}(?i:[a-z0-9-]+(?:\.[a-z0-9-]+)+)"
 _PIECE = regex.compile(
     rf"""(?P<token>
-        (?:https?://|www\.)[^\s<>"{UNSPACED}]*[[\w/]--[{UNSPACED}]]
+        (?i:https?://|www\.)[^\s<>"{UNSPACED}]*[[\w/]--[{UNSPACED}]]
       | {_EMAIL}
       | (?:[\p{{L}}--[{UNSPACED}]]\.){{2,}}(?!{_LETTER})  # U.S.
-      | (?:(?:asp|ado|vb|ml)?\.net|{_LETTER}+\.js)(?!{_LETTER})  # .NET, Node.js
-      | [a-z](?:\#|\+\+\d*)(?![a-z])  # C#, C++
-      | (?=\p{{L}}){_LETTER}+(?:-{_LETTER}+)?(?:\+\+?(?![\w+])|(?<=\d)\+(?=\p{{L}}))  # HER2+, CD4+CD25+
+      | (?:(?i:(?:asp|ado|vb|ml)?\.net)|{_LETTER}++\.(?i:js))(?!{_LETTER})  # .NET, Node.js
+      | (?i:[a-z](?:\#|\+\+\d*)(?![a-z]))  # C#, C++
+      | (?=[^+]{{1,200}}+\+)(?=\p{{L}}){_LETTER}+(?:-{_LETTER}+)?(?:\+\+?(?![\w+])|(?<=\d)\+(?=\p{{L}}))  # HER2+, CD4+CD25+
       | {_LETTER}+(?:(?:['&_\u200c\u200d-]|(?<=\d)[.,](?=\d)){_LETTER}+)*
       | {_RUN}
       | [{_KATAKANA}]+
       | ©  # it marks a copyright notice
     ) | \S""",
-    regex.VERBOSE | regex.VERSION1 | regex.IGNORECASE,
+    regex.VERBOSE | regex.VERSION1,  # ignoring case throughout would make it several times as slow
 )
 # Most text is a Latin word or a number among plain marks. This gives the same pieces for those, many times faster.
 _LATIN = "[0-9A-Za-z\u00c0-\u00d6\u00d8-\u00f6\u00f8-\u024f]++"
@@ -137,6 +139,8 @@ class Tokenizer:
 
 def is_plain_word(token: str) -> bool:
     """False for numbers and for web and e-mail addresses."""
+    if token.isalpha():
+        return True
     return any(map(str.isalpha, token)) and not ("@" in token or token.startswith(("http:", "https:", "www.")))
 
 
@@ -151,6 +155,8 @@ def is_segmented(sentences: Iterable[str]) -> bool:
     Spaces also part clauses, in Thai always. Those leave stretches that ICU cuts into over two words, on average.
     """
     text = "|".join(sentence for sentence in sentences if not sentence.isascii())
+    if not _PAST_THE_ALPHABETS.search(text):
+        return False
     n_spaces = len(_SPACE_BETWEEN_RUNS.findall(text))
     runs = _RUNS.findall(text) if n_spaces else []
     return 0 < len(runs) <= 3 * n_spaces and sum(len(_cut_run(run)) for run in runs) <= 2 * len(runs)

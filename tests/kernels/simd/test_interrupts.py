@@ -28,8 +28,7 @@ def usual_handlers():
 
 @pytest.fixture
 def new_kernel(monkeypatch, tmp_path):
-    monkeypatch.setenv("NUMBA_CACHE_DIR", str(tmp_path))
-    monkeypatch.setattr(compiling, "source_hash", lambda module: "test")
+    monkeypatch.setattr(compiling, "folder_of", lambda module: tmp_path)
     return lambda: compiling.kernel()(add_one)
 
 
@@ -76,7 +75,7 @@ def test_other_threads_stop_compiling(new_kernel):
             signal.raise_signal(signal.SIGINT)
         finally:
             interrupted.set()
-    assert not kernel.signatures
+    assert not kernel.entry.signatures
 
 
 def test_ctrl_c_in_a_finaliser_is_repeated(monkeypatch):

@@ -11,8 +11,7 @@ from sklearn.linear_model import LogisticRegression
 
 from tests.invented import reviews
 from tests.models.structure.planted_chain import NAMES, planted_corpus
-from topicweft import Corpus, Document, StrTMPlus, load_model
-from topicweft.engine import threads
+from topicweft import Corpus, Document, StrTMPlus, load_model, threads
 from topicweft.models.structure import anchor
 from topicweft.models.structure.chain import Chain, normalised
 from topicweft.models.structure.emissions import Clamps

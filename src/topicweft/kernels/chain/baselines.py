@@ -43,7 +43,7 @@ def share_out_words(
     return log_likelihood
 
 
-@kernel(inline="always")
+@kernel(inline="source")
 def _advance(belief: np.ndarray, emission: np.ndarray, mix: np.ndarray, switch: float) -> float:
     """belief = (switch * mix + (1 - switch) * belief) * emission, normalised. Returns the sentence's probability."""
     total = 0.0

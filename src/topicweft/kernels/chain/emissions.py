@@ -6,9 +6,9 @@ probabilities in the M-step have a row for each topic. Equations are the strTM p
 
 import numpy as np
 
-from topicweft.kernels.simd.compiling import FUSED, in_place, kernel
-from topicweft.kernels.simd.lanes import LANES, load_rest, spread
-from topicweft.kernels.simd.vectors import exp64, log64, prefetch_from, store_some, u64
+from topicweft.kernels.simd.compiling import EXACT, FUSED, in_place
+from topicweft.kernels.simd.lanes import LANES, larger, load, load_rest, spread, store
+from topicweft.kernels.simd.vectors import aligned_rows, exp64, log64, prefetch_from, store_some, u64
 
 _AHEAD = 16  # how many tokens ahead a row is prefetched
 _FACTORS_A_LOG = 24  # factors stay below 1e12, so this many cannot overflow
@@ -45,13 +45,24 @@ def _set_sums(words: np.ndarray, sentence_starts: np.ndarray, table: np.ndarray,
                 store_some(sums[s], h + 2 * LANES, right)
 
 
-@kernel()
 def shares_elsewhere(
     words: np.ndarray, sentence_starts: np.ndarray, document_starts: np.ndarray, background: np.ndarray
 ) -> np.ndarray:
     """(N,): each token's frequency in the other sentences of its document; in `background` if they hold nothing."""
-    counts = np.zeros(len(background), np.int64)
     shares = np.empty(len(words))
+    _set_shares(words, sentence_starts, document_starts, background, np.zeros(len(background), np.int64), shares)
+    return shares
+
+
+@in_place(EXACT)
+def _set_shares(
+    words: np.ndarray,
+    sentence_starts: np.ndarray,
+    document_starts: np.ndarray,
+    background: np.ndarray,
+    counts: np.ndarray,
+    shares: np.ndarray,
+) -> None:
     for d in range(len(document_starts) - 1):
         first, stop = sentence_starts[document_starts[d]], sentence_starts[document_starts[d + 1]]
         for token in range(first, stop):
@@ -67,7 +78,6 @@ def shares_elsewhere(
                 counts[words[token]] += 1
         for token in range(first, stop):
             counts[words[token]] = 0
-    return shares
 
 
 def mixed_emissions(
@@ -79,7 +89,7 @@ def mixed_emissions(
     taken out of the table, so that a sentence can be judged without what it added itself.
     """
     logs = np.zeros((len(sentence_starts) - 1, table.shape[1]))
-    _add_mixed_logs(words, sentence_starts, odds, table, own, logs, np.empty(table.shape[1]))
+    _add_mixed_logs(words, sentence_starts, odds, table, own, logs, np.empty(LANES))
     return logs
 
 
@@ -93,27 +103,30 @@ def _add_mixed_logs(
     logs: np.ndarray,
     products: np.ndarray,
 ) -> None:
-    n_states = table.shape[1]
+    one, last = spread(1.0), u64(len(words) - 1)
     for s in range(len(logs)):
-        for first in range(sentence_starts[s], sentence_starts[s + 1], _FACTORS_A_LOG):
-            for h in range(n_states):
-                products[h] = 1
-            for token in range(first, min(first + _FACTORS_A_LOG, sentence_starts[s + 1])):
-                word, odd = words[token], odds[token]
-                for h in range(n_states):
-                    ratio = odd * table[word, h]
-                    products[h] *= 1 + ratio * max(1 - odd * own[s, h] / (1 + ratio), 0.0)
-            for h in range(n_states):
-                logs[s, h] += np.log(products[h])
+        for h in range(0, table.shape[1], LANES):
+            counted = load_rest(own[s], h)
+            for first in range(sentence_starts[s], sentence_starts[s + 1], _FACTORS_A_LOG):
+                product = one
+                for token in range(u64(first), u64(min(first + _FACTORS_A_LOG, sentence_starts[s + 1]))):
+                    prefetch_from(table[u64(words[min(token + u64(_AHEAD), last)])], h)
+                    odd = spread(odds[token])
+                    ratio = odd * load_rest(table[u64(words[token])], h)
+                    product = product * (one + ratio * larger(one - odd * counted / (one + ratio), spread(0.0)))
+                store(products, 0, product)
+                for k in range(len(products)):  # a constant length would be unrolled, and not vectorised
+                    products[k] = log64(products[k])
+                store_some(logs[s], h, load_rest(logs[s], h) + load(products, 0))
 
 
 def mixed_counts(
     words: np.ndarray, sentence_starts: np.ndarray, odds: np.ndarray, table: np.ndarray, posteriors: np.ndarray
 ) -> np.ndarray:
     """(V, H): how often each state itself gave each term, under the mixture of `mixed_emissions`."""
-    counts = np.zeros(table.shape)
+    counts = aligned_rows(*table.shape)
     _add_mixed_counts(words, sentence_starts, odds, table, posteriors, counts)
-    return counts
+    return np.ascontiguousarray(counts[:, : table.shape[1]])
 
 
 @in_place()
@@ -125,12 +138,16 @@ def _add_mixed_counts(
     posteriors: np.ndarray,
     counts: np.ndarray,
 ) -> None:
+    one, last = spread(1.0), u64(len(words) - 1)
     for s in range(len(posteriors)):
-        for token in range(sentence_starts[s], sentence_starts[s + 1]):
-            word, odd = words[token], odds[token]
-            for h in range(table.shape[1]):
-                ratio = odd * table[word, h]
-                counts[word, h] += posteriors[s, h] * ratio / (1 + ratio)
+        for h in range(0, table.shape[1], LANES):
+            posterior = load_rest(posteriors[s], h)
+            for token in range(u64(sentence_starts[s]), u64(sentence_starts[s + 1])):
+                word, soon = u64(words[token]), u64(words[min(token + u64(_AHEAD), last)])
+                prefetch_from(table[soon], h)
+                prefetch_from(counts[soon], h)
+                ratio = spread(odds[token]) * load_rest(table[word], h)
+                store(counts[word], h, load(counts[word], h) + posterior * ratio / (one + ratio))
 
 
 @in_place(FUSED)  # regrouped, a mixture would lose its smaller part

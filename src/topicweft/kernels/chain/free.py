@@ -17,7 +17,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from topicweft.kernels.simd.compiling import FUSED, in_place, kernel
+from topicweft.kernels.simd.compiling import FUSED, in_place
 from topicweft.kernels.simd.lanes import (
     LANES,
     MANY_REGISTERS,
@@ -90,7 +90,8 @@ class _Sums(NamedTuple):
 def lay_out(terms: np.ndarray, sentence_starts: np.ndarray, document_starts: np.ndarray) -> Waves:
     lengths, owner = np.diff(document_starts), owners(document_starts)
     queue = np.argsort(-lengths, kind="stable")[: np.count_nonzero(lengths)]
-    first_slots, starts = _fill_lanes(lengths, queue)
+    first_slots, starts = np.zeros(len(lengths), np.int64), np.zeros(len(queue) + 1, np.int64)
+    starts = starts[: _fill_lanes(lengths, queue, first_slots, starts) + 1]
     numbers, n_slots = np.arange(len(owner)) - document_starts[owner], starts[-1] * LANES
     slots = first_slots[owner] + LANES * numbers
     documents, sizes = np.zeros(n_slots, dtype=np.int32), np.zeros(n_slots, dtype=np.int64)
@@ -104,10 +105,12 @@ def lay_out(terms: np.ndarray, sentence_starts: np.ndarray, document_starts: np.
     return Waves(starts, documents, follows, ends, term_starts, terms, lanes, present, places, len(lengths))
 
 
-@kernel()
-def _fill_lanes(lengths: np.ndarray, queue: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """Each document's first slot, and the waves' starts. Documents leave both ends of a queue that is longest first."""
-    first_slots, starts = np.zeros(len(lengths), np.int64), np.zeros(len(queue) + 1, np.int64)
+@in_place()
+def _fill_lanes(lengths: np.ndarray, queue: np.ndarray, first_slots: np.ndarray, starts: np.ndarray) -> int:
+    """Set each document's first slot and each wave's start, and count the waves.
+
+    Documents leave both ends of a queue that is longest first.
+    """
     front, back, wave = 0, len(queue), 0
     while front < back:
         end = starts[wave + 1] = starts[wave] + lengths[queue[front]]
@@ -123,7 +126,7 @@ def _fill_lanes(lengths: np.ndarray, queue: np.ndarray) -> tuple[np.ndarray, np.
                 first_slots[document] = t * LANES + place
                 t += lengths[document]
         wave += 1
-    return first_slots, starts[: wave + 1]
+    return wave
 
 
 def free_forward_backward(

@@ -128,17 +128,18 @@ def sample_places(
     joined: np.ndarray,
     precedes: np.ndarray,
     chain_weight: float,
-    first_order: np.ndarray,
+    order: np.ndarray,
     uniforms: np.ndarray,
 ) -> np.ndarray:
     """(sweeps, n): each sentence's expected place in each sweep of a Gibbs sampler of orders.
 
     An order's log probability is its score, with the log likelihood times `chain_weight`, plus `precedes[a, b]` for
     every a that comes anywhere before b. A step takes one sentence out, and draws its place among the others with
-    one of the (sweeps, n) `uniforms`. Neither `joined` nor `precedes` may be empty.
+    one of the (sweeps, n) `uniforms`. Neither `joined` nor `precedes` may be empty. `order` is the start, and
+    becomes the last one drawn.
     """
     n, n_states = emissions.shape
-    order, backwards = first_order.copy(), transitions.T.copy()
+    first_order, backwards = order.copy(), transitions.T.copy()
     # Row t is for the sentence put back at place t: its state given those before it, and those after given its state.
     reach, ahead = np.empty((n, n_states)), np.empty((n, n_states))
     for h in range(n_states):

@@ -46,7 +46,7 @@ def _set_field(field: np.ndarray, tilt: np.ndarray, strength: np.float32, phi: n
         tilt[k] = exp32(field[k])
 
 
-@in_place()
+@in_place(inline="never")
 def _update_words(
     phrase_phi: np.ndarray,
     rows: np.ndarray,
@@ -66,7 +66,7 @@ def _update_words(
     return value
 
 
-@in_place()
+@in_place(inline="never")
 def _sweep(
     phrase_phi: np.ndarray,
     rows: np.ndarray,

@@ -39,7 +39,7 @@ WORK_ROWS = 10 + 3 * MEMORY  # scratch space is (WORK_ROWS, 2 K)
 _LONGEST_STEP = f32(3)
 
 
-@kernel(inline="always")  # without reference counts, only the caller can hold the rows
+@kernel(inline="source")  # without reference counts, only the caller can hold the rows
 def _block(matrix: np.ndarray, first: int) -> tuple[np.ndarray, ...]:
     """LANES rows from `first`. Past the end, the last is repeated."""
     last = len(matrix) - 1
@@ -111,7 +111,7 @@ def mixture_likelihood(rows: np.ndarray, counts: np.ndarray, shares: np.ndarray,
     return value
 
 
-@in_place()
+@in_place(inline="never")
 def bound(
     point: np.ndarray,
     rows: np.ndarray,

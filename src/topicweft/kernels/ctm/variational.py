@@ -9,8 +9,8 @@ from typing import NamedTuple
 import numpy as np
 
 from topicweft.kernels.ctm import links, logistic_normal
-from topicweft.kernels.simd.compiling import in_place, kernel
-from topicweft.kernels.simd.vectors import dot, f32, log64, prefetch, set_scaled, set_softmax
+from topicweft.kernels.simd.compiling import EXACT, in_place
+from topicweft.kernels.simd.vectors import dot, f32, prefetch, set_scaled, set_softmax
 from topicweft.kernels.some_rows import SomeRows, renumber
 
 LEAST_PROBABILITY = 1e-12  # keeps every sum over topics positive in float32
@@ -78,13 +78,14 @@ def infer_documents(
     ]
     scratch = _Scratch(*(np.zeros(shape, dtype=np.float32) for shape in shapes))
     bounds = np.zeros(len(posterior.points))
-    _infer(bags, posterior, p_term_given_topic, mean, precision, float(kappa), effort, places, counts, bounds, scratch)
+    strength = float(kappa) if len(bags.link_entries) else None
+    _infer(bags, posterior, p_term_given_topic, mean, precision, strength, effort, places, counts, bounds, scratch)
     return bounds, SomeRows((n_terms * with_counts, n_topics), present, counts)
 
 
-@in_place()
+@in_place(inline="never")
 def _visit_links(
-    tilt: np.bool_,
+    tilt: bool,
     point: np.ndarray,
     entries: np.ndarray,
     link_phi: np.ndarray,
@@ -112,15 +113,15 @@ def _infer(
     p_term_given_topic: np.ndarray,
     mean: np.ndarray,
     precision: np.ndarray,
-    kappa: float,
+    kappa: float | None,
     effort: Effort,
     places: np.ndarray,
     expected_counts: np.ndarray,
     bounds: np.ndarray,
     scratch: _Scratch,
 ) -> None:
+    """`kappa` is None if there are no links, and their code is then not compiled."""
     rows, shares = scratch.rows, scratch.shares
-    tilt, no_tilt = np.bool_(True), np.bool_(False)  # not literals, which would each be compiled apart
     for d in range(len(bounds)):
         start, end = bags.starts[d], bags.starts[d + 1]
         terms, counts, point = bags.terms[start:end], bags.counts[start:end], posterior.points[d]
@@ -130,15 +131,19 @@ def _infer(
             for i in range(entries[0] if turn else 0, len(terms)):
                 prefetch(p_term_given_topic[terms[min(i + 4, len(terms) - 1)]])
                 set_scaled(rows[i], f32(1), p_term_given_topic[terms[i]])
-            set_scaled(scratch.previous, f32(1), point)
-            correction = _visit_links(tilt, point, entries, link_phi, counts, kappa, scratch) if len(entries) else 0.0
-            before, after = logistic_normal.maximise(
+            if kappa is not None:
+                set_scaled(scratch.previous, f32(1), point)
+                correction = _visit_links(True, point, entries, link_phi, counts, kappa, scratch) if len(entries) else 0
+            before, bounds[d] = logistic_normal.maximise(
                 point, rows, counts, mean, precision, effort.tolerance, effort.max_evaluations, scratch.work
             )
-            bounds[d] = after + _visit_links(no_tilt, point, entries, link_phi, counts, kappa, scratch)
-            if bounds[d] < before + correction:  # rare: the fields held still while both ends of a link moved apart
-                set_scaled(point, f32(1), scratch.previous)
-                bounds[d] = before + _visit_links(no_tilt, point, entries, link_phi, counts, kappa, scratch)
+            if kappa is None:
+                set_softmax(shares, point[: len(shares)])
+            else:
+                bounds[d] += _visit_links(False, point, entries, link_phi, counts, kappa, scratch)
+                if bounds[d] < before + correction:  # rare: the fields held still while both ends of a link moved apart
+                    set_scaled(point, f32(1), scratch.previous)
+                    bounds[d] = before + _visit_links(False, point, entries, link_phi, counts, kappa, scratch)
         if len(expected_counts):  # a term adds count * row * shares / (row @ shares)
             for i in range(len(terms)):
                 prefetch(expected_counts[places[min(start + i + 4, end - 1)]])
@@ -148,34 +153,54 @@ def _infer(
                     target[k] += scale * row[k] * shares[k]
 
 
-@kernel()
+@in_place()
+def share_counts(
+    starts: np.ndarray, terms: np.ndarray, counts: np.ndarray, topics: np.ndarray, shares: np.ndarray, sums: np.ndarray
+) -> None:
+    """The same addition alone, to (terms, K) `sums`, for (D, K) shares that are known."""
+    for d in range(len(shares)):
+        for i in range(starts[d], starts[d + 1]):
+            soon = terms[min(i + 4, len(terms) - 1)]
+            prefetch(topics[soon])
+            prefetch(sums[soon])
+            row, own, target = topics[terms[i]], shares[d], sums[terms[i]]
+            scale = counts[i] / max(dot(row, own), 1e-30)
+            for k in range(len(own)):
+                target[k] += scale * row[k] * own[k]
+
+
 def smooth_and_sum(counts: np.ndarray, smoothing: np.float32) -> np.ndarray:
     """Add to every count in place, and return the columns' sums."""
     sums = np.zeros(counts.shape[1])
+    _smooth(counts, smoothing, sums)
+    return sums
+
+
+@in_place(EXACT)
+def _smooth(counts: np.ndarray, smoothing: np.float32, sums: np.ndarray) -> None:
     for i in range(len(counts)):
         for k in range(len(sums)):
             counts[i, k] += smoothing
             sums[k] += counts[i, k]
-    return sums
 
 
-@kernel()
+@in_place(EXACT)
 def divide_columns(counts: np.ndarray, sizes: np.ndarray) -> None:
     for i in range(len(counts)):
         for k in range(len(sizes)):
             counts[i, k] = max(counts[i, k] / sizes[k], np.float32(LEAST_PROBABILITY))
 
 
-@kernel()
 def sum_logs(probabilities: np.ndarray) -> float:
     """sum(log(probabilities)), with one logarithm for each product of several."""
-    products, logs = np.empty(probabilities.shape[1]), np.zeros(probabilities.shape[1])
-    for first in range(0, len(probabilities), _FACTORS_A_LOG):
-        products[:] = 1
-        rows = probabilities[first : first + _FACTORS_A_LOG]
-        for i in range(len(rows)):
-            for k in range(len(logs)):
-                products[k] *= rows[i, k]
-        for k in range(len(logs)):
-            logs[k] += log64(products[k])
-    return float(logs.sum())
+    products = np.ones((-(-len(probabilities) // _FACTORS_A_LOG), probabilities.shape[1]))
+    _multiply_rows(probabilities, products)
+    return float(np.log(products).sum())
+
+
+@in_place(EXACT)
+def _multiply_rows(factors: np.ndarray, products: np.ndarray) -> None:
+    for i in range(len(factors)):
+        row, target = factors[i], products[i // _FACTORS_A_LOG]
+        for k in range(len(row)):
+            target[k] *= row[k]

@@ -3,46 +3,173 @@
 The same input must give the same bits, wherever its arrays lie in memory. LLVM guards a vector loop with a test of the
 distance between its arrays, and takes a scalar loop if two are close. Under fast math those loops round differently.
 So a `kernel` computes exactly as written, and only a kernel that is `in_place`, which needs no such test, may regroup.
+
+Numba would optimise each kernel and make machine code of it, and do both again within every caller. Here an `in_place`
+kernel that another calls stays plain LLVM code, and only what Python calls is optimised, once and whole.
 """
 
-import os
+import logging
+import threading
 from collections.abc import Callable
+from functools import cache, cached_property, update_wrapper
 from pathlib import Path
-from typing import Any, TypeVar, cast
+from types import SimpleNamespace
+from typing import Any, Literal, TypeVar, cast
 
+import llvmlite.binding as llvm
 import numba
-from numba.core import compiler, event
-from platformdirs import user_cache_path
+from numba.core import caching, codegen, compiler, event
+from numba.core.compiler_lock import global_compiler_lock
+from numba.core.runtime import rtsys
 
+from topicweft.kernels.simd.cache import folder_of, locked
 from topicweft.kernels.simd.interrupts import hold_interrupts, raise_if_interrupted
-from topicweft.sources import source_hash
+
+log = logging.getLogger(__name__)
 
 Function = TypeVar("Function", bound=Callable[..., Any])
+# How a kernel joins its callers. As "source" it takes on their rules; "never" suits a long one that is called often.
+Inlining = Literal["code", "source", "never"]
 
 REGROUPED = frozenset({"reassoc", "contract", "arcp", "nsz"})  # vectorises sums; infinities and NaN keep their meaning
 FUSED = frozenset({"contract"})  # a * b + c may be rounded once
 EXACT: frozenset[str] = frozenset()
 
-
-def kernel(inline: str = "never") -> Callable[[Function], Function]:
-    """A kernel that may allocate. With `inline="always"`, it becomes part of its caller and takes on its rules."""
-    return lambda function: _compile_lazily(function, inline=inline, fastmath=False)
+_choosing_folder = threading.Lock()
 
 
-def in_place(math: frozenset[str] = REGROUPED) -> Callable[[Function], Function]:
+def kernel(inline: Inlining = "code") -> Callable[[Function], Function]:
+    """A kernel that may allocate. It takes several times as long to compile as one that does not."""
+    return lambda function: cast(Function, Kernel(function, inline, fastmath=False))
+
+
+def in_place(math: frozenset[str] = REGROUPED, inline: Inlining = "code") -> Callable[[Function], Function]:
     """A kernel that cannot allocate, so taking a row of a table is free.
 
     What it writes through one array of its arguments, it must not read or write through another.
     """
-    return lambda function: _compile_lazily(function, fastmath=set(math), _nrt=False, pipeline_class=_WithoutAliases)
+    return lambda function: cast(Function, Kernel(function, inline, fastmath=set(math), _nrt=False))
 
 
-class _WithoutAliases(compiler.Compiler):
-    """Tells LLVM that the arguments do not overlap, as C's `restrict` does."""
+class Kernel:
+    """Python calls its `entry`, and other kernels its part. Neither exists until it is used."""
+
+    def __init__(self, function: Callable[..., Any], inline: Inlining, **options: Any) -> None:
+        update_wrapper(self, function)
+        self.py_func, self.targetoptions = function, {"inline": "always" if inline == "source" else "never"}
+        self._is_inlined, self._allocates = inline != "never", options.get("_nrt", True)
+        self._options = {"nogil": True, "error_model": "numpy", "no_cfunc_wrapper": True, **options}
+
+    def __call__(self, *arguments: Any, **named: Any) -> Any:
+        return self.entry(*arguments, **named)
+
+    @cached_property
+    def entry(self) -> Any:
+        entry = self._dispatcher(_EntryCompiler)
+        folder, compile_or_load = folder_of(self.py_func.__module__), entry._compile_for_args
+        entry._cache = _cache_in(folder, self.py_func) or entry._cache
+
+        @hold_interrupts()
+        def prepare(*arguments: Any, **named: Any) -> Any:
+            with locked(folder / f"{self.py_func.__name__}.lock", raise_if_interrupted), global_compiler_lock:
+                rtsys.initialize(entry.targetctx)  # even a kernel that does not allocate may call numba's runtime
+                return compile_or_load(*arguments, **named)
+
+        entry._compile_for_args = prepare
+        return entry
+
+    @cached_property
+    def _numba_type_(self) -> Any:
+        part = self._dispatcher(_PartCompiler, no_cpython_wrapper=True, forceinline=self._is_inlined)
+        # Or each constant argument would be compiled apart.
+        resolve = part.get_call_template
+        part.get_call_template = lambda kinds, named: resolve(tuple(map(numba.types.unliteral, kinds)), named)
+        self._part = part  # its type holds it only weakly
+        return part._numba_type_
+
+    def _dispatcher(self, pipeline: type, **options: Any) -> Any:
+        """A kernel that allocates keeps numba's own passes, which take out most of its reference counts."""
+        chosen = compiler.Compiler if self._allocates else pipeline
+        return numba.njit(pipeline_class=chosen, **self._options, **options)(self.py_func)
+
+
+class _Cache(caching.FunctionCache):
+    def load_overload(self, signature: Any, context: Any) -> Any:
+        """Numba's own would first import all that compiling needs, which takes longer than a small job."""
+        found = cast(Any, self)._load_overload(signature, context)
+        if found is None:
+            _announce()
+        return found
+
+
+@cache
+def _announce() -> None:
+    log.info("compiling for this machine; later runs will not need to")
+
+
+def _cache_in(folder: Path, function: Callable[..., Any]) -> _Cache | None:
+    config: Any = numba.config
+    with _choosing_folder:
+        previous, config.CACHE_DIR = config.CACHE_DIR, str(folder)
+        try:
+            return _Cache(function)
+        except RuntimeError:  # no folder is writable
+            return None
+        finally:
+            config.CACHE_DIR = previous
+
+
+class _Part(codegen.JITCodeLibrary):
+    """LLVM code that is only ever linked into another library."""
+
+    def _optimize_functions(self, module: Any) -> None:
+        module.data_layout = cast(Any, self)._codegen._data_layout
+
+    def _optimize_final_module(self) -> None:
+        pass
+
+    def _finalize_final_module(self) -> None:
+        self._finalized = True
+
+    def get_pointer_to_function(self, name: str) -> int:
+        return 0
+
+    @property
+    def codegen(self) -> Any:
+        return SimpleNamespace(set_env=lambda name, environment: None)
+
+
+class _Whole(codegen.JITCodeLibrary):
+    """An entry with its parts."""
+
+    _optimize_functions = _Part._optimize_functions
+
+    def _optimize_final_module(self) -> None:
+        own: Any = self
+        # A shared part would be one of several copies, by what was loaded first, and each may group its sums its way.
+        for function in own._final_module.functions:
+            if function.linkage == llvm.Linkage.linkonce_odr and function.name.startswith("_ZN"):
+                function.linkage = "internal"
+        tuning = llvm.create_pipeline_tuning_options(speed_level=3)
+        # Our loops are short. Taking four vectors a turn would leave most of each to the scalar remainder.
+        tuning.loop_vectorization, tuning.loop_interleaving, tuning.slp_vectorization = True, False, False
+        builder = llvm.create_pass_builder(own._codegen._tm, tuning)
+        builder.getModulePassManager().run(own._final_module, builder)
+
+
+class _EntryCompiler(compiler.Compiler):
+    library: Any = _Whole
 
     def define_pipelines(self) -> Any:
-        self.state.flags.noalias = True
+        state: Any = self.state
+        state.flags.noalias = True  # the arguments do not overlap, as under C's `restrict`
+        state.library = self.library(state.targetctx.codegen(), state.func_id.func_qualname)
+        state.library.enable_object_caching()
         return cast(Any, super()).define_pipelines()
+
+
+class _PartCompiler(_EntryCompiler):
+    library = _Part
 
 
 class _BetweenPasses(event.Listener):
@@ -54,25 +181,3 @@ class _BetweenPasses(event.Listener):
 
 
 cast(Any, event).register("numba:run_pass", _BetweenPasses())
-
-
-def _compile_lazily(function: Function, **options: Any) -> Function:
-    """Numba's cache misses an edit to a callee in another file, and a read-only install has no room for it, so each
-    module gets a folder in the user's cache that is named after its source and all that it imports.
-
-    A kernel is inlined into its callers. Otherwise a call reaches one of several copies, by what was compiled or loaded
-    first, and each copy may group its sums in its own way: a first run would differ from all that follow.
-    """
-    root = Path(os.environ.get("NUMBA_CACHE_DIR") or user_cache_path("topicweft") / "kernels")
-    config: Any = numba.config
-    previous = config.CACHE_DIR
-    config.CACHE_DIR = str(root / source_hash(function.__module__.removeprefix("topicweft.")))
-    options = {"nogil": True, "forceinline": True, "error_model": "numpy", **options}
-    try:
-        compiled: Any = numba.njit(cache=True, **options)(function)
-    except RuntimeError:  # no folder is writable
-        compiled = numba.njit(**options)(function)
-    finally:
-        config.CACHE_DIR = previous
-    compiled._compile_for_args = hold_interrupts()(compiled._compile_for_args)  # it also loads from the cache
-    return cast(Function, compiled)

@@ -14,7 +14,6 @@ from threadpoolctl import threadpool_limits
 
 from topicweft.corpus import Corpus, Document
 from topicweft.engine.loop import Source
-from topicweft.engine.threads import map_in_order
 from topicweft.errors import InputError
 from topicweft.kernels.gibbs.folding import add_responsibilities
 from topicweft.models.base import Inference, TopicModel, check_has_text, make_unique, name_from_terms
@@ -31,6 +30,7 @@ from topicweft.ragged import owners
 from topicweft.settings.phrases import FilterSettings, Miner, MiningSettings, Share, TextSettings, TwoOrMore
 from topicweft.text.stop_words import stop_language, stop_words_of
 from topicweft.text.tokens import Tokens, tokenize
+from topicweft.threads import map_in_order
 
 log = logging.getLogger(__name__)
 

@@ -12,7 +12,6 @@ from scipy.special import softmax
 
 from topicweft.corpus import Corpus
 from topicweft.engine.loop import Chunks, Source
-from topicweft.engine.threads import map_blocks
 from topicweft.errors import InputError
 from topicweft.kernels.ctm.variational import Bags
 from topicweft.models.estimator import Amount, estimator
@@ -44,6 +43,7 @@ from topicweft.phrases.encoded import PhraseCorpus, encode
 from topicweft.phrases.passages import without_repeated_passages
 from topicweft.text.boilerplate import Wordings, without_repeats
 from topicweft.text.tokens import tokenize, without_stop_phrases
+from topicweft.threads import map_blocks
 
 _PRIOR_VARIANCE = 4.0
 

@@ -4,10 +4,9 @@ The M-step is that of `stage_two`. The E-step is another, since a slice sampler 
 words make it.
 """
 
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
-import pandas as pd
 from scipy import sparse
 
 from topicweft.engine.loop import Statistics, Stream
@@ -22,6 +21,9 @@ from topicweft.models.phrase.stage_two import (
     summarise,
 )
 from topicweft.models.phrase.variational import as_term_rows, centred_correlation
+
+if TYPE_CHECKING:
+    import pandas as pd
 
 LEAST_CORRELATION = 0.1  # not 0, since the intervals leave out the topics' own error
 
@@ -68,8 +70,10 @@ def fit_intervals(
     )
 
 
-def supported_edges(correlation: np.ndarray, low: np.ndarray, high: np.ndarray) -> pd.DataFrame:
+def supported_edges(correlation: np.ndarray, low: np.ndarray, high: np.ndarray) -> "pd.DataFrame":
     """The pairs whose whole interval is over `LEAST_CORRELATION`, the strongest first."""
+    import pandas as pd
+
     pairs = np.nonzero(np.triu(low > LEAST_CORRELATION, 1))
     columns = {"source": pairs[0], "target": pairs[1], "correlation": correlation[pairs]}
     table = pd.DataFrame({**columns, "low": low[pairs], "high": high[pairs]})

@@ -7,12 +7,11 @@ unlike clusters it can tell apart subjects that nearly always come together.
 
 import numpy as np
 from scipy import sparse
-from scipy.optimize import linear_sum_assignment
-from sklearn.preprocessing import normalize
-from sklearn.utils.extmath import randomized_svd
 
+from topicweft.matrices import Shared, leading_axes, unit_length
 from topicweft.models.phrase.lists import LISTED, affinity, expected_counts
 from topicweft.models.phrase.start import Start
+from topicweft.threads import map_blocks
 
 _FACTORED_DOCUMENTS = 20_000  # any others are projected on their factors
 _FEWEST_DOCUMENTS, _DOCUMENTS_PER_SUPPORT = (2, 10), 500  # that a term must be in; it rises with the corpus
@@ -33,6 +32,7 @@ def factor_start(
     *,
     spare_factors: float = 1.0,
     seed_terms: sparse.csr_array | None = None,
+    n_threads: int | None = 1,
 ) -> Start:
     """`counts` is (D, terms), with the words first. `seed_terms` is (S, terms), and marks the first S topics' terms."""
     rng = np.random.default_rng(seed)
@@ -41,15 +41,19 @@ def factor_start(
     usable = np.flatnonzero(spread >= min(fewest, spread.max()))
     table = _weigh(counts[:, usable], counts.sum(axis=1))
     some = np.sort(rng.permutation(counts.shape[0])[:_FACTORED_DOCUMENTS])
-    projection, loadings, rotation = _rotated_factors(table[some], n_topics + int(spare_factors * n_topics), rng)
-    kept = _best_factors(counts[some][:, n_words:], table[some] @ projection, rotation[:n_topics], n_topics)
-    scores, loadings = (np.maximum(part, 0) + _TINY for part in (table @ projection[:, kept], loadings[:, kept]))
-    _refine(table, scores, loadings)
+    n_factors = n_topics + int(spare_factors * n_topics)
+    projection, loadings, rotation = _rotated_factors(table[some], n_factors, rng, n_threads)
+    rows, columns = Shared(table, n_threads), Shared(table.T, n_threads)
+    scores = rows @ projection
+    kept = _best_factors(counts[some][:, n_words:], scores[some], rotation[:n_topics], n_topics)
+    scores, loadings = (np.maximum(part, 0) + _TINY for part in (scores[:, kept], loadings[:, kept]))
+    _refine(rows, columns, scores, loadings)
     if seed_terms is not None:
-        evidence = normalize(((counts > 0) @ (seed_terms / np.sqrt(np.maximum(spread, 1))).T).toarray(), axis=0)
+        evidence = unit_length(((seed_terms / np.sqrt(np.maximum(spread, 1))) @ (counts > 0).T).toarray()).T
         scores, loadings = _steer(table, scores, loadings, evidence)
 
-    shares = normalize((scores * np.linalg.norm(loadings, axis=0)).astype(float) ** 2 + 1e-30, "l1")
+    shares = (scores * np.linalg.norm(loadings, axis=0)).astype(float) ** 2 + 1e-30
+    shares /= shares.sum(axis=1, keepdims=True)
     topics = np.ones((counts.shape[1], n_topics), dtype=np.float32)  # a rare term follows its documents
     topics[usable] = loadings / loadings.sum(axis=0)
     topics += _DOUBT * topics.mean(axis=1, keepdims=True)
@@ -63,26 +67,29 @@ def _weigh(counts: sparse.csr_array, lengths: np.ndarray) -> sparse.csr_array:
     """Log counts over their Poisson noise. A row's length rises with its document's only up to a usual length."""
     table, longest = counts.log1p(), np.clip(np.quantile(lengths, 0.75), 1, _LONG)
     frequencies = table.sum(axis=0)
-    table = normalize(table @ sparse.diags_array(1 / np.sqrt(frequencies + frequencies.mean() / 2)))
+    table = unit_length(table @ sparse.diags_array(1 / np.sqrt(frequencies + frequencies.mean() / 2)))
     return sparse.csr_array(sparse.diags_array(np.sqrt(np.minimum(lengths / longest, 1))) @ table, dtype=np.float32)
 
 
 def _rotated_factors(
-    table: sparse.csr_array, n_factors: int, rng: np.random.Generator
+    table: sparse.csr_array, n_factors: int, rng: np.random.Generator, n_threads: int | None
 ) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     """(terms, F) weights that give a document's scores, (terms, F) loadings, and the (axes, F) rotation.
 
     Factors past the table's rank are 0.
     """
-    size, seed = min(n_factors, *table.shape), int(rng.integers(1 << 31))
-    scores, strengths, axes = randomized_svd(table, size, n_iter=3, n_oversamples=20, random_state=seed)
-    real = strengths > 1e-4 * strengths[0]
+    scores, strengths, axes = leading_axes(table, n_factors, rng, n_threads)
+    real = strengths > 1e-3 * strengths[0]
     scores, strengths, axes = scores[:, real], strengths[real], axes[real].T
     rotation = np.eye(len(strengths), dtype=np.float32)
+
+    def cubed(rows: slice) -> np.ndarray:
+        turned = scores[rows] @ rotation
+        return scores[rows].T @ (turned * turned * turned)
+
     for _ in range(_ROTATIONS):
-        turned = scores @ rotation
-        squares = turned * turned
-        left, _, right = np.linalg.svd(scores.T @ (turned * (squares - squares.mean(axis=0))))
+        # The scores are orthonormal, so every factor's mean square is the same.
+        left, _, right = np.linalg.svd(sum(map_blocks(cubed, scores.shape, n_threads)) - rotation / len(scores))
         rotation = left @ right
     turned = scores @ rotation
     rotation *= np.where((turned * turned * turned).sum(axis=0) < 0, -1, 1)
@@ -118,10 +125,10 @@ def _best_factors(
     return kept
 
 
-def _refine(table: sparse.csr_array, scores: np.ndarray, loadings: np.ndarray) -> None:
+def _refine(table: Shared, transposed: Shared, scores: np.ndarray, loadings: np.ndarray) -> None:
     """In place, by hierarchical alternating least squares, so that the kept factors take over the others' documents."""
     for _ in range(_REFINEMENTS):
-        for free, fixed, rows in (scores, loadings, table), (loadings, scores, table.T):
+        for free, fixed, rows in (scores, loadings, table), (loadings, scores, transposed):
             gram, wanted, columns = fixed.T @ fixed, (rows @ fixed).T, free.T.copy()
             for k, column in enumerate(columns):
                 column[:] = np.maximum(column + (wanted[k] - gram[k] @ columns) / gram[k, k], 1e-8)
@@ -135,11 +142,13 @@ def _steer(
 
     `evidence` is (D, S) unit columns: the weight of each topic's seeds in each document.
     """
+    from scipy.optimize import linear_sum_assignment
+
     sizes = np.linalg.norm(scores, axis=0)
     scores, loadings = scores / sizes, loadings * sizes
     likeness = evidence.T @ scores
     seeded, replaced = linear_sum_assignment(likeness, maximize=True)
-    own = normalize(evidence + 2 * likeness[seeded, replaced] * scores[:, replaced], axis=0)
+    own = unit_length((evidence + 2 * likeness[seeded, replaced] * scores[:, replaced]).T).T
     terms = np.maximum(table.T @ (own - own.mean(axis=0)), 0) + _TINY
     return np.hstack([own, np.delete(scores, replaced, axis=1)]), np.hstack(
         [terms, np.delete(loadings, replaced, axis=1)]

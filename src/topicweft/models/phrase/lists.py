@@ -1,10 +1,11 @@
 """Choose all the topics' lists together: phrases that are well attested, go together and are not said twice."""
 
 from collections.abc import Sequence
-from itertools import pairwise
 
 import numpy as np
 from scipy import sparse
+
+from topicweft.kernels.ctm.variational import share_counts
 
 LISTED = 10
 
@@ -29,11 +30,11 @@ def affinity(present: sparse.csc_array) -> np.ndarray:
 
 def expected_counts(topics: np.ndarray, counts: sparse.csr_array, shares: np.ndarray) -> np.ndarray:
     """(terms, K): the (D, terms) counts shared out among (terms, K) topics, given the documents' (D, K) shares."""
-    chances = np.empty(counts.nnz, dtype=topics.dtype)
-    for row, (first, stop) in zip(shares, pairwise(counts.indptr.tolist()), strict=True):
-        chances[first:stop] = topics[counts.indices[first:stop]] @ row
-    ratios = sparse.csr_array((counts.data / np.maximum(chances, 1e-30), counts.indices, counts.indptr), counts.shape)
-    return np.ascontiguousarray(topics * (ratios.T @ shares), dtype=topics.dtype)
+    rows, weights = (np.ascontiguousarray(table, dtype=float) for table in (topics, shares))
+    found = np.zeros(topics.shape)
+    entries = counts.indptr.astype(np.int64), counts.indices.astype(np.int32), counts.data.astype(float)
+    share_counts(*entries, rows, weights, found)
+    return found.astype(topics.dtype, copy=False)
 
 
 def topic_support(topics: np.ndarray, counts: sparse.csr_array, shares: np.ndarray) -> np.ndarray:

@@ -1,13 +1,11 @@
 """PhraseCTM+: PhraseCTM with a start that finds subjects, learnt smoothing, lists chosen together, and seed words."""
 
 from dataclasses import replace
-from typing import Annotated, ClassVar, Literal
+from typing import TYPE_CHECKING, Annotated, Any, ClassVar, Literal
 
 import numpy as np
-import pandas as pd
 from pydantic import Field
 from scipy import sparse
-from scipy.optimize import minimize_scalar
 from scipy.special import gammaln
 
 from topicweft.engine.loop import Source
@@ -27,7 +25,10 @@ from topicweft.settings.phrases import Miner, TextSettings, TwoOrMore
 from topicweft.text.seeds import find_seeds, seed_terms
 from topicweft.text.tokens import Tokens
 
-_SMOOTHING_RANGE = (1e-3, 10.0)
+if TYPE_CHECKING:
+    import pandas as pd
+
+_SMOOTHINGS = np.geomspace(1e-3, 10, 401)
 _COPY_WEIGHT = 0.01  # of a single word that stands in for a phrase, since it is counted as a word already
 
 
@@ -41,6 +42,7 @@ class PhraseCTMPlus(PhraseCTM):
 
     seed_words: Names for the first topics, each with words or phrases that mark it.
     seed_weight: A seeded topic is credited with each of its seeds this many times as often as the corpus has it.
+    links: True adds PhraseCTM's. At the paper's `kappa` they cost time, and move no responsibility by over 0.1%.
     start: Rotated "factors" of the documents, or PhraseCTM's "sampler".
     spare_factors: Find this many more factors for each topic, and keep those with the best phrases.
     smoothing: A count added to each term in each topic. None learns one for words and one for phrases.
@@ -54,6 +56,7 @@ class PhraseCTMPlus(PhraseCTM):
 
     seed_words: dict[str, list[str]] | None = None
     seed_weight: Annotated[float, Field(ge=0, le=100)] = 0.5
+    links: bool = False
     passage_words: TwoOrMore | None = 6
     start: Literal["factors", "sampler"] = "factors"
     spare_factors: Annotated[float, Field(ge=0, le=10)] = 1.0
@@ -65,7 +68,7 @@ class PhraseCTMPlus(PhraseCTM):
     _saved: ClassVar[dict[str, str]] = {"smoothing_": "", "correlation_low_": "?KK", "correlation_high_": "?KK"}
 
     @property
-    def edges_(self) -> pd.DataFrame | None:
+    def edges_(self) -> "pd.DataFrame | None":
         self._check_fitted()
         if self.correlation_ is None or self.correlation_low_ is None or self.correlation_high_ is None:
             return None
@@ -111,9 +114,8 @@ class PhraseCTMPlus(PhraseCTM):
         if self.start == "sampler":
             return super()._start(sample, counts, n_topics)
         seeds, n_words = self._seed_terms(counts) if self.seed_words else None, len(sample.vocabulary)
-        return factor_start(
-            counts, n_words, n_topics, self.random_state_, spare_factors=self.spare_factors, seed_terms=seeds
-        )
+        own: dict[str, Any] = {"spare_factors": self.spare_factors, "seed_terms": seeds, "n_threads": self.n_threads}
+        return factor_start(counts, n_words, n_topics, self.random_state_, **own)
 
     def _seed_terms(self, counts: sparse.csr_array) -> sparse.csr_array:
         """(S, terms) ones at each seeded topic's words and phrases, if the (D, terms) counts have them."""
@@ -149,9 +151,8 @@ def likeliest_smoothing(counts: np.ndarray) -> float:
     values, times = np.unique(counts[counts > 0.5].round(), return_counts=True)
     sizes = counts.round().sum(axis=0, dtype=float)
 
-    def surprise(log_prior: float) -> float:
-        prior = np.exp(log_prior)
+    def surprise(prior: float) -> float:
         drawn = times @ (gammaln(values + prior) - gammaln(prior))
         return float((gammaln(sizes + len(counts) * prior) - gammaln(len(counts) * prior)).sum() - drawn)
 
-    return float(np.exp(minimize_scalar(surprise, bounds=np.log(_SMOOTHING_RANGE), method="bounded").x))
+    return float(min(_SMOOTHINGS, key=surprise))

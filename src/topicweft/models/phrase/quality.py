@@ -9,7 +9,7 @@ from scipy import sparse
 
 from topicweft.models.phrase.naming import Holdings
 from topicweft.phrases.encoded import PhraseCorpus
-from topicweft.ragged import owners
+from topicweft.phrases.passages import shared_runs
 from topicweft.text.tokens import count_matrix
 
 Mark = Literal["boilerplate", "few documents", "general", "mixed"]
@@ -23,7 +23,6 @@ MARKS: dict[Mark, str] = {
 SCORED_TERMS = 10
 
 _RUN, _RUN_DOCUMENTS = 5, 3  # so many content words in a row, in so many documents, are no chance
-_HASH_BASE = np.uint64(0x9E3779B97F4A7C15)
 _HANDFUL = 5
 _LONG = 0.9  # the quantile of the documents' lengths
 _MOST = 0.5
@@ -93,15 +92,8 @@ def mark_topics(
 
 def _copied_words(data: PhraseCorpus) -> sparse.csr_array:
     """(D, V) counts of the words in runs that several documents have."""
-    documents, n_runs = owners(data.word_starts), max(len(data.words) - _RUN + 1, 0)
-    words, hashes = data.words.astype(np.uint64), np.zeros(n_runs, dtype=np.uint64)
-    for offset in range(_RUN):
-        hashes = (hashes + words[offset : offset + n_runs]) * _HASH_BASE
-    firsts = np.flatnonzero(documents[:n_runs] == documents[_RUN - 1 :])
-    _, runs, times = np.unique(hashes[firsts], return_inverse=True, return_counts=True)
-    is_frequent = times[runs] >= _RUN_DOCUMENTS
-    firsts, runs = firsts[is_frequent], runs[is_frequent]
-    spread = np.bincount(np.unique(runs * data.n_documents + documents[firsts]) // data.n_documents)
+    firsts, documents, runs = shared_runs(data.words, data.word_starts, _RUN)
+    spread = np.bincount(np.unique(runs * data.n_documents + documents) // data.n_documents)
     copied = firsts[spread[runs] >= _RUN_DOCUMENTS, None] + np.arange(_RUN)
     ids = np.full(len(data.words), -1, dtype=data.words.dtype)
     ids[copied] = data.words[copied]

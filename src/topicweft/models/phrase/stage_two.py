@@ -8,7 +8,6 @@ import numpy as np
 from scipy import sparse
 
 from topicweft.engine.loop import Chunks, Fit, Statistics, Stream, run_em
-from topicweft.engine.threads import chunk_bounds
 from topicweft.errors import SettingsError, suggest
 from topicweft.kernels.ctm.monte_carlo import responsibilities, slice_chains, sweep_loadings
 from topicweft.models.phrase.bags import bags_of_counts, split_bags
@@ -21,6 +20,7 @@ from topicweft.models.phrase.variational import (
     variational_steps,
 )
 from topicweft.ragged import offsets
+from topicweft.threads import chunk_bounds
 
 Method = Literal["monte-carlo", "variational"]
 Placing = Callable[[list[Any]], Chunks]
@@ -174,7 +174,7 @@ def choose_terms(counts: sparse.csr_array, most: int, cost: int, rng: np.random.
         return []
     lengths = np.diff(present.indptr)
     owners = np.repeat(np.arange(len(lengths)), lengths)
-    shuffled = present.indices[np.lexsort((rng.random(len(owners)), owners))].astype(np.int32)
+    shuffled = present.indices[np.argsort(owners + rng.random(len(owners)))].astype(np.int32)
     terms = shuffled[np.arange(len(owners)) - present.indptr[owners] < most]
     starts = offsets(np.minimum(lengths, most))
     bounds = chunk_bounds(cost * starts)

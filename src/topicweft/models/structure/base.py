@@ -11,7 +11,6 @@ from threadpoolctl import threadpool_limits
 
 from topicweft.corpus import Corpus
 from topicweft.engine.loop import Source
-from topicweft.engine.threads import map_in_order
 from topicweft.errors import InputError, SettingsError
 from topicweft.methods import MAX_TOPICS
 from topicweft.models.base import Inference, TopicModel, check_has_text
@@ -24,6 +23,7 @@ from topicweft.ragged import offsets
 from topicweft.text.boilerplate import Wordings, drop_sentences, find_boilerplate
 from topicweft.text.seeds import find_seeds, hint_words, seed_terms
 from topicweft.text.tokens import Tokens, choose_words, term_ids, tokenize, without_stop_phrases
+from topicweft.threads import map_in_order
 
 log = logging.getLogger(__name__)
 

@@ -3,13 +3,12 @@
 from abc import ABC, abstractmethod
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import Any, Literal, NamedTuple, Self
+from typing import Any, Literal, NamedTuple, Self, cast
 
 import numpy as np
 from scipy.special import gammaln
 
 from topicweft.engine.loop import Statistics
-from topicweft.engine.threads import map_blocks
 from topicweft.kernels.chain.emissions import (
     expect_logs,
     mixed_counts,
@@ -20,11 +19,13 @@ from topicweft.kernels.chain.emissions import (
     smooth,
     sum_rows,
 )
-from topicweft.kernels.simd.vectors import aligned_rows
+from topicweft.kernels.simd.vectors import aligned_rows, aligned_zeros
 from topicweft.models.structure.chain import Chain
 from topicweft.models.structure.encoding import Encoded
+from topicweft.threads import map_blocks
 
 _IMPOSSIBLE = -1e6  # a log that no evidence outweighs; the kernels take no infinity
+_PLAIN_UPDATES = 3  # the first steps from a start are long, and say nothing of those to come
 
 
 class Sentences(NamedTuple):
@@ -185,6 +186,9 @@ class DocumentMixture(Emission):
     smoothing: float  # extra counts for each term, on average; they are spread like the background
     leave_one_out: bool
     one_count: np.ndarray | float = 0.0  # (K,) what one count adds to `terms`; zero to leave nothing out
+    momentum: float = 0.0  # `terms` go on past each estimate, by this share of its step from the last one
+    estimate: np.ndarray | None = None  # (T, K) the last one
+    n_updates: int = 0
 
     def observe(self, data: Encoded) -> np.ndarray:
         """(N,) pi over the probability that the background and the document give each token."""
@@ -209,7 +213,24 @@ class DocumentMixture(Emission):
 
         sizes = np.sum(map_blocks(add_prior, counts.shape, n_threads), axis=0)
         map_blocks(lambda rows: np.divide(counts[rows], sizes, out=counts[rows]), counts.shape, n_threads)
-        return replace(self, terms=counts, one_count=self.leave_one_out / sizes)
+        terms = counts
+        if self.momentum and self.n_updates >= _PLAIN_UPDATES:
+            terms = self._extrapolate(counts, n_threads)
+        estimate = counts if self.momentum else None
+        one_count = self.leave_one_out / sizes
+        return replace(self, terms=terms, one_count=one_count, estimate=estimate, n_updates=self.n_updates + 1)
+
+    def _extrapolate(self, estimate: np.ndarray, n_threads: int | None) -> np.ndarray:
+        """Nesterov's step. EM drifts the same way for many passes, and this covers the same path in half as many."""
+        terms, last = aligned_zeros(*estimate.shape), cast(np.ndarray, self.estimate)
+
+        def step(rows: slice) -> np.ndarray:
+            own = estimate[rows]
+            np.maximum(own + self.momentum * (own - last[rows]), own / 2, out=terms[rows])
+            return terms[rows].sum(axis=0)
+
+        terms /= np.sum(map_blocks(step, terms.shape, n_threads), axis=0)
+        return terms
 
 
 class Fixed(Emission):

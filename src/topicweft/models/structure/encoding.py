@@ -7,12 +7,12 @@ from typing import Self
 import numpy as np
 from scipy import sparse
 
-from topicweft.engine.threads import chunk_bounds
 from topicweft.kernels.chain.emissions import sum_rows
 from topicweft.kernels.chain.free import Waves, lay_out
 from topicweft.models.structure.chain import Outline
 from topicweft.ragged import members, offsets, owners
 from topicweft.text.tokens import count_matrix
+from topicweft.threads import chunk_bounds
 
 
 @dataclass(frozen=True)
@@ -120,7 +120,7 @@ class Encoded:
 
     def document_means(self, rows: np.ndarray) -> np.ndarray:
         """(D, K) means of (S, K) probabilities. An empty document gets equal shares."""
-        sums = np.zeros((self.n_documents, rows.shape[1]))
-        np.add.at(sums, self.sentence_documents, rows)
+        cells = np.ones(self.n_sentences), np.arange(self.n_sentences), self.document_starts
+        sums = sparse.csr_array(cells, shape=(self.n_documents, self.n_sentences)) @ rows
         sums[np.diff(self.document_starts) == 0] = 1
         return sums / sums.sum(axis=1, keepdims=True)

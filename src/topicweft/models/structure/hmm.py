@@ -29,6 +29,14 @@ def expect(hmm: HMM, chunk: Sentences, counted: np.ndarray | None, stream: Strea
     return hmm.emission.expect(hmm.chain.opening_with(chunk.openings), chunk, counted)
 
 
+def expect_and_compare(hmm: HMM, chunk: Sentences, counted: Any, stream: Stream) -> tuple[Statistics, Any]:
+    """Also how many sentences' worth of probability has `moved` between topics since the last pass, of `weighed`."""
+    statistics, posteriors = expect(hmm, chunk, counted, stream)
+    weighed = posteriors.sum()
+    moved = weighed if counted is None else np.abs(posteriors - counted).sum() / 2
+    return statistics | {"moved": moved, "weighed": weighed}, posteriors
+
+
 @estimator
 class ChainModel(StructureModel):
     _takes_shards: ClassVar[bool] = True

@@ -9,23 +9,26 @@ from itertools import permutations
 
 import numpy as np
 from scipy import sparse
-from scipy.optimize import minimize
 
-from topicweft.engine.threads import map_in_order
 from topicweft.kernels.chain.emissions import sum_rows
 from topicweft.kernels.chain.free import LOWEST_LOG
 from topicweft.kernels.chain.orders import beam_search, sample_places, score_orders
+from topicweft.kernels.simd.vectors import aligned_zeros
+from topicweft.matrices import descend, unit_length
 from topicweft.models.structure.chain import SMALLEST_STEP, Chain
 from topicweft.models.structure.encoding import Encoded
+from topicweft.threads import keeping_threads, map_together, sum_in_order
 
 EXACT_SENTENCES = 7  # 5,040 orders
 _SENTENCE_BUDGET = 1_000_000  # sentences that the local search may score for one document
 _WIDEST_BEAM, _WINDOW = 200, 200
-_BEAM_STEPS = 500_000  # candidates that a wide beam may try in one document
+_BEAM_STEPS = 2500  # candidates that a wide beam may try for each place
 
 _SWEEPS, _BURN_IN = 40, 0.1
 _CHAIN_WEIGHT = 0.5  # in sampling, since the chain and the regressions read the same words
-_SAMPLER_STEPS = 2_000_000  # places that the sampler may weigh in one document
+_COLD = 1e9  # a factor on the scores, under which the sampler always draws the best place
+_PLACES_PER_SENTENCE = 600  # that the sampler weighs over all its sweeps, so that its time grows as the document does
+_CLIMBING_STEPS = 2_000_000  # places that a chain's local search may weigh in one document
 
 ZONES = 8  # the first sentence, six equal stretches, and the last sentence
 _PENALTY = 20.0
@@ -123,10 +126,26 @@ class ChainScorer(OrderScorer):
         # A sentence's mean over the places is the same in every order, and would only mislead the beam.
         placed = placed - (placed @ np.bincount(zones, minlength=placed.shape[1]) / n)[:, None]
         queue = start[np.argsort(placed[start] @ _lateness(zones, placed.shape[1]), kind="stable")]
-        width = int(np.clip(_BEAM_STEPS // n**2, 1, _WIDEST_BEAM))
+        width = int(np.clip(_BEAM_STEPS // n, 1, _WIDEST_BEAM))
         found = beam_search(self.emissions, *self.chain[:2], placed, zones, joined, queue, width, _WINDOW)
         orders = np.vstack([found, queue])
         return self._improve(orders[self.score(orders).argmax()])
+
+    def _improve(self, order: np.ndarray) -> np.ndarray:
+        """The same moves, by the sampler at a temperature near 0, which weighs all n places in the time of one."""
+        n, (placed, zones, joined) = len(order), self.terms
+        n_sweeps, order = min(_CLIMBING_STEPS // n**2, _SWEEPS), order.copy()
+        if not n_sweeps:
+            return order
+        nothing, halves = np.zeros((n, n)), np.full((1, n), 0.5)
+        terms = _COLD * placed, zones, _COLD * joined if joined.size else nothing, nothing
+        reached = self.score(order[None])[0]
+        for _ in range(n_sweeps):
+            sample_places(self.emissions, *self.chain, *terms, _COLD, order, halves)
+            before, reached = reached, self.score(order[None])[0]
+            if reached <= before + 1e-9:
+                break
+        return order
 
 
 @dataclass
@@ -157,7 +176,7 @@ class PairScorer(OrderScorer):
             return guess
         # The sampler sees the sentences by their numbers in the guess, so that the input order decides nothing.
         (placed, zones, joined), pairs = rest.terms, np.ix_(guess, guess)
-        n_sweeps = int(np.clip(_SAMPLER_STEPS // n**2, 2, _SWEEPS))
+        n_sweeps = int(np.clip(_PLACES_PER_SENTENCE // n, 2, _SWEEPS))
         uniforms = np.random.default_rng(n).random((n_sweeps, n))
         terms = placed[guess], zones, joined[pairs], self._precedes[pairs]
         places = sample_places(rest.emissions[guess], *rest.chain, *terms, _CHAIN_WEIGHT, np.arange(n), uniforms)
@@ -201,38 +220,35 @@ def fit_zone_weights(data: Encoded, n_threads: int | None) -> np.ndarray:
     smoothing = np.linalg.cholesky(covariance).T
     # Dividing by the rough curvature lets rare and common terms converge together.
     scale = 1 / np.sqrt(_PENALTY + 0.1 * np.bincount(data.words, minlength=data.n_words))[:, None]
-    chunks = []
-    for chunk in data.split():
+
+    def with_zones(chunk: Encoded) -> tuple[Encoded, np.ndarray, np.ndarray]:
         truth = np.eye(ZONES)[zones_of(*chunk.places)]
-        chunks.append((chunk, truth, chunk.document_means(truth)[chunk.sentence_documents]))
+        return chunk, truth, chunk.document_means(truth)[chunk.sentence_documents]
+
+    chunks = map_together(with_zones, data.split(), n_threads)
 
     def penalised_loss(flat: np.ndarray) -> tuple[float, np.ndarray]:
         free = flat.reshape(-1, ZONES) * scale
-        weights = free @ smoothing
-        loss, gradient = _PENALTY / 2 * (free**2).sum(), np.zeros(weights.shape)
-        for part, slope in map_in_order(lambda chunk: _zone_loss(weights, *chunk), chunks, n_threads):
-            loss += part
-            gradient += slope
-        return loss, ((gradient @ smoothing.T + _PENALTY * free) * scale).ravel()
+        weights = np.matmul(free, smoothing, out=aligned_zeros(*free.shape))
+        loss, gradient = sum_in_order(lambda chunk: _zone_loss(weights, *chunk), chunks, n_threads)
+        return loss + _PENALTY / 2 * (free**2).sum(), ((gradient @ smoothing.T + _PENALTY * free) * scale).ravel()
 
-    options = {"maxiter": _ITERATIONS, "maxcor": 4}
-    best = minimize(penalised_loss, np.zeros(data.n_words * ZONES), jac=True, method="L-BFGS-B", options=options)
-    return (best.x.reshape(-1, ZONES) * scale) @ smoothing
+    with keeping_threads(n_threads):
+        best = descend(penalised_loss, data.n_words * ZONES, _ITERATIONS, memory=4)
+    return (best.reshape(-1, ZONES) * scale) @ smoothing
 
 
 def _zone_loss(weights: np.ndarray, chunk: Encoded, truth: np.ndarray, prior: np.ndarray) -> tuple[float, np.ndarray]:
     scores = sum_rows(chunk.words, chunk.sentence_starts, weights)
-    scores = np.maximum(scores - scores.max(axis=1, keepdims=True), -500)
-    odds = prior * np.exp(scores)
-    totals = odds.sum(axis=1, keepdims=True)
-    loss = np.log(totals).sum() - (scores * truth).sum()
-    return loss, chunk.count_words(odds / totals - truth)
+    odds = prior * np.exp(np.clip(scores, -300, 300, out=scores))
+    totals = odds @ np.ones(ZONES)
+    errors = np.subtract(odds / totals[:, None], truth, out=aligned_zeros(*truth.shape))
+    return np.log(totals).sum() - np.vdot(scores, truth), chunk.count_words(errors)
 
 
 def unit_rows(counts: sparse.csr_array, weights: np.ndarray) -> sparse.csr_array:
     """Weighted counts, scaled so that the product of two rows is their cosine."""
-    rows = counts @ sparse.diags_array(weights)
-    return sparse.csr_array(sparse.diags_array(1 / np.sqrt(np.maximum(rows.power(2).sum(axis=1), 1e-12))) @ rows)
+    return sparse.csr_array(unit_length(counts @ sparse.diags_array(weights)))
 
 
 def cosines(rows: sparse.csr_array) -> np.ndarray:

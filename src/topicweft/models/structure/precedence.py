@@ -9,22 +9,23 @@ import zlib
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from itertools import pairwise
-from typing import NamedTuple, Self
+from typing import Any, NamedTuple, Self
 
 import numpy as np
 import pandas as pd
 from scipy import sparse
-from scipy.optimize import minimize
-from scipy.special import expit, log_expit
 
+from topicweft.matrices import descend
 from topicweft.ragged import offsets, owners
 from topicweft.text.tokens import NUMBER, Tokens
+from topicweft.threads import chunk_bounds, map_together, sum_in_order
 
 LONGEST_COMPARED = 1000  # sentences; the table of pairs grows with the square
 _GROUP = 40  # sentences that a fit compares with each other
 _STEM = 5  # letters
 _OPENING = 3  # words
 _EDGE, _MARK, _INTEGER, _OTHER_NUMBER = range(-4, 0)  # they stand where a word's checksum would
+_TERM_KINDS = _STEMS, _WORDS, _PAIRS = 1, 2, 3
 _MULTIPLIER = 0x5851F42D4C957F2D  # large and odd, so that products which wrap around seldom meet
 _LEAST_RARITY = 4.0  # of a word whose mentions are compared: about one sentence in twenty has it
 _MOST_MENTIONS = 8
@@ -42,6 +43,14 @@ class _Links(NamedTuple):
     second: np.ndarray  # (L,) the one that stands later in the input
     strengths: np.ndarray  # (L,)
 
+    def within(self, first: int, end: int) -> tuple["_Links", np.ndarray]:
+        """Those of some whole documents, by their range of sentences; and which mentions those are."""
+        mentions = np.flatnonzero((self.sentences >= first) & (self.sentences < end))
+        skipped = mentions[0] if len(mentions) else 0  # they lie together
+        own = slice(*np.searchsorted(self.first, [skipped, skipped + len(mentions)]))
+        ends = self.first[own] - skipped, self.second[own] - skipped
+        return _Links(self.tokens[mentions], self.sentences[mentions] - first, *ends, self.strengths[own]), mentions
+
 
 @dataclass(frozen=True)
 class Precedence:
@@ -50,22 +59,31 @@ class Precedence:
     weights: np.ndarray  # (R,)
 
     @classmethod
-    def fit(cls, tokens: Tokens) -> Self:
+    def fit(cls, tokens: Tokens, n_threads: int | None = 1) -> Self:
         text = _Text(tokens)
-        documents = owners(tokens.document_starts)
-        groups = _deal(tokens.document_starts)
-        term_codes, terms = _choose(text.terms(), documents[text.sentences])
-        outline_codes, outlines = _choose(text.outlines(), documents)
-        counts = np.bincount(terms.ravel() + 1, minlength=len(term_codes) + 1)[1:]
+        documents = owners(tokens.document_starts).astype(np.int32)
+        groups, holders = _deal(tokens.document_starts), documents[text.sentences]
+        found = map_together(lambda kind: _choose(*text.terms(kind), holders), _TERM_KINDS, n_threads)
+        term_codes, firsts = np.concatenate([codes for codes, _ in found]), offsets([len(codes) for codes, _ in found])
+        terms = np.column_stack([np.where(own < 0, -1, own + int(firsts[kind])) for kind, (_, own) in enumerate(found)])
+        outline_codes, outlines = _choose(*_distinct(text.outlines()), documents[:, None])
+        counts = np.concatenate([np.bincount(own + 1, minlength=len(codes) + 1)[1:] for codes, own in found])
         rarity = np.log1p(len(documents) / counts) + 1
         links = text.links(_rarity_of(terms[:, 0], rarity), groups)
-        mention_codes, mentions = _choose(text.surroundings(links.tokens), documents[links.sentences])
-        blocks = (
-            _unit_rows(terms, tokens.sentence_starts, rarity),
-            _rows(outlines, len(outline_codes), _OUTLINE_VALUE),
-        )
+        mention_codes, mentions = _choose(*_distinct(text.surroundings(links.tokens)), holders[links.tokens, None])
+
+        def compare_within(bounds: tuple[int, int]) -> _Comparisons:
+            first, end = tokens.document_starts[list(bounds)]
+            starts, (own, mentioned) = tokens.sentence_starts[first : end + 1], links.within(first, end)
+            features = (
+                _unit_rows(terms[starts[0] : starts[-1]], starts - starts[0], rarity),
+                _rows(outlines[first:end], len(outline_codes), _OUTLINE_VALUE),
+                _rows(mentions[mentioned], len(mention_codes), _MENTION_VALUE),
+            )
+            return _Comparisons(features, own, groups[first:end] - groups[first:end].min(initial=len(groups)))
+
         weights = _regress(
-            sparse.hstack(blocks, format="csr"), _rows(mentions, len(mention_codes), _MENTION_VALUE), links, groups
+            map_together(compare_within, chunk_bounds(tokens.document_token_starts), n_threads), n_threads
         )
         codes = np.concatenate([term_codes, outline_codes, mention_codes])
         return cls(codes, np.pad(rarity, (0, len(codes) - len(rarity))).astype(np.float32), weights.astype(np.float32))
@@ -81,7 +99,8 @@ class Precedence:
         def columns(codes: np.ndarray) -> np.ndarray:
             return known.get_indexer(codes.ravel()).reshape(codes.shape)
 
-        terms, documents = columns(text.terms()), owners(tokens.document_starts)
+        terms = np.column_stack([columns(codes)[numbers] for codes, numbers in map(text.terms, _TERM_KINDS)])
+        documents = owners(tokens.document_starts)
         lateness = _unit_rows(terms, tokens.sentence_starts, rarity) @ weights
         lateness += _rows(columns(text.outlines()), n_codes, _OUTLINE_VALUE) @ weights
         links = text.links(_rarity_of(terms[:, 0], rarity), documents)
@@ -107,15 +126,20 @@ class _Text:
         self.sentences = owners(tokens.sentence_starts)
         self.lengths = np.diff(tokens.sentence_starts)
         self.places = np.arange(len(tokens.ids)) - tokens.sentence_starts[self.sentences]
-        self.stems = _checksums(word[:_STEM] for word in tokens.types)[tokens.ids]
+        self._type_stems = _checksums(word[:_STEM] for word in tokens.types)
         # What a number is says more about a sentence's place than its value does.
-        shapes = np.where([word.isdigit() for word in tokens.types], _INTEGER, _OTHER_NUMBER)
-        self.words = np.where(tokens.case & NUMBER, shapes[tokens.ids], _checksums(tokens.types)[tokens.ids])
-        self.previous = np.where(self.places == 0, _EDGE, np.roll(self.words, 1))
+        self._type_words, numbers = _checksums(tokens.types), np.unique(tokens.ids[tokens.case & NUMBER > 0]).tolist()
+        self._type_words[numbers] = [_INTEGER if tokens.types[one].isdigit() else _OTHER_NUMBER for one in numbers]
+        self.words = self._type_words[tokens.ids]
+        self.previous = np.roll(self.words, 1)
+        self.previous[self.places == 0] = _EDGE
 
-    def terms(self) -> np.ndarray:
-        """(N, 3): each token's stem, its word, and its pair with the token before."""
-        return np.column_stack([_code(1, self.stems), _code(2, self.words), _code(3, self.previous, self.words)])
+    def terms(self, kind: int) -> tuple[np.ndarray, np.ndarray]:
+        """The distinct codes of the tokens' stems, words, or pairs with the token before; and (N,) which each has."""
+        if kind == _PAIRS:
+            return _distinct(_code(kind, self.previous, self.words))
+        codes, numbers = _distinct(_code(kind, self._type_stems if kind == _STEMS else self._type_words))
+        return codes, numbers[self.tokens.ids]
 
     def outlines(self) -> np.ndarray:
         """(S, 6): each sentence's first word, its opening words in any order, its last word and its length."""
@@ -143,7 +167,7 @@ class _Text:
     def links(self, rarity: np.ndarray, groups: np.ndarray) -> _Links:
         """Between the first mentions of a stem in two sentences of a group. `rarity` is (N,), and `groups` (S,)."""
         tokens = np.flatnonzero(rarity > _LEAST_RARITY)
-        keys = groups[self.sentences[tokens]] << 32 | self.stems[tokens]
+        keys = groups[self.sentences[tokens]] << 32 | self._type_stems[self.tokens.ids[tokens]]
         by_key = np.argsort(keys, kind="stable")
         tokens, keys = tokens[by_key], keys[by_key]
         is_first = (np.diff(keys, prepend=-1) != 0) | (np.diff(self.sentences[tokens], prepend=-1) != 0)
@@ -163,17 +187,22 @@ def _checksums(words: Iterable[str]) -> np.ndarray:
 def _code(kind: int, *parts: np.ndarray) -> np.ndarray:
     codes = np.full(len(parts[0]), kind, dtype=np.int64)
     for part in parts:
-        codes = codes * _MULTIPLIER + part.astype(np.int64)
+        codes *= _MULTIPLIER
+        codes += part.astype(np.int64, copy=False)
     return codes
 
 
-def _choose(codes: np.ndarray, documents: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """The codes that two documents have, and the place of each of `codes` among them, or -1. Rows have documents."""
+def _distinct(codes: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     numbers, distinct = pd.factorize(codes.ravel())
-    documents, one_document = np.repeat(documents, codes.shape[1]), np.zeros(len(distinct), dtype=np.int64)
+    return distinct, numbers.astype(np.int32).reshape(codes.shape)
+
+
+def _choose(distinct: np.ndarray, numbers: np.ndarray, documents: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """The `distinct` codes that two documents have, and the place of each of `numbers` among them, or -1."""
+    one_document, kept = np.zeros(len(distinct), dtype=np.int32), np.zeros(len(distinct), dtype=bool)
     one_document[numbers] = documents
-    kept = np.bincount(numbers[one_document[numbers] != documents], minlength=len(distinct)) > 0
-    return distinct[kept], np.where(kept, np.cumsum(kept) - 1, -1)[numbers].reshape(codes.shape)
+    kept[numbers[one_document[numbers] != documents]] = True
+    return distinct[kept], np.where(kept, np.cumsum(kept) - 1, -1).astype(np.int32)[numbers]
 
 
 def _rarity_of(columns: np.ndarray, rarity: np.ndarray) -> np.ndarray:
@@ -183,14 +212,14 @@ def _rarity_of(columns: np.ndarray, rarity: np.ndarray) -> np.ndarray:
 
 def _rows(columns: np.ndarray, n_columns: int, value: float) -> sparse.csr_array:
     known = columns >= 0
-    starts = offsets(known.sum(axis=1))
+    starts = offsets(known.ravel())[:: columns.shape[1]].astype(columns.dtype)
     return sparse.csr_array((np.full(starts[-1], value), columns[known], starts), shape=(len(columns), n_columns))
 
 
 def _unit_rows(terms: np.ndarray, sentence_starts: np.ndarray, rarity: np.ndarray) -> sparse.csr_array:
     """Each sentence's known terms by their rarity, scaled so that the squares add up to 1."""
     known = terms.ravel() >= 0
-    columns, starts = terms.ravel()[known], offsets(known)[sentence_starts * terms.shape[1]]
+    columns, starts = terms.ravel()[known], offsets(known)[sentence_starts * terms.shape[1]].astype(terms.dtype)
     values, sentences = rarity[columns], owners(starts)
     values /= np.sqrt(np.bincount(sentences, values**2))[sentences]
     return sparse.csr_array((values, columns, starts), shape=(len(starts) - 1, len(rarity)))
@@ -211,32 +240,56 @@ def _pairs(starts: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     return first, first + 1 + np.arange(len(first)) - offsets(n_later)[first]
 
 
-def _regress(sentences: sparse.csr_array, mentions: sparse.csr_array, links: _Links, groups: np.ndarray) -> np.ndarray:
-    """The weights of the columns of `sentences`, and then of `mentions`."""
-    (n_sentences, n_own), n_mentions = sentences.shape, mentions.shape[0]
-    sizes, by_group = np.bincount(groups), np.argsort(groups, kind="stable")
-    first, second = _pairs(offsets(sizes))
-    ranks = np.argsort(by_group)[links.sentences]
-    pairs = np.searchsorted(first, ranks[links.first]) + ranks[links.second] - ranks[links.first] - 1
-    first, second = by_group[first], by_group[second]
-    shares = 2 / sizes[groups[first]]  # so that a document counts by its sentences, and not by its pairs
+class _Comparisons:
+    """The pairs of sentences of some documents. `features` are of sentences' terms, their outlines, and mentions."""
+
+    def __init__(self, features: tuple[sparse.csr_array, ...], links: _Links, groups: np.ndarray) -> None:
+        self.features = features
+        sizes, by_group = np.bincount(groups), np.argsort(groups, kind="stable")
+        first, second = _pairs(offsets(sizes))
+        ranks = np.argsort(by_group)[links.sentences]
+        pairs = np.searchsorted(first, ranks[links.first]) + ranks[links.second] - ranks[links.first] - 1
+        first, second = by_group[first], by_group[second]
+        self.shares = 2 / sizes[groups[first]]  # so that a document counts by its sentences, and not by its pairs
+        self.by_sentences = _differences(first, second, np.ones(len(first)), len(groups))
+        self.linked, self.by_mentions = (
+            pairs,
+            _differences(links.first, links.second, links.strengths, len(links.tokens)),
+        )
+        self.squares = np.concatenate([np.bincount(one.indices, one.data**2, one.shape[1]) for one in features])
+
+    def loss(self, weights: np.ndarray) -> tuple[Any, ...]:
+        """Also its gradient, in three parts."""
+        terms, outlines, mentions = self.features
+        of_terms, of_outlines, of_mentions = np.split(weights, np.cumsum([terms.shape[1], outlines.shape[1]]))
+        logits = self.by_sentences @ (terms @ of_terms + outlines @ of_outlines)
+        np.add.at(logits, self.linked, self.by_mentions @ (mentions @ of_mentions))
+        odds_against = np.exp(np.minimum(-logits, 700))
+        errors = -self.shares * odds_against / (1 + odds_against)
+        pulls = errors @ self.by_sentences
+        return (
+            self.shares @ np.log1p(odds_against),
+            pulls @ terms,
+            pulls @ outlines,
+            errors[self.linked] @ self.by_mentions @ mentions,
+        )
+
+
+def _differences(first: np.ndarray, second: np.ndarray, values: np.ndarray, n_columns: int) -> sparse.csr_array:
+    """Row i takes values[i] times column second[i] less column first[i]."""
+    cells = np.column_stack([-values, values]).ravel(), np.stack([first, second], axis=1, dtype=np.int32).ravel()
+    return sparse.csr_array(
+        (*cells, np.arange(0, 2 * len(first) + 1, 2, dtype=np.int32)), shape=(len(first), n_columns)
+    )
+
+
+def _regress(chunks: list[_Comparisons], n_threads: int | None) -> np.ndarray:
     # Dividing by the rough curvature lets rare and common features converge together.
-    squares = [np.bincount(part.indices, part.data**2, part.shape[1]) for part in (sentences, mentions)]
-    scale = 1 / np.sqrt(_PENALTY + 0.1 * np.concatenate(squares))
+    scale = 1 / np.sqrt(_PENALTY + 0.1 * sum(chunk.squares for chunk in chunks))
 
     def penalised_loss(free: np.ndarray) -> tuple[float, np.ndarray]:
         weights = free * scale
-        lateness, of_mentions = sentences @ weights[:n_own], mentions @ weights[n_own:]
-        gaps = links.strengths * (of_mentions[links.second] - of_mentions[links.first])
-        logits = lateness[second] - lateness[first] + np.bincount(pairs, gaps, len(first))
-        errors = -shares * expit(-logits)
-        pulls = links.strengths * errors[pairs]
-        by_sentence = np.bincount(second, errors, n_sentences) - np.bincount(first, errors, n_sentences)
-        by_mention = np.bincount(links.second, pulls, n_mentions) - np.bincount(links.first, pulls, n_mentions)
-        gradient = np.concatenate([sentences.T @ by_sentence, mentions.T @ by_mention]) + _PENALTY * weights
-        return _PENALTY / 2 * (weights**2).sum() - (shares * log_expit(logits)).sum(), gradient * scale
+        loss, *slopes = sum_in_order(lambda chunk: chunk.loss(weights), chunks, n_threads)
+        return loss + _PENALTY / 2 * (weights @ weights), (np.concatenate(slopes) + _PENALTY * weights) * scale
 
-    if not len(scale):
-        return scale
-    options = {"maxiter": _ITERATIONS, "maxcor": 3}
-    return minimize(penalised_loss, np.zeros(len(scale)), jac=True, method="L-BFGS-B", options=options).x * scale
+    return descend(penalised_loss, len(scale), _ITERATIONS, memory=3) * scale

@@ -38,6 +38,8 @@ def label_contrasts(data: Encoded, n_labels: int) -> np.ndarray:
     The text that documents without the label lack is the label's own, however few of them there are. A column is zero
     if every labelled document has the label.
     """
+    if not n_labels:
+        return np.zeros((data.n_words, 0))
     held = data.labels[:, :n_labels]
     having = data.document_counts.T @ held.astype(float)
     lacking = data.document_counts.T @ (held.any(axis=1, keepdims=True) & ~held).astype(float)

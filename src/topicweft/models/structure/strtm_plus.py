@@ -15,7 +15,6 @@ from pydantic import Field, NonNegativeInt, PositiveInt
 
 from topicweft.corpus import Corpus, Document
 from topicweft.engine.loop import Source, Statistics
-from topicweft.engine.threads import map_in_order
 from topicweft.errors import SettingsError
 from topicweft.kernels.chain.constrained import BARRED
 from topicweft.kernels.chain.emissions import sum_rows
@@ -36,7 +35,7 @@ from topicweft.models.structure.clues import choose_clues, find_clues, with_clue
 from topicweft.models.structure.emissions import Clamps, DocumentMixture, Emission, LabelledBias, Sentences, TermScores
 from topicweft.models.structure.encoding import Encoded
 from topicweft.models.structure.few_labels import guess_labels
-from topicweft.models.structure.hmm import HMM, ChainModel, expect
+from topicweft.models.structure.hmm import HMM, ChainModel, expect_and_compare
 from topicweft.models.structure.ordering import (
     ZONES,
     ChainScorer,
@@ -52,6 +51,7 @@ from topicweft.models.structure.steering import label_constraints, label_contras
 from topicweft.text.stop_words import stop_words_of
 from topicweft.text.tokens import Tokens
 from topicweft.text.vectors import MINILM, load_encoder
+from topicweft.threads import map_in_order, side_by_side
 
 log = logging.getLogger(__name__)
 
@@ -61,7 +61,7 @@ _SEED_BONUS = 3.0  # what a seed word adds to the log emission of its topic
 _CLUE_DOCUMENTS, _ANCHORED_CLUE_DOCUMENTS = 15, 5
 _WORDS_BESIDE_VECTORS = 2 / 3  # of their weight, since the two say much the same
 _UNLABELLED_STEPS = 150  # sentences that the inferred transitions count as, beside the labelled ones
-_QUIET_PASSES = 3
+_QUIET_PASSES, _MOVED_PER_TOL = 3, 3
 _SHARPNESS = 3  # the power on guessed labels, which would else start the topics too much alike
 _UNNAMED_PASSES, _UNNAMED_DOCUMENTS = 15, 2000  # of the fits without labels that a few label sets then name
 _TELLING_SETS = 5  # that have a label, and as many that lack it
@@ -113,7 +113,9 @@ class StrTMPlus(ChainModel):
         `order` gives the likeliest order, and not the sentences by their mean places.
     eta: Extra counts for each transition.
     gamma: Extra counts for each term, on average; they are spread like the background.
-    tol: Stop when three passes in a row change the objective by less than this for each sentence.
+    momentum: With no labels, seed words or encoder, each pass goes on by this share of its step, to converge sooner.
+    tol: Stop when three passes in a row change the objective by less than this for each sentence, or when a pass
+        moves under three times this share of the sentences to other topics.
     cross_validation_: With sentence labels, the `accuracy` on held-out labelled documents, from `low` to `high`.
     temperature_: The probabilities of `annotate` are the posteriors to the power of 1 over this, normalised.
     """
@@ -143,6 +145,7 @@ class StrTMPlus(ChainModel):
     precedence_weight: Weight = 1.5
     eta: PseudoCount = 0.1
     gamma: PseudoCount = 0.1
+    momentum: Annotated[float, Field(ge=0, le=0.9)] = 0.6
     tol: Annotated[float, Field(ge=0)] = 1e-3
 
     _chosen: ClassVar[tuple[str, ...]] = (
@@ -222,18 +225,27 @@ class StrTMPlus(ChainModel):
         return super()._choose_terms(corpus, is_whole)
 
     def _encode_tokens(self, corpus: Corpus, tokens: Tokens, *, fitting: bool = False) -> Encoded:
-        data = super()._encode_tokens(corpus, tokens)
-        nothing = np.zeros(0, dtype=np.int64)
-        codes, sentences = find_clues(corpus, tokens, self.vocabulary_) if self.clues else (nothing, nothing)
-        if fitting:
-            needed = max(self.min_documents, _CLUE_DOCUMENTS if data.clamps is None else _ANCHORED_CLUE_DOCUMENTS)
-            self.clue_codes_ = choose_clues(codes, data.sentence_documents[sentences], needed)
-            self._hold(_PRECEDENCE, astuple(Precedence.fit(tokens)) if self.precedence_weight else None)
+        words = super()._encode_tokens(corpus, tokens)
+
+        def add_clues() -> Encoded:
+            nothing = np.zeros(0, dtype=np.int64)
+            codes, sentences = find_clues(corpus, tokens, self.vocabulary_) if self.clues else (nothing, nothing)
+            if fitting:
+                needed = max(self.min_documents, _CLUE_DOCUMENTS if words.clamps is None else _ANCHORED_CLUE_DOCUMENTS)
+                self.clue_codes_ = choose_clues(codes, words.sentence_documents[sentences], needed)
+            return with_clues(words, codes, sentences, self.clue_codes_)
+
+        def learn_precedence() -> None:
+            if fitting:
+                found = Precedence.fit(tokens, self.n_threads) if self.precedence_weight else None
+                self._hold(_PRECEDENCE, found and (found.codes, found.rarity, found.weights))
+
+        data = side_by_side(add_clues, learn_precedence, self.n_threads)[0]
         if self.encoder is not None:
             texts = [text for document in corpus for text in document.sentences]
             in_threads = partial(map_in_order, n_threads=self.n_threads)
             data = replace(data, vectors=load_encoder(self.encoder, self.encoder_sha256_).encode(texts, in_threads))
-        return with_clues(data, codes, sentences, self.clue_codes_)
+        return data
 
     def _fit_topics(self, sample: Encoded, source: Source) -> None:
         self.background_ = normalised(np.bincount(sample.words, minlength=sample.n_words))
@@ -285,7 +297,7 @@ class StrTMPlus(ChainModel):
         named = (data.counts @ (self._name_terms() + self._seed_hits().table) > 0)[:, :n_labels]
         guesses = []
         for n_topics in max(8, n_labels), max(14, n_labels + 5):
-            free = copy(self).set_params(seed_words=None, null_topic=False, max_iter=_UNNAMED_PASSES)
+            free = copy(self).set_params(seed_words=None, null_topic=False, momentum=0.0, max_iter=_UNNAMED_PASSES)
             free.labels_, free.label_counts_, free.topic_shares_ = [], np.zeros(0), np.zeros(n_topics)
             text = replace(data, labels=np.zeros((data.n_documents, n_topics), dtype=bool))
             free._fit_hmm(text, Source(None, self.n_threads), None, None)
@@ -312,7 +324,13 @@ class StrTMPlus(ChainModel):
             stop = self._has_anchored
         chunks, _, n_sentences = self._chunks(sample, source, emission)
 
+        moved: list[float] = []
+
+        def has_ended(history: list[float]) -> bool:
+            return stop(history) or moved[-1] < _MOVED_PER_TOL * self._tolerance()
+
         def m_step(hmm: HMM, totals: Statistics) -> tuple[HMM, float]:
+            moved.append(float(totals["moved"] / totals["weighed"]))
             counts, weight = totals, min(1, _UNLABELLED_STEPS / n_sentences)
             if steps is not None:
                 counts = {name: known + weight * totals[name] for name, known in steps.items()}
@@ -320,7 +338,9 @@ class StrTMPlus(ChainModel):
             return updated, totals["log_likelihood"] / n_sentences
 
         # Leaving one out is not EM, and the objective omits the priors, so it may fall.
-        chain, fitted, _ = self._run_em(HMM(chain, emission), chunks, expect, m_step, stop, monotone=False)
+        chain, fitted, _ = self._run_em(
+            HMM(chain, emission), chunks, expect_and_compare, m_step, has_ended, monotone=False
+        )
         self.start_, self.transitions_ = chain.start, normalised(chain.transitions)
         self.end_ = chain.end if self.end_state else None
         self.topic_terms_ = np.ascontiguousarray(fitted[0].terms.T)
@@ -342,7 +362,7 @@ class StrTMPlus(ChainModel):
 
     def _has_settled(self, history: list[float]) -> bool:
         recent = history[-_QUIET_PASSES - 1 :]
-        return len(recent) > _QUIET_PASSES and bool(np.abs(np.diff(recent)).max() <= self.tol)
+        return len(recent) > _QUIET_PASSES and bool(np.abs(np.diff(recent)).max() <= self._tolerance())
 
     def _first_counts(self, data: Encoded) -> np.ndarray:
         """(T, K) counts: a topic's labelled sentences if it has any, and else a guess of about the same weight."""
@@ -383,7 +403,16 @@ class StrTMPlus(ChainModel):
         return counts
 
     def _mixture(self, terms: np.ndarray) -> DocumentMixture:
-        return DocumentMixture(terms, self.background_, self.pi, self.document_weight, self.gamma, self.leave_one_out)
+        own = self.pi, self.document_weight, self.gamma, self.leave_one_out
+        return DocumentMixture(terms, self.background_, *own, momentum=self._momentum())
+
+    def _momentum(self) -> float:
+        """A steered fit is short anyway, and drifts from what steers it."""
+        return 0.0 if self.labels_ or self.seed_words or self.encoder else self.momentum
+
+    def _tolerance(self) -> float:
+        """For a pass, which with momentum goes as far as several plain ones."""
+        return self.tol / (1 - self._momentum())
 
     def _emission_of(self, terms: np.ndarray, anchor: Anchor | None, gaussian: VectorGaussian | None) -> Emission:
         """From the (T, K) probabilities of terms."""

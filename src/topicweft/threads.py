@@ -1,15 +1,17 @@
 """Work on fixed chunks of documents in threads, with the same bits at any thread count."""
 
-import os
 import threading
 from collections import deque
 from collections.abc import Callable, Generator, Iterable, Iterator, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor, wait
 from contextlib import AbstractContextManager, contextmanager, nullcontext
 from itertools import pairwise
-from typing import TypeVar
+from operator import iadd
+from typing import Any, TypeVar, cast
 
 import numpy as np
+
+from topicweft.processes import allowed_cores, available_cores
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")
@@ -17,6 +19,7 @@ Result = TypeVar("Result")
 _USUAL_CHUNKS = 8
 _FEWEST_TOKENS, _MOST_TOKENS = 20_000, 1_000_000
 _BLOCK_CELLS = 1 << 17  # few enough to stay in the cache, and enough to outweigh a task's cost
+_RANGE_ITEMS = 1 << 18  # likewise
 
 
 class _Kept(threading.local):
@@ -38,10 +41,6 @@ def chunk_bounds(token_starts: np.ndarray) -> list[tuple[int, int]]:
     n_documents, n_tokens = len(token_starts) - 1, int(token_starts[-1])
     cuts = np.searchsorted(token_starts, np.linspace(0, n_tokens, count_chunks(n_tokens) + 1)[1:-1])
     return list(pairwise(sorted({0, *cuts.tolist(), n_documents})))
-
-
-def available_cores() -> int:
-    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
 
 @contextmanager
@@ -131,6 +130,31 @@ def map_together(function: Callable[[Item], Result], items: Sequence[Item], n_th
     results: list[Result] = []
     fold_in_order(function, items, results.append, n_threads)
     return results
+
+
+def side_by_side(first: Callable[[], Item], second: Callable[[], Result], n_threads: int | None) -> tuple[Item, Result]:
+    """For two jobs that have serial stretches, each of which the other can fill."""
+    one, other = map_together(lambda job: job(), [first, second], n_threads)
+    return cast(Item, one), cast(Result, other)
+
+
+def sum_in_order(function: Callable[[Item], tuple], items: Sequence[Item], n_threads: int | None) -> list[Any]:
+    """The sums of the results' fields, for one item or more. The first result's arrays take the sums."""
+    totals: list[Any] = []
+
+    def add(result: tuple) -> None:
+        totals[:] = map(iadd, totals, result) if totals else result
+
+    fold_in_order(function, items, add, n_threads)
+    return totals
+
+
+def map_runs(function: Callable[[int, int], Result], starts: np.ndarray) -> list[Result]:
+    """Share out work on text by ranges of its runs, at least one. Where they are cut must not change the result."""
+    n_ranges = min(len(starts) - 1, int(starts[-1] - starts[0]) // _RANGE_ITEMS)
+    cuts = np.searchsorted(starts, np.linspace(starts[0], starts[-1], n_ranges + 1)[1:-1]).tolist()
+    ranges = list(pairwise([0, *cuts, len(starts) - 1]))
+    return map_together(lambda bounds: function(*bounds), ranges, allowed_cores())
 
 
 def map_blocks(function: Callable[[slice], Result], shape: tuple[int, ...], n_threads: int | None) -> list[Result]:
