@@ -1,4 +1,5 @@
 import os
+import threading
 import time
 from functools import partial
 
@@ -70,3 +71,20 @@ def test_text_is_prepared_alike_by_one_process_and_by_three(monkeypatch):
     assert len(alone[2][-1]) > 20
     for found, expected in zip(shared[2], alone[2], strict=True):
         np.testing.assert_array_equal(found, expected, strict=True)
+
+
+def test_when_one_of_two_jobs_fails_the_other_stops_at_its_next_item():
+    started, done = threading.Event(), []
+
+    def fail():
+        started.wait()
+        raise TopicweftError("the first failed")
+
+    def step(item):
+        started.set()
+        time.sleep(0.01)
+        done.append(item)
+
+    with pytest.raises(TopicweftError, match="the first failed"):
+        threads.side_by_side(fail, lambda: threads.map_together(step, range(3000), 1), 2)
+    assert 0 < len(done) < 3000

@@ -72,7 +72,9 @@ def descend(loss: Callable[[np.ndarray], tuple[float, np.ndarray]], size: int, n
         for move, change, product in reversed(pairs):
             weights.append(move @ direction / product)
             direction -= weights[-1] * change
-        direction *= pairs[-1][2] / (pairs[-1][1] @ pairs[-1][1]) if pairs else 1 / max(np.linalg.norm(gradient), 1)
+        direction *= (
+            pairs[-1][2] / (pairs[-1][1] @ pairs[-1][1]) if pairs else 1 / np.hypot(np.linalg.norm(gradient), 1)
+        )
         for move, change, product in pairs:
             direction += (weights.pop() - change @ direction / product) * move
         while (promised := -gradient @ direction) > _NEGLIGIBLE * abs(value):

@@ -21,3 +21,8 @@ def members(starts: np.ndarray, runs: np.ndarray) -> np.ndarray:
     positions = np.repeat(starts[runs] - offsets(lengths)[:-1], lengths)
     positions += np.arange(len(positions))
     return positions
+
+
+def places_among(kept: np.ndarray, positions: np.ndarray) -> np.ndarray:
+    """For each position, how many items before it are `kept`. So runs' starts follow the removal of the others."""
+    return np.searchsorted(np.flatnonzero(kept), positions)

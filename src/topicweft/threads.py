@@ -3,15 +3,17 @@
 import threading
 from collections import deque
 from collections.abc import Callable, Generator, Iterable, Iterator, Sequence
-from concurrent.futures import Future, ThreadPoolExecutor, wait
+from concurrent.futures import CancelledError, Future, ThreadPoolExecutor, wait
 from contextlib import AbstractContextManager, contextmanager, nullcontext
+from contextvars import copy_context
 from itertools import pairwise
 from operator import iadd
-from typing import Any, TypeVar, cast
+from typing import Any, TypeVar
 
 import numpy as np
 
 from topicweft.processes import allowed_cores, available_cores
+from topicweft.progress import show_progress
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")
@@ -27,6 +29,7 @@ class _Kept(threading.local):
 
     def __init__(self) -> None:
         self.pools: dict[int, ThreadPoolExecutor] = {}
+        self.abandoned = threading.Event()
 
 
 _kept = _Kept()
@@ -103,6 +106,8 @@ def fold_in_order(
     def work() -> None:
         try:
             while claimed := _pop(waiting):
+                if _kept.abandoned.is_set():
+                    raise CancelledError
                 ready[claimed[0]] = function(claimed[1])
                 take_ready(may_wait=len(ready) > n_threads)  # waiting keeps results from piling up
         finally:
@@ -133,9 +138,22 @@ def map_together(function: Callable[[Item], Result], items: Sequence[Item], n_th
 
 
 def side_by_side(first: Callable[[], Item], second: Callable[[], Result], n_threads: int | None) -> tuple[Item, Result]:
-    """For two jobs that have serial stretches, each of which the other can fill."""
-    one, other = map_together(lambda job: job(), [first, second], n_threads)
-    return cast(Item, one), cast(Result, other)
+    """For two jobs that have serial stretches, each of which the other can fill. Only the first shows its progress."""
+    if (n_threads or available_cores()) == 1:
+        return first(), second()
+    abandoned = threading.Event()
+
+    def run_second() -> Result:
+        _kept.abandoned = abandoned
+        with show_progress(False):
+            return second()
+
+    with ThreadPoolExecutor(1) as pool:
+        other = pool.submit(copy_context().run, run_second)
+        try:
+            return first(), other.result()
+        finally:
+            abandoned.set()  # so that after an error or Ctrl-C, the second stops at its next item
 
 
 def sum_in_order(function: Callable[[Item], tuple], items: Sequence[Item], n_threads: int | None) -> list[Any]:

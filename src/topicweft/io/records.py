@@ -154,6 +154,9 @@ def _text_column(names: list[str], sample: list[Record]) -> str | None:
 
 
 def _text(fields: Record, count: int) -> str | tuple[str, ...]:
+    if "sentences" not in fields and type(plain := fields.get("text")) is str and plain.strip():
+        check_limit(len(plain), "characters in one document or line")
+        return cell_text(plain) or ""
     text, given = fields.get("text", fields.get("sentences")), _items(fields.get("sentences"))
     if given is None and not isinstance(text, str):
         given = _items(text)
@@ -188,6 +191,8 @@ def _items(value: Any) -> list[Any] | None:
 
 
 def _labels(value: Any) -> list[str | None]:
+    if value is None:
+        return []
     if (items := _items(value)) is not None or _is_nested(value):
         return [_label(item) for item in ([value] if items is None else items) if item is not None]
     cell = cell_text(value) or ""

@@ -174,7 +174,9 @@ def open_text(source: Source, encoding: str | None, reading: dict[str, Any]) -> 
 def lines_of(text: IO[str]) -> Iterator[str]:
     """Every line from the start, with its end, and without the marks that joining files and DOS leave behind."""
     text.seek(0)
-    for line in iter(partial(text.readline, LIMITS["characters in one document or line"] + 1), ""):
-        check_limit(len(line), "characters in one document or line")
+    longest = LIMITS["characters in one document or line"]
+    for line in iter(partial(text.readline, longest + 1), ""):
+        if len(line) > longest:
+            check_limit(len(line), "characters in one document or line")
         if line := line.lstrip("\ufeff").rstrip("\x1a\0"):
             yield line

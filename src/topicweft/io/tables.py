@@ -242,12 +242,16 @@ def _reader(lines: Any, separator: str, **dialect: Any) -> Any:
 def _parse(lines: list[str], separator: str, **dialect: Any) -> Iterator[tuple[int, list[str]]]:
     """Each row's first line and its cells. A quote that is part of the text must not swallow the rows below it."""
     start, has_warned = 0, False
+    reader, skipped = None, 0
     while start < len(lines):
-        reader = _reader(map(lines.__getitem__, range(start, len(lines))), separator, strict=True, **dialect)
-        cells = None
-        with suppress(csv.Error):
+        if reader is None or skipped + reader.line_num != start:  # after a row that was read in another way
+            reader = _reader(map(lines.__getitem__, range(start, len(lines))), separator, strict=True, **dialect)
+            skipped = start
+        try:
             cells = next(reader)
-        run = lines[start : start + reader.line_num]
+        except csv.Error:
+            cells = None
+        run = lines[start : skipped + reader.line_num]
         filled = list(filter(str.strip, run))
         if len(run) > 1 and (cells or separator == "\t") and _could_be_rows(filled, separator):
             if _must_be_rows(filled, separator):
@@ -270,9 +274,9 @@ def _could_be_rows(lines: list[str], separator: str) -> bool:
     """Whether lines that quotes join into one row each have cells, and first cells of one kind."""
     if separator == ONE_COLUMN:
         return bool(re.search(r'\d"$', lines[-1]))  # inches
-    if not all(separator in line and not _is_punctuation([line], separator) for line in lines):
+    if len({_is_number(line.partition(separator)[0]) for line in lines}) > 1:
         return False
-    return len({_is_number(line.partition(separator)[0]) for line in lines}) == 1
+    return all(separator in line and not _is_punctuation([line], separator) for line in lines)
 
 
 def _must_be_rows(lines: list[str], separator: str) -> bool:

@@ -52,7 +52,8 @@ def estimator(cls: Class) -> Class:
 
 # scikit-learn has no types, and a base without them would make any misspelt name pass.
 if TYPE_CHECKING or startup.is_command:
-    UNUSED, _NotFitted = "", ValueError
+    UNUSED = ""
+    _NotFitted = ValueError
 
     class _Transformer:
         """As much of scikit-learn's estimator as our own code uses."""

@@ -137,12 +137,13 @@ def encode(
     skipped = frozenset(stop_words)
     matches = match_phrases(tokens, phrase_list)
     ids = word_ids(tokens, vocabulary)
-    kept = np.array([*(is_content_word(word, skipped) for word in vocabulary), False])[ids]
+    kept = np.array([*(is_content_word(word, skipped) for word in vocabulary), False]).take(ids)
     places = offsets(kept)
     # A phrase that has no content word keeps all of its words.
-    for first, end in matches.spans[places[matches.spans[:, 0]] == places[matches.spans[:, 1]]]:
-        kept[first:end] = ids[first:end] >= 0
-    places = offsets(kept)
+    if len(empty := matches.spans[places[matches.spans[:, 0]] == places[matches.spans[:, 1]]]):
+        for first, end in empty:
+            kept[first:end] = ids[first:end] >= 0
+        places = offsets(kept)
     return PhraseCorpus(
         vocabulary=vocabulary,
         phrase_list=phrase_list,

@@ -48,42 +48,47 @@ def mine(tokens: Tokens, text: TextSettings, mining: MiningSettings) -> Mined:
 
 def mine_builtin(tokens: Tokens, stop_words: Collection[str], min_support: int) -> Mined:
     """Frequent runs of content words, ranked by NPMI times the log of their count."""
-    grams, counts, lengths = _frequent_sequences(tokens, stop_words, min_support)
-    firsts, sequences = _merge(grams, counts, min_support)
-    support = count_support(tokens, sequences, firsts, len(counts))
+    places, grams, counts, lengths = _frequent_sequences(tokens, stop_words, min_support)
+    firsts, sequences = _merge(grams, counts, min_support, len(tokens.ids))
+    support, ids = count_support(tokens, sequences, places[firsts], len(counts)), tokens.ids[places]
     scores = {}
     for sequence, occurrence in zip(*np.unique(sequences, return_index=True), strict=True):
         if support[sequence] >= min_support:
             first, length = firsts[occurrence], lengths[sequence]
-            phrase = " ".join(tokens.types[word] for word in tokens.ids[first : first + length])
+            phrase = " ".join(tokens.types[word] for word in ids[first : first + length])
             splits = [(counts[grams[n - 1, first]], counts[grams[length - n - 1, first + n]]) for n in range(1, length)]
             scores[phrase] = _score(counts[sequence], splits, len(tokens.ids))
     ranked = dict(sorted(scores.items(), key=lambda item: (-item[1], item[0])))
     return Mined(ranked, {"name": "builtin", "min_support": min_support})
 
 
-def _frequent_sequences(
-    tokens: Tokens, stop_words: Collection[str], min_support: int
-) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-    """grams[n - 1, i] numbers the n words from token i on, or is -1 if they are rare; then each one's count and n."""
+def _frequent_sequences(tokens: Tokens, stop_words: Collection[str], min_support: int) -> tuple[np.ndarray, ...]:
+    """The places of the tokens that may be in a phrase, `grams`, and each sequence's count and length.
+
+    grams[n - 1, i] numbers the n words from the i-th of those tokens on, or is -1 if they are rare.
+    """
     n_types = len(tokens.types)
     counts = [np.bincount(tokens.ids, minlength=n_types)]
-    usable = np.array([is_content_word(word, stop_words) for word in tokens.types], dtype=bool)
-    grams = np.full((_MAX_WORDS, len(tokens.ids)), -1, dtype=np.int32)
-    grams[0] = np.where((usable & (counts[0] >= min_support))[tokens.ids], tokens.ids, -1)
+    usable = counts[0] >= min_support
+    usable[usable] = [is_content_word(tokens.types[word], stop_words) for word in np.flatnonzero(usable).tolist()]
+    is_usable = usable.take(tokens.ids)
+    follows = is_usable & np.roll(is_usable, 1) & tokens.joined
+    places = np.flatnonzero(follows | np.roll(follows, -1))
+    ids, firsts = tokens.ids[places], np.flatnonzero(follows[places]) - 1
+    grams = np.full((_MAX_WORDS, len(ids)), -1, dtype=np.int32)
+    grams[0] = ids
     for n in range(1, _MAX_WORDS):
         # A sequence can be frequent only if it is so without its first word, and without its last.
-        firsts = np.flatnonzero((grams[n - 1, :-1] >= 0) & (grams[n - 1, 1:] >= 0) & tokens.joined[1:])
-        keys = grams[n - 1, firsts].astype(np.int64) * n_types + tokens.ids[firsts + n]
+        firsts = firsts[(grams[n - 1][firsts] >= 0) & (grams[n - 1][firsts + 1] >= 0)]
+        keys = grams[n - 1, firsts].astype(np.int64) * n_types + ids[firsts + n]
         _, numbers, found = np.unique(keys, return_inverse=True, return_counts=True)
         grams[n, firsts] = np.where(found[numbers] >= min_support, numbers + sum(map(len, counts)), -1)
         counts.append(found)
-    return grams, np.concatenate(counts), np.repeat(np.arange(1, _MAX_WORDS + 1), list(map(len, counts)))
+    return places, grams, np.concatenate(counts), np.repeat(np.arange(1, _MAX_WORDS + 1), list(map(len, counts)))
 
 
-def _merge(grams: np.ndarray, counts: np.ndarray, min_support: int) -> tuple[np.ndarray, np.ndarray]:
+def _merge(grams: np.ndarray, counts: np.ndarray, min_support: int, n_tokens: int) -> tuple[np.ndarray, np.ndarray]:
     """Where each merged sequence starts, and its number. A round merges each pair that beats the pairs beside it."""
-    n_tokens = grams.shape[1]
     paired = grams[1] >= 0
     firsts = np.flatnonzero(paired | np.roll(paired, 1))
     lengths = np.ones(len(firsts), dtype=np.int64)

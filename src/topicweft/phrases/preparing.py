@@ -13,10 +13,12 @@ from topicweft.errors import InputError
 from topicweft.phrases.encoded import PhraseCorpus, encode, is_content_word, words_of
 from topicweft.phrases.matching import Mined, resolve_support, supported, well_formed, with_completions
 from topicweft.phrases.stop_lists import resolve_stop_words
+from topicweft.processes import allowed_cores
 from topicweft.settings.phrases import FilterSettings, TextSettings
 from topicweft.text.boilerplate import Wordings, find_boilerplate, without_repeats
 from topicweft.text.tokens import Tokens, choose_words, tokenize, without_stop_phrases
 from topicweft.text.words import is_unspaced_word
+from topicweft.threads import map_together
 
 log = logging.getLogger(__name__)
 
@@ -115,7 +117,11 @@ def link_scores(word_counts: sparse.csr_array, phrase_words: Sequence[Sequence[i
 def _npmi(present: sparse.csr_array, left: np.ndarray, right: np.ndarray) -> np.ndarray:
     """`present` is (V, D). A pair that is never together scores -1, and one that is in every document scores 1."""
     batches = [slice(start, start + _PAIRS_AT_ONCE) for start in range(0, len(left), _PAIRS_AT_ONCE)]
-    together = np.concatenate([np.diff(present[left[b]].multiply(present[right[b]]).indptr) for b in batches])
+
+    def count_shared(batch: slice) -> np.ndarray:
+        return np.diff(present[left[batch]].multiply(present[right[batch]]).indptr)
+
+    together = np.concatenate(map_together(count_shared, batches, allowed_cores()))
     p_word, p_pair = np.diff(present.indptr) / present.shape[1], together / present.shape[1]
     with np.errstate(divide="ignore", invalid="ignore"):
         npmi = np.log(p_pair / (p_word[left] * p_word[right])) / -np.log(p_pair)

@@ -10,7 +10,7 @@ from itertools import compress, pairwise
 import numpy as np
 
 from topicweft.corpus import Corpus, Document
-from topicweft.ragged import offsets, owners
+from topicweft.ragged import offsets, owners, places_among
 from topicweft.text.duplicates import count_duplicates
 from topicweft.text.tokens import Tokens, count_matrix, number_runs
 from topicweft.text.words import is_plain_word
@@ -48,11 +48,11 @@ class Wordings:
         self.tokens, self._words = tokens, [*tokens.types, _VARIABLE]
         variable = len(tokens.types)
         varies = np.array([not word.isalpha() and _varies(word) for word in tokens.types], dtype=bool)
-        ids = np.where(varies[tokens.ids], variable, tokens.ids).astype(np.int32)
+        ids = np.where(varies, variable, np.arange(variable)).astype(np.int32)[tokens.ids]
         follows_variable = np.append(np.roll(ids == variable, 1), False)
         follows_variable[tokens.sentence_starts] = False
         kept = (ids != variable) | ~follows_variable[:-1]
-        self._ids, self._starts = ids[kept], offsets(kept)[tokens.sentence_starts]
+        self._ids, self._starts = ids[kept], tokens.sentence_starts - places_among(~kept, tokens.sentence_starts)
 
         self.of_sentences = number_runs(self._ids, self._starts)  # (S,)
         self.firsts = np.unique(self.of_sentences, return_index=True)[1]  # (W,) the first sentence with each wording
@@ -65,7 +65,7 @@ class Wordings:
     def count_among(self, words: Collection[str]) -> np.ndarray:
         """(W,) how many of each wording's tokens are among these."""
         is_among = np.fromiter(map(words.__contains__, self._words), bool, len(self._words))
-        return np.diff(offsets(is_among[self._ids])[self._starts])[self.firsts]
+        return np.diff(places_among(is_among[self._ids], self._starts))[self.firsts]
 
     def spread(self, counted: np.ndarray | bool = True) -> np.ndarray:
         """(W,) the documents that have each wording, in one of the sentences where `counted` (S,) is true."""

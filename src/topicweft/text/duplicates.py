@@ -4,7 +4,7 @@ import numpy as np
 from scipy import sparse
 
 from topicweft.corpus import Corpus
-from topicweft.text.tokens import Tokens, number_runs, tokenize
+from topicweft.text.tokens import Tokens, number_runs, scramble, tokenize
 
 _BANDS = 32  # of two min-hashes each: a pair at a similarity of 0.5 shares no band once in 10,000 times
 _NEIGHBOURS = 4  # a document is compared with this many others in a bucket, so that large buckets stay cheap
@@ -41,13 +41,6 @@ def near_duplicate_groups(corpus: Corpus, threshold: float = 0.5) -> np.ndarray:
     return connected_components(links, directed=False)[1].astype(np.int64)
 
 
-def _scramble(values: np.ndarray) -> np.ndarray:
-    """A fixed permutation of the 64-bit integers that looks random (SplitMix64's last step)."""
-    values = (values ^ (values >> np.uint64(30))) * np.uint64(0xBF58476D1CE4E5B9)
-    values = (values ^ (values >> np.uint64(27))) * np.uint64(0x94D049BB133111EB)
-    return values ^ (values >> np.uint64(31))
-
-
 def _word_triples(corpus: Corpus) -> sparse.csr_array:
     """Which triples each document has. One starts at every word, so even a single word makes a triple."""
     tokens = tokenize(corpus)
@@ -58,7 +51,7 @@ def _word_triples(corpus: Corpus) -> sparse.csr_array:
     words_left = np.repeat(starts[1:], np.diff(starts)) - np.arange(len(words))
     hashes = np.zeros_like(words)
     for ahead in range(3):
-        hashes = _scramble(hashes + np.where(words_left > ahead, np.roll(words, -ahead), np.uint64(past_the_end)))
+        hashes = scramble(hashes + np.where(words_left > ahead, np.roll(words, -ahead), np.uint64(past_the_end)))
     distinct, columns = np.unique(hashes, return_inverse=True)
     present = np.ones(len(words), dtype=bool)
     triples = sparse.csr_array((present, columns, starts.copy()), shape=(len(corpus), len(distinct)))
@@ -73,8 +66,8 @@ def _candidate_pairs(triples: sparse.csr_array) -> tuple[np.ndarray, np.ndarray]
     for band in range(_BANDS if len(documents) else 0):
         keys = np.zeros(len(documents), dtype=np.uint64)
         for row in (2 * band, 2 * band + 1):
-            ranks = _scramble(np.arange(row * n_triples, (row + 1) * n_triples, dtype=np.uint64))
-            keys = _scramble(keys + np.minimum.reduceat(ranks[triples.indices], triples.indptr[documents]))
+            ranks = scramble(np.arange(row * n_triples, (row + 1) * n_triples, dtype=np.uint64))
+            keys = scramble(keys + np.minimum.reduceat(ranks[triples.indices], triples.indptr[documents]))
         order = np.argsort(keys, kind="stable")
         keys, ordered = keys[order], documents[order]
         for gap in range(1, _NEIGHBOURS + 1):

@@ -7,13 +7,14 @@ from dataclasses import dataclass, field, replace
 from functools import cached_property, partial
 from heapq import merge
 from itertools import count, pairwise, repeat
+from typing import Any
 
 import numpy as np
 from scipy import sparse
 
 from topicweft.corpus import Corpus
 from topicweft.processes import map_in_processes, processes_for
-from topicweft.ragged import members, offsets
+from topicweft.ragged import members, offsets, places_among
 from topicweft.text.words import Tokenizer, is_plain_word, is_segmented
 from topicweft.threads import map_runs
 
@@ -39,6 +40,10 @@ class Tokens:
         """(D + 1,) int64 into `ids`."""
         return self.sentence_starts[self.document_starts]
 
+    @cached_property
+    def type_numbers(self) -> dict[str, int]:
+        return dict(zip(self.types, count()))
+
     def keep(self, kept: np.ndarray) -> "Tokens":
         """The same sentences, with only the tokens where `kept` (N,) is true."""
         return replace(
@@ -46,7 +51,7 @@ class Tokens:
             ids=self.ids[kept],
             case=self.case[kept],
             joined=(self.joined & np.roll(kept, 1))[kept],
-            sentence_starts=offsets(kept)[self.sentence_starts],
+            sentence_starts=places_among(kept, self.sentence_starts),
         )
 
     def keep_sentences(self, kept: np.ndarray) -> "Tokens":
@@ -111,7 +116,7 @@ def _tokenize(tokenizer: Tokenizer, documents: list[tuple[str, ...]]) -> Tokens:
         ids=types[tokens],
         case=np.array([0, 0, *map(_case, words)], dtype=np.uint8)[tokens],
         joined=np.roll(is_token, 1)[is_token],
-        sentence_starts=offsets(is_token)[np.append(0, np.flatnonzero(stream == 0))],
+        sentence_starts=places_among(is_token, np.append(0, np.flatnonzero(stream == 0))),
         document_starts=offsets(list(map(len, documents))),
         tokenizer=tokenizer,
     )
@@ -132,8 +137,7 @@ def find_phrases(tokens: Tokens, terms: Collection[str]) -> dict[str, np.ndarray
     phrases = [term for term in terms if " " in term]
     if not phrases:
         return {}
-    numbers = {word: number for number, word in enumerate(tokens.types)}
-    paths = {phrase: [numbers.get(word, -1) for word in phrase.split(" ")] for phrase in sorted(phrases)}
+    paths = {phrase: [tokens.type_numbers.get(word, -1) for word in phrase.split(" ")] for phrase in sorted(phrases)}
     is_short = np.array([len(word) <= _SHORT_WORD for word in tokens.types], dtype=bool)
     continues = np.append(tokens.joined | np.roll(is_short[tokens.ids], 1), False)
     continues[tokens.sentence_starts] = False
@@ -164,10 +168,24 @@ def without_stop_phrases(tokens: Tokens, stop_words: Collection[str]) -> Tokens:
 
 
 def number_runs(values: np.ndarray, starts: np.ndarray) -> np.ndarray:
-    """Give equal runs of values equal numbers, from 0 in order of first appearance."""
-    numbers: dict[bytes, int] = defaultdict(count().__next__)
-    data, bounds = values.tobytes(), (starts * values.itemsize).tolist()
-    return np.array([numbers[data[first:end]] for first, end in pairwise(bounds)], dtype=np.int64)
+    """Give equal runs of values equal numbers, from 0 in order of first appearance. It compares 64-bit hashes."""
+
+    def hash_runs(first: int, end: int) -> np.ndarray:
+        own = starts[first : end + 1] - starts[first]
+        places = np.arange(own[-1]) - np.repeat(own[:-1], np.diff(own))
+        sums = np.zeros(own[-1] + 1, dtype=np.uint64)
+        np.cumsum(scramble(((places + 1) << 32 | values[starts[first] : starts[end]]).view(np.uint64)), out=sums[1:])
+        return np.diff(sums[own])
+
+    _, firsts, numbers = np.unique(np.concatenate(map_runs(hash_runs, starts)), return_index=True, return_inverse=True)
+    return np.argsort(np.argsort(firsts))[numbers]
+
+
+def scramble(values: np.ndarray) -> np.ndarray:
+    """A fixed permutation of the 64-bit integers that looks random (SplitMix64's last step)."""
+    values = (values ^ (values >> np.uint64(30))) * np.uint64(0xBF58476D1CE4E5B9)
+    values = (values ^ (values >> np.uint64(27))) * np.uint64(0x94D049BB133111EB)
+    return values ^ (values >> np.uint64(31))
 
 
 def count_matrix(ids: np.ndarray, starts: np.ndarray, n_terms: int) -> sparse.csr_array:
@@ -179,7 +197,7 @@ def count_matrix(ids: np.ndarray, starts: np.ndarray, n_terms: int) -> sparse.cs
 def _count(ids: np.ndarray, starts: np.ndarray, n_terms: int) -> sparse.csr_array:
     """Sorting whole numbers is several times as fast as SciPy's `sum_duplicates`."""
     n_rows = len(starts) - 1
-    kind = np.uint32 if (n_rows + 1) * (n_terms + 1) < 1 << 32 else np.int64
+    kind: Any = np.uint32 if (n_rows + 1) * (n_terms + 1) < 1 << 32 else np.int64
     row_keys = np.arange(n_rows + 1, dtype=kind) * kind(n_terms)
     ids = ids[starts[0] : starts[-1]]
     keys = np.repeat(row_keys[:-1], np.diff(starts)) + ids.astype(kind)
@@ -204,8 +222,10 @@ def choose_words(tokens: Tokens, stop_words: Collection[str], min_documents: int
 
 def word_ids(tokens: Tokens, words: Sequence[str]) -> np.ndarray:
     """(N,) int32: each token's place in `words`, or -1."""
-    places = {word: place for place, word in enumerate(words)}
-    return np.fromiter(map(places.get, tokens.types, repeat(-1)), np.int32, len(tokens.types))[tokens.ids]
+    places = np.full(len(tokens.types) + 1, -1, dtype=np.int32)  # the last takes the words that the text lacks
+    places[list(map(tokens.type_numbers.get, words, repeat(-1)))] = np.arange(len(words))
+    starts = tokens.sentence_starts
+    return np.concatenate(map_runs(lambda first, end: places.take(tokens.ids[starts[first] : starts[end]]), starts))
 
 
 def term_ids(tokens: Tokens, terms: Sequence[str]) -> tuple[np.ndarray, np.ndarray]:
@@ -218,4 +238,4 @@ def term_ids(tokens: Tokens, terms: Sequence[str]) -> tuple[np.ndarray, np.ndarr
         places = np.concatenate(list(found.values()))
         ids = np.insert(ids, places, np.repeat(list(map(terms.index, found)), list(map(len, found.values()))))
         starts = starts + np.searchsorted(np.sort(places), starts)
-    return ids[ids >= 0], offsets(ids >= 0)[starts]
+    return ids[ids >= 0], places_among(ids >= 0, starts)

@@ -4,6 +4,7 @@ import re
 import unicodedata
 from collections.abc import Container, Iterable
 from dataclasses import dataclass
+from itertools import filterfalse
 
 import regex
 from icu4py.breakers import WordBreaker
@@ -33,7 +34,7 @@ _PIECE = regex.compile(
       | (?:[\p{{L}}--[{UNSPACED}]]\.){{2,}}(?!{_LETTER})  # U.S.
       | (?:(?i:(?:asp|ado|vb|ml)?\.net)|{_LETTER}++\.(?i:js))(?!{_LETTER})  # .NET, Node.js
       | (?i:[a-z](?:\#|\+\+\d*)(?![a-z]))  # C#, C++
-      | (?=[^+]{{1,200}}+\+)(?=\p{{L}}){_LETTER}+(?:-{_LETTER}+)?(?:\+\+?(?![\w+])|(?<=\d)\+(?=\p{{L}}))  # HER2+, CD4+CD25+
+      | (?=[^+]{{1,200}}+\+)(?=\p{{L}}){_LETTER}+(?:-{_LETTER}+)?(?:\+\+?(?![\w+])|(?<=\d)\+(?=\p{{L}}))  # CD4+CD25+
       | {_LETTER}+(?:(?:['&_\u200c\u200d-]|(?<=\d)[.,](?=\d)){_LETTER}+)*
       | {_RUN}
       | [{_KATAKANA}]+
@@ -154,7 +155,7 @@ def is_segmented(sentences: Iterable[str]) -> bool:
 
     Spaces also part clauses, in Thai always. Those leave stretches that ICU cuts into over two words, on average.
     """
-    text = "|".join(sentence for sentence in sentences if not sentence.isascii())
+    text = "|".join(filterfalse(str.isascii, sentences))
     if not _PAST_THE_ALPHABETS.search(text):
         return False
     n_spaces = len(_SPACE_BETWEEN_RUNS.findall(text))

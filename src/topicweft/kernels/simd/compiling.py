@@ -40,7 +40,7 @@ _choosing_folder = threading.Lock()
 
 def kernel(inline: Inlining = "code") -> Callable[[Function], Function]:
     """A kernel that may allocate. It takes several times as long to compile as one that does not."""
-    return lambda function: cast(Function, Kernel(function, inline, fastmath=False))
+    return lambda function: cast(Any, Kernel(function, inline, fastmath=False))
 
 
 def in_place(math: frozenset[str] = REGROUPED, inline: Inlining = "code") -> Callable[[Function], Function]:
@@ -48,7 +48,7 @@ def in_place(math: frozenset[str] = REGROUPED, inline: Inlining = "code") -> Cal
 
     What it writes through one array of its arguments, it must not read or write through another.
     """
-    return lambda function: cast(Function, Kernel(function, inline, fastmath=set(math), _nrt=False))
+    return lambda function: cast(Any, Kernel(function, inline, fastmath=set(math), _nrt=False))
 
 
 class Kernel:

@@ -4,6 +4,7 @@ import logging
 from abc import abstractmethod
 from collections.abc import Mapping
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 from typing import Any, ClassVar, Literal, Self, TypeVar
 
@@ -30,7 +31,7 @@ from topicweft.ragged import owners
 from topicweft.settings.phrases import FilterSettings, Miner, MiningSettings, Share, TextSettings, TwoOrMore
 from topicweft.text.stop_words import stop_language, stop_words_of
 from topicweft.text.tokens import Tokens, tokenize
-from topicweft.threads import map_in_order
+from topicweft.threads import map_in_order, side_by_side
 
 log = logging.getLogger(__name__)
 
@@ -163,8 +164,15 @@ class PhraseModel(TopicModel):
         self._adopt(sample)
         fitted = without_repeated_passages(sample, self.passage_words)
         self._fit_topics(fitted, source)
-        self.term_weights_ = self._weigh_terms(fitted).astype(np.float32)
-        self._describe_topics(sample)
+
+        def describe() -> None:
+            self.term_weights_ = self._weigh_terms(fitted).astype(np.float32)
+            self._describe_topics(sample)
+
+        side_by_side(partial(self._relate_topics, fitted), describe, self.n_threads)
+
+    def _relate_topics(self, sample: PhraseCorpus) -> None:
+        """A last stage on which the topics' lists, names and shares do not depend."""
 
     def _count_topics(self, n_documents: int) -> int:
         """Given the number of documents that have words."""

@@ -8,7 +8,6 @@ from pydantic import Field
 from scipy import sparse
 from scipy.special import gammaln
 
-from topicweft.engine.loop import Source
 from topicweft.errors import SettingsError
 from topicweft.methods import MAX_TOPICS
 from topicweft.models.estimator import Amount, estimator
@@ -94,8 +93,7 @@ class PhraseCTMPlus(PhraseCTM):
         mined = super()._find_phrases(tokens, text)
         return mined and replace(mined, required=tuple(seeds))
 
-    def _fit_topics(self, sample: PhraseCorpus, source: Source) -> None:
-        super()._fit_topics(sample, source)
+    def _relate_topics(self, sample: PhraseCorpus) -> None:
         self.correlation_low_: np.ndarray | None = None
         self.correlation_high_: np.ndarray | None = None
         if self.stage_two == "words":

@@ -10,7 +10,6 @@ from scipy.special import log_softmax
 
 from topicweft.engine.loop import Statistics
 from topicweft.kernels.chain.emissions import sum_rows
-from topicweft.matrices import leading_axes
 from topicweft.models.structure.chain import normalised
 from topicweft.models.structure.emissions import Emission, Fixed
 from topicweft.models.structure.encoding import Encoded
@@ -39,10 +38,13 @@ class Features:
     @classmethod
     def fit(cls, data: Encoded, is_content: np.ndarray, seed: int) -> Self:
         """The latent vectors carry a label from the words that its examples have to words that are used alike."""
+        from sklearn.utils.extmath import randomized_svd  # slow to import, and only a fit with labels needs it
+
         rarity = np.log((1 + data.n_sentences) / (1 + np.bincount(data.words, minlength=data.n_words))) + 1
         content = _unit_terms(data, rarity * is_content)
-        _, strengths, axes = leading_axes(sparse.csr_array(content), _LATENT, np.random.default_rng(seed), 1)
-        latent = (axes * (strengths > 1e-6 * strengths[0])[:, None] * rarity * is_content).T
+        size = min(_LATENT, *content.shape)
+        _, strengths, axes = randomized_svd(content, size, n_iter=3, random_state=seed % 2**32)
+        latent = (axes * (strengths > 1e-9)[:, None] * rarity * is_content).T
         uncentred = cls(rarity, np.ascontiguousarray(latent, dtype=np.float32), np.zeros(0))
         return replace(uncentred, centre=np.concatenate([part.mean(axis=0) for part in uncentred._raw(data)]))
 
@@ -200,7 +202,7 @@ def fit_temperature(posteriors: np.ndarray, truth: np.ndarray) -> float:
 
     A weak prior holds it in place where the examples are few, or all right.
     """
-    from scipy.optimize import minimize_scalar  # slow to import, and only a fit with labels needs it
+    from scipy.optimize import minimize_scalar
 
     chosen = posteriors.argmax(axis=1)
 

@@ -221,7 +221,7 @@ class DocumentMixture(Emission):
         return replace(self, terms=terms, one_count=one_count, estimate=estimate, n_updates=self.n_updates + 1)
 
     def _extrapolate(self, estimate: np.ndarray, n_threads: int | None) -> np.ndarray:
-        """Nesterov's step. EM drifts the same way for many passes, and this covers the same path in half as many."""
+        """Nesterov's step. EM drifts the same way for many passes, and this covers the same path in fewer."""
         terms, last = aligned_zeros(*estimate.shape), cast(np.ndarray, self.estimate)
 
         def step(rows: slice) -> np.ndarray:

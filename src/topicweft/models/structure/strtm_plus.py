@@ -145,7 +145,7 @@ class StrTMPlus(ChainModel):
     precedence_weight: Weight = 1.5
     eta: PseudoCount = 0.1
     gamma: PseudoCount = 0.1
-    momentum: Annotated[float, Field(ge=0, le=0.9)] = 0.6
+    momentum: Annotated[float, Field(ge=0, le=0.9)] = 0.8
     tol: Annotated[float, Field(ge=0)] = 1e-3
 
     _chosen: ClassVar[tuple[str, ...]] = (
@@ -240,7 +240,7 @@ class StrTMPlus(ChainModel):
                 found = Precedence.fit(tokens, self.n_threads) if self.precedence_weight else None
                 self._hold(_PRECEDENCE, found and (found.codes, found.rarity, found.weights))
 
-        data = side_by_side(add_clues, learn_precedence, self.n_threads)[0]
+        data = side_by_side(learn_precedence, add_clues, self.n_threads)[1]
         if self.encoder is not None:
             texts = [text for document in corpus for text in document.sentences]
             in_threads = partial(map_in_order, n_threads=self.n_threads)
@@ -252,15 +252,20 @@ class StrTMPlus(ChainModel):
         self.label_counts_ = sample.labels[:, : len(self.labels_)].sum(axis=0)
         self.temperature_, self.cross_validation_ = USUAL_TEMPERATURE, None
         gaussian = None if sample.vectors is None else VectorGaussian.start(sample, self.n_topics_)
-        anchor = None if sample.clamps is None else source.remember("the anchor", partial(self._fit_anchor, sample))
-        self._fit_hmm(sample, source, anchor, gaussian)
-        if anchor is not None:
-            label = partial(self._label_held_out, anchor, gaussian)
-            self.cross_validation_, self.temperature_ = cross_validate(sample, label, self.random_state_)
-        self.zone_weights_ = np.zeros((sample.n_words, ZONES))
-        if self.place_weight:
-            regress = partial(fit_zone_weights, sample, self.n_threads)
-            self.zone_weights_ = source.remember("the regression on places", regress)
+
+        def fit_chain() -> None:
+            anchor = None if sample.clamps is None else source.remember("the anchor", partial(self._fit_anchor, sample))
+            self._fit_hmm(sample, source, anchor, gaussian)
+            if anchor is not None:
+                label = partial(self._label_held_out, anchor, gaussian)
+                self.cross_validation_, self.temperature_ = cross_validate(sample, label, self.random_state_)
+
+        def fit_places() -> np.ndarray:
+            if not self.place_weight:
+                return np.zeros((sample.n_words, ZONES))
+            return source.remember("the regression on places", partial(fit_zone_weights, sample, self.n_threads))
+
+        self.zone_weights_ = side_by_side(fit_chain, fit_places, self.n_threads)[1]
 
     def _fit_anchor(self, sample: Encoded) -> Anchor:
         return Anchor.fit(Features.fit(sample, self._is_content(), self.random_state_), sample, self._name_terms())
@@ -327,7 +332,7 @@ class StrTMPlus(ChainModel):
         moved: list[float] = []
 
         def has_ended(history: list[float]) -> bool:
-            return stop(history) or moved[-1] < _MOVED_PER_TOL * self._tolerance()
+            return stop(history) or (stop == self._has_settled and moved[-1] < _MOVED_PER_TOL * self.tol)
 
         def m_step(hmm: HMM, totals: Statistics) -> tuple[HMM, float]:
             moved.append(float(totals["moved"] / totals["weighed"]))
@@ -411,8 +416,8 @@ class StrTMPlus(ChainModel):
         return 0.0 if self.labels_ or self.seed_words or self.encoder else self.momentum
 
     def _tolerance(self) -> float:
-        """For a pass, which with momentum goes as far as several plain ones."""
-        return self.tol / (1 - self._momentum())
+        """For a pass, which goes further with momentum."""
+        return self.tol * (1 + self._momentum())
 
     def _emission_of(self, terms: np.ndarray, anchor: Anchor | None, gaussian: VectorGaussian | None) -> Emission:
         """From the (T, K) probabilities of terms."""
