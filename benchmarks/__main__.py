@@ -15,7 +15,8 @@ from benchmarks.settings import PREPARED, Settings
 from topicweft.errors import TopicweftError
 from topicweft.files import write_json
 
-USUAL_PARTS = ("ctm", "stages", "samplers", "tng", "strtm", "threads", "scaling", "text", "compiling", "kernel")
+_ON_NEWSGROUPS = ("ctm", "stages", "samplers", "tng", "strtm", "threads", "scaling", "text", "compiling", "kernel")
+USUAL_PARTS = ("commands", "reproduce", *_ON_NEWSGROUPS)
 PARTS = (*USUAL_PARTS, "wikipedia")
 
 
@@ -27,7 +28,7 @@ def main() -> None:
     settings = Settings(**options)
     if publishing and settings.documents:
         raise TopicweftError("a run with --documents is a trial, and cannot be published")
-    if set(chosen) & set(USUAL_PARTS):
+    if set(chosen) & set(_ON_NEWSGROUPS):
         prepare(settings)
     runner, findings, failed = Runner(settings.output / "measurements"), {}, []
     for part in sorted(PARTS, key=lambda part: part not in chosen):

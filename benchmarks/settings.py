@@ -4,7 +4,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 PREPARED = Path("results/paper")
-_PEER_MINUTES: dict[str, float] = {"topica": 30, "topica-random": 8, "topica-svi": 20, "tomotopy": 6}
+_PEER_MINUTES: dict[str, float] = {"topica": 30, "topica-random": 8, "topica-svi": 3, "tomotopy": 4}
 
 
 @dataclass(frozen=True)

@@ -11,7 +11,7 @@ from topicweft.methods import METHODS
 
 _DOCUMENTS, _PASSES, _SWEEPS = 18_000, 8, 20
 _SAMPLE_WORDS = 200_000  # so that both corpora are larger than the sample, as those that need shards are
-_OWN: dict[str, dict[str, Any]] = {"strtm": {}, "phrasectm": {"start_sweeps": _SWEEPS, "miner": "builtin"}}
+_OWN: dict[str, dict[str, Any]] = {"strtm": {"n_init": 1}, "phrasectm": {"start_sweeps": _SWEEPS, "miner": "builtin"}}
 
 
 def run(runner: Runner, settings: Settings) -> Findings:

@@ -9,7 +9,7 @@ from benchmarks.runner import Runner
 from benchmarks.settings import Settings
 from topicweft.methods import METHODS
 
-_STRUCTURE_PASSES, _ROUNDS = 30, 9
+_STRUCTURE_PASSES, _ROUNDS = 30, 3
 
 
 def run(runner: Runner, settings: Settings) -> Findings:

@@ -1,4 +1,4 @@
-"""PhraseCTM on the whole Wikipedia sample."""
+"""PhraseCTM+ on the whole Wikipedia sample."""
 
 from benchmarks.findings import Findings, Table
 from benchmarks.parts.fits import LIBRARIES
@@ -11,14 +11,17 @@ _COLUMNS = ("vocabulary", "phrases", "miner", "passes", "converged", "seconds", 
 
 def run(runner: Runner, settings: Settings) -> Findings:
     text = runner.measure(
-        "wikipedia-text", "wikipedia.write_articles", {"documents": settings.documents}, ours=["datasets.wikipedia"]
+        "wikipedia-text",
+        "wikipedia.write_articles",
+        {"documents": settings.documents},
+        ours=["reproduce.datasets.wikipedia"],
     )
     options = f"-k {settings.topics} --set sample_words={_SAMPLE_WORDS}"
     fit = runner.measure(
         "wikipedia-fit",
         "wikipedia.fit",
         {"articles": text["folder"] / "wikipedia.jsonl", "options": options},
-        ours=["cli.fit", "models.phrase.phrasectm"],
+        ours=["cli.fit", "models.phrase.plus"],
         packages=LIBRARIES,
     )
     row = {"articles": text["articles"], "words": text["words"], **{name: fit[name] for name in _COLUMNS}}
@@ -28,7 +31,7 @@ def run(runner: Runner, settings: Settings) -> Findings:
     )
     return Findings(
         [
-            Table("wikipedia", "PhraseCTM on the Wikipedia sample", [row], [note]),
+            Table("wikipedia", "PhraseCTM+ on the Wikipedia sample", [row], [note]),
             Table("wikipedia_stages", "What the fit of the Wikipedia sample logged, and when", fit["lines"], [note]),
         ]
     )
