@@ -27,6 +27,7 @@ include: "workflow/rules/curves.smk"
 include: "workflow/rules/strtm.smk"
 include: "workflow/rules/plus.smk"
 include: "workflow/rules/phrasectm.smk"
+include: "workflow/rules/planted.smk"
 include: "workflow/rules/effects.smk"
 include: "workflow/rules/report.smk"
 

@@ -10,13 +10,13 @@ from pathlib import Path
 import numpy as np
 from threadpoolctl import threadpool_limits
 
-from topicweft.reproduce.config import CurveSettings
 from topicweft.reproduce.strtm.corpus import DEVELOPMENT
 from topicweft.reproduce.strtm.curves import CRF, TFIDF, VECTORS
 from topicweft.reproduce.strtm.curves.baselines import Settings, Task
 from topicweft.reproduce.strtm.curves.draws import Design, Draw, Sample, score, sentence_labels
 from topicweft.reproduce.strtm.curves.vectors import read_vectors
-from topicweft.reproduce.strtm.fits import coordinate_search
+from topicweft.reproduce.strtm.settings import CurveSettings
+from topicweft.reproduce.tuning import search
 
 CORPORA = ("pubmed", "samd", "mred", "hotels")
 DRAWS_BY_SIZE = {5: 2, 20: 2, 100: 1, 400: 1}
@@ -27,9 +27,9 @@ GRID: dict[str, list[float]] = {
 }
 
 
-def mean_accuracy(tasks: list[tuple[Draw, Task]], model: str, settings: dict[str, float]) -> float:
+def mean_accuracy(tasks: list[tuple[Draw, Task]], model: str, settings: dict[str, float]) -> dict[str, float]:
     scores = [score(sentence_labels(draw.test), *task.label(model, Settings(**settings))) for draw, task in tasks]
-    return float(np.array([one["accuracy"] for one in scores]).mean())
+    return {"score": float(np.array([one["accuracy"] for one in scores]).mean())}
 
 
 def main(models: list[str]) -> None:
@@ -44,8 +44,8 @@ def main(models: list[str]) -> None:
         draws = [(one.draw(number, design, DEVELOPMENT), known) for one, known in samples for number in range(n_draws)]
         tasks = [(draw, Task(draw, draw.labelled[:size], known)) for draw, known in draws]
         for model in models:
-            best = coordinate_search(GRID, partial(mean_accuracy, tasks, model))
-            print(f"{model}, {size} documents: {best}, accuracy {mean_accuracy(tasks, model, best):.3f}", flush=True)
+            best = search(GRID, partial(mean_accuracy, tasks, model), most_fits=100)["best"]
+            print(f"{model}, {size} documents: {best}, {mean_accuracy(tasks, model, best)}", flush=True)
 
 
 if __name__ == "__main__":

@@ -22,6 +22,7 @@ phrasectm:
   corpora: [pubmed]
   n_topics: 50
   seeds: [0]
+  tng: {grid: {gamma_bound: [1, 10, 1000], gamma_free: [1]}, words: 100000}
   sweep: {n_topics: 30, documents: 3000, kappas: [0.001, 1, 10, 1000], thresholds: [0.2, 0.6], seeds: [0]}
   plus: {n_topics: 20, documents: 1500, planted_topics: 30}
 

@@ -18,9 +18,19 @@ phrases:
 
 phrasectm:
   corpora: [newsgroups, pubmed, mathematics, chemistry, argentina]
+  half: {seeds: [0]}
   sweep: {corpora: [newsgroups, argentina], documents: 8000}
   study: {corpora: [mathematics, argentina]}
   plus: {corpora: [newsgroups, pubmed, imdb]}
   planted: {seeds: [100, 101, 102]}
+
+planted_claims:
+  subject_shares: [0, 0.15, 0.3, 0.45, 0.6]
+  phrase_steps:
+    - {phrases: 10, links: 1}
+    - {phrases: 2.7, links: 1}
+    - {phrases: 2.7, links: 0.5}
+    - {phrases: 1, links: 0.5}
+    - {phrases: 1, links: 0}
 
 effects: {replicates: 30}

@@ -27,8 +27,12 @@ phrasectm:
   corpora: [pubmed]
   n_topics: 8
   seeds: [0]
+  tng: {grid: {gamma_bound: [1, 1000]}, words: 5000}
+  half: {seeds: [0], models: [phraselda, nmf]}
   sweep: {kappas: [0.001, 1000], thresholds: [0.2], seeds: [0]}
   planted: {cases: [{n_topics: 10}], documents: 1000}
   plus: {documents: 150, planted_topics: 10}
+
+planted_claims: {subject_shares: [0.3], phrase_steps: [{phrases: 5, links: 1}], scale: 0.01}
 
 effects: {replicates: 1, documents: 150}

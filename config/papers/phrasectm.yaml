@@ -1,5 +1,5 @@
 # The figures that Huang, Wang, Chen, Jiang and Wong print in "PhraseCTM: Correlated Topic Modeling on Phrases within
-# Markov Random Fields". They are theirs: tables show them beside ours, and nothing is computed from them.
+# Markov Random Fields". They are theirs: tables show them beside ours, and only Table 1 is used, for the size of planted text.
 
 # Table 1: |V|, |V(P)|, |W|, |W(P)|, |D|, |W|/|D| and |W(P)|/|D|.
 table1:

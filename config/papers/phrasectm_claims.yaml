@@ -16,6 +16,7 @@ claims:
     section: 4.1, Figure 3
     measure: npmi
     beats: {phrasectm-printed: [phraselda, tng, lda, ctm]}
+    planted: true
     printed: &ranking A ranking in words; our copy lacks the bars.
 
   - id: links-help
@@ -24,6 +25,7 @@ claims:
     section: 4.1, Figure 3
     measure: npmi
     beats: {phrasectm-printed: [phrasectm-minus]}
+    planted: true
     printed: *ranking
 
   - id: beats-phraselda
@@ -32,6 +34,7 @@ claims:
     section: 4.1, Figure 3
     measure: npmi
     beats: {phrasectm-printed: [phraselda]}
+    planted: true
     printed: *ranking
 
   - id: level-without-links
@@ -49,6 +52,7 @@ claims:
     section: 1 and 4.1, Figure 3
     measure: npmi
     beats: {phrasectm-minus: [ctm], phraselda: [ctm]}
+    planted: true
     printed: *ranking
 
   - id: lda-alone-is-poor
@@ -65,6 +69,7 @@ claims:
     section: 4.1, Figure 3
     measure: npmi
     beats: {tng: [lda, ctm]}
+    planted: true
     printed: *ranking
 
   - id: phraselda-beats-tng
@@ -73,6 +78,7 @@ claims:
     section: "2"
     measure: npmi
     beats: {phraselda: [tng]}
+    planted: true
     printed: *ranking
 
   - id: finds-edges
@@ -81,7 +87,16 @@ claims:
     section: 3.3 and 4.2, Figure 4
     measure: edges
     beats: {variational: [0]}
+    planted: true
     printed: A part of one graph, with no threshold.
+
+  - id: edges-recur
+    short: Stage two's edges recur
+    claim: Its edges are no accident, which we read as most of those in one half of a corpus being edges of the other.
+    section: "3.3"
+    measure: recurring
+    beats: {variational: [0.5]}
+    printed: It measures nothing.
 
   - id: recovers-correlations
     short: Stage two recovers true correlations
@@ -141,6 +156,13 @@ improvements:
     measure: npmi_unfitted
     beats: {phrasectm/cohesion: [phraselda/cohesion, tng/cohesion, lda/cohesion, ctm/cohesion]}
 
+  - id: plus-beats-baselines
+    short: PhraseCTM+ beats every baseline
+    claim: By the headline NPMI, PhraseCTM+ beats the paper's four baselines, NMF and k-means.
+    measure: npmi_unfitted
+    beats:
+      phrasectm-plus/cohesion: [phraselda/cohesion, tng/cohesion, lda/cohesion, ctm/cohesion, nmf/cohesion, clusters/cohesion]
+
   - id: monte-carlo-finds-more
     short: Monte Carlo EM finds more true edges
     claim: Stage two by Monte Carlo EM finds more of the planted correlations than stage two as printed.
@@ -155,6 +177,6 @@ improvements:
 
   - id: monte-carlo-edges-recur
     short: Most of its edges recur in real text
-    claim: Most of the edges that Monte Carlo EM finds in one half of a corpus recur in the other.
+    claim: Most of the edges that Monte Carlo EM finds in one half of a corpus are edges of the other.
     measure: recurring
     beats: {monte-carlo: [0.5]}

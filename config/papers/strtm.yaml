@@ -1,5 +1,5 @@
 # The figures that Wang, Zhang and Zhai print in "Structural Topic Model for Latent Topical Structure Analysis".
-# They are theirs: tables show them beside ours, and nothing is computed from them.
+# They are theirs: tables show them beside ours, and only Table 1 is used, for the size of planted text.
 
 table1:
   Ads:

@@ -1,5 +1,6 @@
 # What the strTM paper claims, in our words. docs/claims.md explains the keys and the tests.
-# A bare model has the supervision that the paper gives it. Its figures come from strtm.yaml.
+# A bare model has the supervision that the paper gives it, and for a second verdict the same as all the others.
+# Its figures come from strtm.yaml.
 
 claims:
   - id: lowest-kl
@@ -8,6 +9,7 @@ claims:
     section: 5.2, Table 2
     measure: kl
     beats: {strtm: [plsa, lperm, htmm]}
+    planted: true
 
   - id: best-accuracy
     short: strTM labels sentences most accurately
@@ -15,6 +17,7 @@ claims:
     section: 5.3, Tables 3 and 4
     measure: accuracy
     beats: {strtm: [plsa, lperm, htmm, nb-em]}
+    planted: true
 
   - id: best-recall
     short: strTM has the best recall
@@ -37,6 +40,7 @@ claims:
     section: 5.3, Tables 3 and 4
     measure: accuracy
     beats: {strtm: [lperm]}
+    planted: true
 
   - id: beats-htmm
     short: strTM labels better than HTMM
@@ -44,6 +48,7 @@ claims:
     section: 5.3, Tables 3 and 4
     measure: accuracy
     beats: {strtm: [htmm]}
+    planted: true
 
   - id: far-beyond-htmm
     short: strTM is 46% more accurate than HTMM on reviews
@@ -62,14 +67,12 @@ claims:
     measure: accuracy
     beats: {strtm: [nb-em]}
 
-  - id: structure-is-the-cause
-    short: strTM leads when all see document labels
-    claim: >-
-      The lead comes from the transitions. If so, it remains when lPerm and HTMM get the document labels
-      that the paper gives only to strTM, pLSA and NB+EM.
+  - id: best-on-new-documents
+    short: strTM labels new documents most accurately
+    claim: The lead remains on held-out documents that bring no labels.
     section: "5.3"
-    measure: accuracy
-    beats: {strtm: [plsa, lperm/labels, htmm/labels]}
+    measure: held_out
+    beats: {strtm: [plsa, lperm, htmm, nb-em]}
     printed: It does not make this comparison.
 
   - id: leads-without-labels
@@ -77,7 +80,7 @@ claims:
     claim: The lead also remains when no model sees a label, and all have their topics aligned afterwards.
     section: "5.3"
     measure: accuracy
-    beats: {strtm/aligned: [plsa/aligned, lperm, htmm]}
+    beats: {strtm/aligned: [plsa/aligned, lperm/aligned, htmm/aligned]}
     printed: It does not make this comparison.
 
   - id: best-on-regular
@@ -115,6 +118,15 @@ claims:
     section: 5.4, Figure 3
     measure: tau
     beats: {strtm: [lperm, htmm]}
+    planted: true
+
+  - id: orders-best-unaided
+    short: strTM orders best in a free search
+    claim: The lead remains when the search is not handed the original order, and beside a regression on position.
+    section: "5.4"
+    measure: free_tau
+    beats: {strtm: [lperm, htmm, ridge]}
+    printed: It does not make this comparison.
 
   - id: ads-are-easier
     short: Ads are easier to order than reviews
@@ -175,18 +187,24 @@ improvements:
 
   - id: plus-best-accuracy
     short: strTM+ labels better than every baseline
-    claim: strTM+ is more accurate than every baseline with document labels, and than a sentence's position alone.
+    claim: With each document's set of labels known, strTM+ is more accurate than every other model, trivial ones included.
     measure: accuracy
-    beats: {strtm-plus: [plsa, lperm/labels, htmm/labels, nb-em, position alone]}
+    beats: {strtm-plus: &all [strtm/throughout, plsa, plsa/aligned, lperm, lperm/labels, htmm, htmm/labels, nb-em, position alone, majority label]}
+
+  - id: plus-best-on-new-documents
+    short: strTM+ also does so on new documents
+    claim: It also is on held-out documents that bring no labels.
+    measure: held_out
+    beats: {strtm-plus: *all}
 
   - id: plus-orders-best
     short: strTM+ orders best
-    claim: strTM+ orders sentences better than strTM, lPerm and HTMM under the paper's protocol.
+    claim: strTM+ orders sentences better than strTM, lPerm, HTMM and a regression on position, under the paper's protocol.
     measure: tau
-    beats: {strtm-plus: [strtm, lperm, htmm]}
+    beats: {strtm-plus: [strtm, lperm, htmm, ridge]}
 
   - id: plus-orders-best-unaided
     short: strTM+ orders best in a free search
     claim: strTM+ also orders best when the search is not handed the original order.
     measure: free_tau
-    beats: {strtm-plus: [strtm, lperm, htmm]}
+    beats: {strtm-plus: [strtm, lperm, htmm, ridge]}

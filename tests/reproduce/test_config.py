@@ -1,14 +1,8 @@
 import pytest
 
 from topicweft.errors import SettingsError
-from topicweft.reproduce.config import (
-    VARIANTS,
-    check_model_settings,
-    parse_config,
-    study_logs,
-    sweep_settings,
-    variant_settings,
-)
+from topicweft.reproduce.config import check_model_settings, parse_config
+from topicweft.reproduce.phrasectm.settings import VARIANTS, study_logs, sweep_settings, variant_settings
 
 
 def section(**settings):

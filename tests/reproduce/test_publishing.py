@@ -1,11 +1,13 @@
 from pathlib import Path
 
+import numpy as np
 import pytest
+from PIL import Image
 
 from tests.reproduce.finished_run import finished_run, paper_settings
 from topicweft.errors import InputError, TopicweftError
 from topicweft.files import read_json, write_text
-from topicweft.reproduce.publishing import compare_with_published, publish
+from topicweft.reproduce.publishing import compare_with_published, publish, shrink
 
 
 def contents(folder):
@@ -91,3 +93,16 @@ def test_a_missing_or_damaged_copy_is_named(published, tmp_path):
         compare_with_published(tmp_path / "first", published)
     (published / "run.json").unlink()
     assert "no published copy" in compare_with_published(tmp_path / "first", published)[0]
+
+
+def test_a_large_picture_is_brought_under_a_megabyte_and_a_small_one_is_left_alone(tmp_path):
+    noise = np.random.default_rng(0).integers(256, size=(900, 900, 3), dtype=np.uint8)
+    large, small = tmp_path / "large.png", tmp_path / "small.png"
+    Image.fromarray(noise).save(large)
+    Image.fromarray(noise[:99, :99]).save(small)
+    before = small.read_bytes(), large.stat().st_size
+    shrink(large)
+    shrink(small)
+    assert large.stat().st_size <= 1_000_000 < before[1]
+    assert Image.open(large).size == (900, 900)
+    assert small.read_bytes() == before[0]

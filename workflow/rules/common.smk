@@ -19,8 +19,9 @@ if (ROOT / "src").is_dir():
 
 from topicweft.errors import TopicweftError
 from topicweft.phrases.autophrase_folder import program_identity
-from topicweft.reproduce.config import OTHER_BASELINES, VARIANTS, check_run, departures_from_paper_run, parse_config
-from topicweft.reproduce.config import study_logs, sweep_settings, variant_settings
+from topicweft.reproduce.config import check_run, departures_from_paper_run, parse_config
+from topicweft.reproduce.phrasectm.settings import OTHER_BASELINES, VARIANTS
+from topicweft.reproduce.phrasectm.settings import half_settings, study_logs, sweep_settings, variant_settings
 from topicweft.reproduce.datasets.fetch import dataset_fingerprint, dataset_names
 from topicweft.reproduce.datasets.plan import (
     corpus_facts,
@@ -58,6 +59,7 @@ HOLDS_OUT = SETTINGS.data.reference == "held-out"
 STRTM_LABELLED = {name: facts for name, facts in STRTM_CORPORA.items() if facts.sentence_labels}
 ANNOTATORS = [*SUPERVISION, TRIVIAL]
 PHRASE_MODELS = [*VARIANTS, *OTHER_BASELINES]
+HALVED = PHRASECTM.corpora if PHRASECTM.half.seeds else []
 ORDERERS = [RIDGE, *ORDERING_METHODS]
 TUNED_METHODS = [method for method in SUPERVISION if STRTM.grid_of(method)]
 JUDGED = {paper: facts for paper, facts in (("strtm", STRTM_CORPORA), ("phrasectm", PHRASE_FACTS)) if facts}
@@ -162,13 +164,27 @@ def is_within_reference(corpus):
     return not HOLDS_OUT and WIKIPEDIA in corpus_recipe(corpus, "phrases", SETTINGS.data).datasets
 
 
-def phrase_fit_step(wildcards):
-    """The graph's fit has no `model` or `seed` wildcard."""
-    model, seed = wildcards.get("model", "phrasectm"), int(wildcards.get("seed", PHRASECTM.seeds[0]))
-    return step(
-        "phrasectm.fitting.fit",
-        settings=variant_settings(PHRASECTM, model, wildcards.corpus, seed),
-        method=VARIANTS[model].method,
-        as_printed=VARIANTS[model].as_printed,
-        about={"corpus": wildcards.corpus, "model": model, "seed": seed},
-    )(wildcards)
+def tng_priors(wildcards):
+    return [f"results/<run>/phrasectm/{wildcards.corpus}/tng_priors.json"] if wildcards.get("model") == "tng" else []
+
+
+def phrase_fit_step(settings_of):
+    def describe(wildcards):
+        """The graph's fit has no `model` or `seed` wildcard."""
+        model, seed = wildcards.get("model", "phrasectm"), int(wildcards.get("seed", PHRASECTM.seeds[0]))
+        return step(
+            "phrasectm.fitting.fit",
+            settings=settings_of(PHRASECTM, model, wildcards.corpus, seed),
+            method=VARIANTS[model].method,
+            as_printed=VARIANTS[model].as_printed,
+            about={"corpus": wildcards.corpus, "model": model, "seed": seed},
+        )(wildcards)
+
+    return describe
+
+
+BASELINE_STEP = step(
+    "phrasectm.baselines.fit_baseline",
+    n_topics=lambda wildcards: PHRASECTM.topics_of(wildcards.corpus),
+    about=lambda wildcards: {**wildcards, "seed": int(wildcards.seed)},
+)

@@ -52,9 +52,42 @@ use rule job from base as tabulate_phrase_corpora with:
         step=step("phrasectm.tables.tabulate_corpora", facts=PHRASE_FACTS),
 
 
+use rule job from base as tune_tng with:
+    input:
+        encoded="results/<run>/phrases/{corpus}.npz",
+        groups="results/<run>/phrasectm/{corpus}/groups.json",
+    output:
+        tuned="results/<run>/phrasectm/{corpus}/tng_priors.json",
+    log:
+        "results/<run>/logs/tune_tng/{corpus}.log",
+    resources:
+        mem_mb=1500,
+    params:
+        step=step(
+            "phrasectm.tng_priors.tune_tng",
+            settings=lambda wildcards: variant_settings(PHRASECTM, "tng", wildcards.corpus, PHRASECTM.seeds[0]),
+            min_support=SETTINGS.phrases.text.min_support,
+            grid=PHRASECTM.tng_grid,
+            words=PHRASECTM.tng.words,
+            most_fits=SETTINGS.tuning_fits,
+        ),
+
+
+use rule job from base as tabulate_tng_priors with:
+    input:
+        tuned=expand("results/<run>/phrasectm/{corpus}/tng_priors.json", corpus=PHRASECTM.corpora),
+    output:
+        table=table_files("results/<run>/tables/phrasectm_tng_priors"),
+    log:
+        "results/<run>/logs/tabulate_tng_priors.log",
+    params:
+        step=step("phrasectm.tables.tabulate_tng_priors"),
+
+
 use rule job from base as fit_phrase_model with:
     input:
         encoded="results/<run>/phrases/{corpus}.npz",
+        tuned=tng_priors,
     output:
         summary="results/<run>/phrasectm/{corpus}/{model}/seed{seed}.json",
     log:
@@ -62,7 +95,7 @@ use rule job from base as fit_phrase_model with:
     resources:
         mem_mb=2000,
     params:
-        step=phrase_fit_step,
+        step=phrase_fit_step(variant_settings),
 
 
 use rule job from base as fit_phrase_baseline with:
@@ -77,17 +110,14 @@ use rule job from base as fit_phrase_baseline with:
     resources:
         mem_mb=2000,
     params:
-        step=step(
-            "phrasectm.baselines.fit_baseline",
-            n_topics=lambda wildcards: PHRASECTM.topics_of(wildcards.corpus),
-            about=lambda wildcards: {**wildcards, "seed": int(wildcards.seed)},
-        ),
+        step=BASELINE_STEP,
 
 
 # Our PhraseCTM at the first seed also runs stage two, and is kept as a model file.
 use rule job from base as fit_phrasectm with:
     input:
         encoded="results/<run>/phrases/{corpus}.npz",
+        tuned=tng_priors,
     output:
         summary=f"results/<run>/phrasectm/{{corpus}}/phrasectm/seed{PHRASECTM.seeds[0]}.json",
         model_file="results/<run>/phrasectm/{corpus}/phrasectm.model",
@@ -96,7 +126,7 @@ use rule job from base as fit_phrasectm with:
     resources:
         mem_mb=2000,
     params:
-        step=phrase_fit_step,
+        step=phrase_fit_step(variant_settings),
 
 
 use rule job from base as tabulate_top_phrases with:
@@ -142,9 +172,66 @@ use rule job from base as score_phrase_models with:
         step=step("phrasectm.scoring.score_fits", corpora=PHRASECTM.corpora),
 
 
+# The second reference: fit half of the corpus, and score in the other half.
+
+
+ruleorder: fit_baseline_to_half > fit_phrase_model_to_half
+
+
+use rule job from base as fit_phrase_model_to_half with:
+    input:
+        encoded="results/<run>/phrases/{corpus}.npz",
+        groups="results/<run>/phrasectm/{corpus}/groups.json",
+        tuned=tng_priors,
+    output:
+        summary="results/<run>/phrasectm/{corpus}/half/{model}/seed{seed}.json",
+    log:
+        "results/<run>/logs/fit_phrase_model_to_half/{corpus}/{model}/seed{seed}.log",
+    resources:
+        mem_mb=2000,
+    params:
+        step=phrase_fit_step(half_settings),
+
+
+use rule job from base as fit_baseline_to_half with:
+    input:
+        encoded="results/<run>/phrases/{corpus}.npz",
+        groups="results/<run>/phrasectm/{corpus}/groups.json",
+    output:
+        summary="results/<run>/phrasectm/{corpus}/half/{model}/seed{seed}.json",
+    log:
+        "results/<run>/logs/fit_baseline_to_half/{corpus}/{model}/seed{seed}.log",
+    wildcard_constraints:
+        model="|".join(OTHER_BASELINES),
+    resources:
+        mem_mb=2000,
+    params:
+        step=BASELINE_STEP,
+
+
+use rule job from base as score_in_other_half with:
+    input:
+        summaries=expand(
+            "results/<run>/phrasectm/{corpus}/half/{model}/seed{seed}.json",
+            model=PHRASECTM.half_models,
+            seed=PHRASECTM.half.seeds,
+            allow_missing=True,
+        ),
+        corpus="results/<run>/corpora/phrases/{corpus}.jsonl",
+        groups="results/<run>/phrasectm/{corpus}/groups.json",
+    output:
+        scores="results/<run>/phrasectm/{corpus}/half/npmi.json",
+        topic_scores="results/<run>/phrasectm/{corpus}/half/npmi_by_topic.csv",
+    log:
+        "results/<run>/logs/score_in_other_half/{corpus}.log",
+    params:
+        step=step("phrasectm.scoring.score_halves"),
+
+
 use rule job from base as tabulate_npmi with:
     input:
         scores="results/<run>/phrasectm/npmi.json",
+        halves=expand("results/<run>/phrasectm/{corpus}/half/npmi.json", corpus=HALVED),
         paper=f"{ROOT}/config/papers/phrasectm.yaml",
     output:
         table=table_files("results/<run>/tables/phrasectm_figure3_npmi"),
@@ -325,6 +412,7 @@ rule phrasectm_figure3:
     input:
         table_files("results/<run>/tables/phrasectm_figure3_npmi"),
         figure_files("results/<run>/figures/phrasectm_figure3_npmi"),
+        table_files("results/<run>/tables/phrasectm_tng_priors") if PHRASECTM.tng_grid else [],
 
 
 rule phrasectm_figure4:

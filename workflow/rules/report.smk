@@ -14,9 +14,7 @@ use rule job from base as judge_claims with:
         annotated=expand(
             "results/<run>/strtm/{corpus}/annotation/{model}.jsonl", corpus=STRTM_LABELLED, model=ANNOTATORS
         ),
-        ordered=expand(
-            "results/<run>/strtm/{corpus}/ordering/{model}.jsonl", corpus=STRTM_CORPORA, model=ORDERING_METHODS
-        ),
+        ordered=expand("results/<run>/strtm/{corpus}/ordering/{model}.jsonl", corpus=STRTM_CORPORA, model=ORDERERS),
         phrase_scores=branch(
             "phrasectm" in JUDGED,
             then=[
@@ -27,6 +25,7 @@ use rule job from base as judge_claims with:
             ],
         ),
         halves=expand("results/<run>/phrasectm/{corpus}/halves.json", corpus=PHRASECTM.corpora),
+        own_halves=expand("results/<run>/phrasectm/{corpus}/half/npmi_by_topic.csv", corpus=HALVED),
         study_logs=STUDY_LOGS,
     output:
         claims=table_files("results/<run>/tables/claims"),
@@ -101,6 +100,7 @@ use rule job from base as record_run with:
         mined=expand("results/<run>/phrases/{corpus}.tsv", corpus=PHRASECTM.corpora),
         results=[
             *rules.claims.input,
+            *rules.planted_claims.input,
             *rules.strtm.input,
             *rules.phrasectm.input,
             *rules.effects.input,

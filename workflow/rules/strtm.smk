@@ -27,6 +27,7 @@ use rule job from base as tune_structure_model with:
             method=wildcard("model"),
             fixed=strtm_fixed,
             grid=lambda wildcards: STRTM.grid_of(wildcards.model),
+            most_fits=SETTINGS.tuning_fits,
             seed=STRTM.seeds[0],
         ),
 

@@ -24,6 +24,8 @@ _CLAIMS, _STRTM, _PHRASECTM, _EXTRA = (
 EXHIBITS = (
     Exhibit(_CLAIMS, "The papers' claims at a glance", "claims_summary_*", "claims_summary"),
     Exhibit(_CLAIMS, "Our improvements at a glance", "improvements_summary_*", "improvements_summary"),
+    Exhibit(_CLAIMS, "Why claims fail: planted text", "planted_claims_*", "planted_claims"),
+    Exhibit(_CLAIMS, "The scores on planted text", "planted_scores_*", "planted_scores", folded=True),
     Exhibit(_CLAIMS, "The papers' claims in full", "claims", "claims"),
     Exhibit(_CLAIMS, "Our improvements in full", "improvements", "improvements", folded=True),
     Exhibit(_CLAIMS, "Every comparison", "claims_comparisons", "claims_comparisons", folded=True),
@@ -48,6 +50,7 @@ EXHIBITS = (
     Exhibit(_EXTRA, "PhraseCTM+: coherence at a glance", "phrasectm_plus_summary", "phrasectm_plus_summary"),
     Exhibit(_EXTRA, "PhraseCTM+: names and ablations", "phrasectm_plus_held_out", "phrasectm_plus_held_out"),
     Exhibit(_EXTRA, "PhraseCTM+: edges and planted topics", "phrasectm_plus_*", "phrasectm_plus_planted"),
+    Exhibit(_EXTRA, "PhraseCTM: TNG's priors", "phrasectm_tng_priors", "phrasectm_tng_priors", folded=True),
     Exhibit(_EXTRA, "PhraseCTM: the links", "phrasectm_link_sweep", "phrasectm_links"),
     Exhibit(_EXTRA, "PhraseCTM: stage two", "phrasectm_stage_two_*", "phrasectm_stage_two"),
     Exhibit(_EXTRA, "Effects of metadata: planted", "effects_planted", "effects_planted"),

@@ -25,8 +25,11 @@ _MODEL_OF_TITLE |= {title: name for name, title in TITLES.items()}
 
 _REFERENCES = {"wikipedia": "Wikipedia", "held-out": "held-out documents"}
 _MARKS = {
-    "npmi_by_probability": ("D", "\u25c7 The same fits with their phrases in the paper's order, by probability."),
-    "npmi_unfitted": ("o", "\u25cb The reference without the fitted pages."),
+    "npmi_by_probability": (
+        "D",
+        "\u25c7 The paper's protocol: phrases by probability, any fitted pages left in, no padding.",
+    ),
+    "own_half": ("o", "\u25cb Fitted to half of the corpus, and scored in its other half."),
 }
 _PANELS_IN_A_ROW = 3
 
@@ -67,18 +70,19 @@ def _draw_tau_panel(axes: Any, row: Any, bars: pd.DataFrame) -> None:
     spread = "" if pd.isna(row.tau_sd) else f" ± {row.tau_sd:.2f}"
     printed = "" if pd.isna(row.paper_tau) else f" (paper {row.paper_tau:.2f})"
     printed_share = "" if pd.isna(row.paper_perfect) else f" (paper {row.paper_perfect:.0%})"
-    lines = row.model, f"mean {row.tau:z.2f}{spread}{printed}", f"{row.perfect:.0%} perfect{printed_share}"
+    heading = f"{row.model}: {row.free_tau:z.2f} by free search"
+    lines = heading, f"mean {row.tau:z.2f}{spread}{printed}", f"{row.perfect:.0%} perfect{printed_share}"
     axes.set_title("\n".join(lines), fontsize=8.5)
-    axes.set(xlabel="Kendall's tau", xticks=[-1, -0.5, 0, 0.5, 1])
+    axes.set(xlabel="tau, by the paper's protocol", xticks=[-1, -0.5, 0, 0.5, 1])
 
 
 def draw_npmi(table: Path, figure: list[Path], facts: Corpora, reference: str) -> None:
     scores = read_table(table)
     titles = [title for title in TITLES.values() if title in set(scores["model"])]
     n_columns, n_rows = min(len(facts), _PANELS_IN_A_ROW), ceil(len(facts) / _PANELS_IN_A_ROW)
-    drawn = scores.filter(["npmi", *_MARKS])
-    low, high = min(0, 1.1 * drawn.min().min()), max(0.01, drawn.max().max() + scores["npmi_sd"].fillna(0).max())
-    with figure_to(figure, (max(6.5, 1.8 + 3 * n_columns), 1.2 + 2.7 * n_rows)) as canvas:
+    drawn = scores.filter(["headline", *_MARKS])
+    low, high = min(0, 1.1 * drawn.min().min()), max(0.01, drawn.max().max() + scores["headline_sd"].fillna(0).max())
+    with figure_to(figure, (max(6.5, 1.8 + 3 * n_columns), 1.4 + 3 * n_rows)) as canvas:
         panels = canvas.subplots(n_rows, n_columns, sharey=True, squeeze=False).ravel()
         for axes, (name, about) in zip(panels, facts.items(), strict=False):
             rows = scores[scores["corpus"] == name]
@@ -97,9 +101,8 @@ def _npmi_footnote(scores: pd.DataFrame) -> str:
     seeds = scores["seeds"].max()
     note = "One seed." if seeds == 1 else f"Means of {seeds} seeds, with one standard deviation."
     note += " Hatched bars are not comparable."
+    note += "\nBars: the reference holds no fitted page, and a pair that a short topic lacks scores 0."
     note += "".join(f"\n{meaning}" for column, (_, meaning) in _MARKS.items() if column in scores)
-    if scores["short_topics"].any():
-        note += f"\n* Some topics have under {TOP_TERMS} phrases. The pale part is lost if their missing pairs score 0."
     return note
 
 
@@ -108,13 +111,12 @@ def _draw_npmi_panel(axes: Axes, rows: pd.DataFrame, titles: list[str]) -> None:
         place, colour = titles.index(row["model"]), model_colour(_MODEL_OF_TITLE[row["model"]])
         hatched = {"color": "white", "edgecolor": colour, "hatch": "///"}
         look: dict[str, Any] = {"color": colour} if row["comparable"] else hatched
-        spread = None if pd.isna(row["npmi_sd"]) else row["npmi_sd"]
-        axes.barh(place, row["npmi"], height=0.7, xerr=spread, color=colour, alpha=0.3)
-        axes.barh(place, row["npmi_padded"], height=0.7, **look)
+        spread = None if pd.isna(row["headline_sd"]) else row["headline_sd"]
+        axes.barh(place, row["headline"], height=0.7, xerr=spread, **look)
         marks = {column: row[column] for column in _MARKS if pd.notna(row.get(column))}
         for column, value in marks.items():
             axes.plot(value, place, _MARKS[column][0], color="black", markerfacecolor="white", markersize=4.5)
-        label = f"{row['npmi']:.3f}{'*' * (row['short_topics'] > 0)}"
+        label = f"{row['headline']:.3f}"
         axes.text(0.86, place, label, transform=axes.get_yaxis_transform(), va="center", fontsize=8)
     axes.set_xlabel("NPMI")
 

@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import Any
 
 import pandas as pd
+from PIL import Image
 
 from topicweft.errors import InputError, TopicweftError
 from topicweft.files import read_json, write_json, write_text
@@ -31,8 +32,9 @@ _MOST_LINES = 5
 ABSOLUTE, RELATIVE, DEVIATIONS = 0.02, 0.05, 3  # the tolerances that docs/claims.md states
 
 # These swing with the last digit of a fit, and the verdicts sum up what they say.
-_UNSTABLE = re.compile(r"(.*_)?(p|sd)|converged|at_edge_of_grid")
-_CLAIM = ["paper", "id", "corpus"]
+_UNSTABLE = re.compile(r"(.*_)?(p|sd)|converged|at_edge_of_grid|fits")
+_CLAIM, _VERDICT_COLUMNS = ["paper", "id", "corpus"], ["verdict", "on_equal_terms"]
+_LARGEST_PICTURE = 1_000_000  # bytes
 
 
 def publish(finished: list[Path], settings: RunSettings, target: Path) -> None:
@@ -57,6 +59,8 @@ def publish(finished: list[Path], settings: RunSettings, target: Path) -> None:
                 folder.mkdir(parents=True)
             for result in copied:
                 shutil.copyfile(run / result, new / result)
+            for picture in new.glob("figures/*.png"):
+                shrink(picture)
             write_json(new / "run.json", _without_folders({**record, "results": copied}))
             write_text(new / "README.md", _index(new, copied))
             _refuse_local_paths(new)
@@ -64,6 +68,16 @@ def publish(finished: list[Path], settings: RunSettings, target: Path) -> None:
     except OSError as error:
         raise TopicweftError(f"cannot write {target}: {error.strerror or error}") from error
     print(f"Published {len(copied)} files of tables and figures in {target}", file=sys.stderr)
+
+
+def shrink(picture: Path) -> None:
+    """Bring a PNG under the limit, first by a palette and only then by its size, which would blur its text."""
+    with Image.open(picture) as opened:
+        image, side = opened.convert("RGB"), 1.0
+    while picture.stat().st_size > _LARGEST_PICTURE:
+        scaled = image.resize((round(side * image.width), round(side * image.height)), Image.Resampling.LANCZOS)
+        scaled.quantize(64, Image.Quantize.FASTOCTREE, dither=Image.Dither.NONE).save(picture, optimize=True)
+        side *= 0.85
 
 
 def _without_folders(value: Any) -> Any:
@@ -106,8 +120,8 @@ def _index(folder: Path, results: list[str]) -> str:
     ]
     links: dict[str, list[str]] = {}
     for exhibit, paths in in_reading_order(results):
-        if exhibit.caption == "claims_summary":
-            lines += [(folder / path).read_text(encoding="utf-8").strip() for path in paths]
+        if exhibit.caption in ("claims_summary", "planted_claims"):
+            lines += [(folder / path).read_text(encoding="utf-8").strip() for path in paths if path.suffix == ".md"]
         listed = ", ".join(f"[{path.name}]({path})" for path in paths)
         links.setdefault(exhibit.part, []).append(f"- {exhibit.heading}: {listed}")
     lines += [f"## {part}\n\n" + "\n".join(items) for part, items in links.items()]
@@ -198,7 +212,10 @@ def differences(old: pd.DataFrame, new: pd.DataFrame) -> list[str]:
 
 
 def changed_verdicts(old: pd.DataFrame, new: pd.DataFrame) -> list[str]:
-    before, after = (_keyed(table, _CLAIM)["verdict"].to_dict() for table in (old, new))
+    before, after = (
+        {claim: " / ".join(row.dropna()) for claim, row in _keyed(table, _CLAIM).filter(_VERDICT_COLUMNS).iterrows()}
+        for table in (old, new)
+    )
     return [
         f'{claim}: "{before.get(claim, "absent")}" is now "{after.get(claim, "absent")}"'
         for claim in before | after

@@ -1,7 +1,7 @@
 """Describe a job to Snakemake, so that it reruns when its settings or its source change and not otherwise."""
 
 import json
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from typing import Any
 
 from pydantic_core import to_jsonable_python
@@ -10,18 +10,17 @@ from topicweft.methods import METHODS
 from topicweft.sources import source_hash
 
 
-def step(function: str, **settings: Any) -> Callable[[Any], str]:
+def step(function: str, methods: Iterable[str] = (), **settings: Any) -> Callable[[Any], str]:
     """A rule's `step` param. `function` is "module.name" in this package; a setting may be a function of wildcards.
 
     The result is one string, because Snakemake compares params as sorted values without their names. A setting
-    called `method` adds that model's source to the hash.
+    called `method` adds that model's source to the hash, and `methods` names any others that the job fits.
     """
 
     def describe(wildcards: Any) -> str:
         values = {name: value(wildcards) if callable(value) else value for name, value in settings.items()}
         modules = [f"reproduce.{function.rsplit('.', 1)[0]}"]
-        if values.get("method") in METHODS:
-            modules.append(METHODS[values["method"]].module)
+        modules += [METHODS[name].module for name in (values.get("method", ""), *methods) if name in METHODS]
         return json.dumps(
             {"function": function, "settings": to_jsonable_python(values), "source": source_hash(*modules)}
         )

@@ -1,14 +1,14 @@
 """Read and write the tables of a run. Users' text stays text in CSV, Markdown and LaTeX."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import Any
 
 import pandas as pd
 import yaml
 
-from topicweft.files import write_text
+from topicweft.files import read_json, write_text
 from topicweft.io.spreadsheets import to_csv
 
 _MARKDOWN_SPECIAL = re.compile(r"([\\`*_\[\]<>|$&~])")
@@ -43,6 +43,24 @@ def out_of(flags: pd.Series) -> str:
     """Such as "2 of 3", and empty where nothing is known."""
     known = flags.dropna()
     return f"{int(known.sum())} of {len(known)}" if len(known) else ""
+
+
+def tuning_rows(tuned: Path, corpus: str, model: str) -> Iterator[dict[str, Any]]:
+    """A row for each setting of a saved search."""
+    search = read_json(tuned)
+    chosen = next(trial for trial in search["trials"] if search["best"].items() >= trial["settings"].items())
+    for setting, values in search["grid"].items():
+        yield {
+            "corpus": corpus,
+            "model": model,
+            "setting": setting,
+            "chosen": search["best"][setting],
+            "at_edge_of_grid": search["best"][setting] in (values[0], values[-1]),
+            "held_out_score": chosen["score"],
+            "fits": len(search["trials"]),
+            "budget": search["most_fits"],
+            "converged": out_of(pd.DataFrame(search["trials"])["converged"]),
+        }
 
 
 def to_markdown(table: pd.DataFrame, caption: str = "", notes: Iterable[str] = ()) -> str:

@@ -1,3 +1,4 @@
+from dataclasses import replace
 from itertools import permutations, product
 
 import numpy as np
@@ -114,3 +115,19 @@ def test_labels_name_the_topics_and_limit_the_first_sentence():
     assert accuracy(model, corpus, range(4)) > 0.97
     mislabelled = Corpus([Document("a", ("ant1 ant2 ant3.",) * 2, labels=("dog",))])
     assert model.annotate(mislabelled)["topic"].tolist() == ["dog", "ant"]
+
+
+@pytest.mark.parametrize("restrict", [False, True])
+def test_labels_hold_the_first_sentence_or_on_request_every_one(restrict):
+    labelled = Corpus(replace(one, labels=(("a", "b"), ("b", "c"))[n % 2]) for n, one in enumerate(CORPUS))
+    model = StrTM(restrict_to_labels=restrict, max_iter=5).fit(labelled)
+    assert np.diff(model.history_).min() > 0
+    for document in labelled[:4]:
+        allowed, joint = (
+            [model.labels_.index(label) for label in document.labels],
+            joint_probabilities(model, document.sentences),
+        )
+        joint = {path: p for path, p in joint.items() if set(path if restrict else path[:1]) <= set(allowed)}
+        assert tuple(model.predict(Corpus([document]))[0]) == max(joint, key=joint.get)
+        expected = np.log(sum(joint.values())) / 10 / len(document.sentences)
+        assert model.score(Corpus([document])) == pytest.approx(expected)

@@ -1,6 +1,7 @@
 """The real lists of claims, judged on planted scores."""
 
 import json
+from itertools import product
 
 import numpy as np
 import pandas as pd
@@ -11,7 +12,7 @@ from topicweft.files import write_json, write_text
 from topicweft.reproduce.claims.tables import judge_claims, read_claims
 from topicweft.reproduce.claims.verdicts import FAILS, HOLDS, INCONCLUSIVE, NOT_TESTABLE
 from topicweft.reproduce.datasets.plan import CorpusFacts
-from topicweft.reproduce.strtm import EXAMPLES, ORDERING_METHODS, SUPERVISION
+from topicweft.reproduce.strtm import EXAMPLES, ORDERING_METHODS, SUPERVISION, THROUGHOUT
 from topicweft.sources import project_root
 
 PAPERS = project_root() / "config/papers"
@@ -19,8 +20,10 @@ ADS = CorpusFacts("Ads", "Ads", stand_in=False, sentence_labels=True)
 REVIEW = CorpusFacts("Review", "Review", stand_in=False, sentence_labels=True)
 MATHS = CorpusFacts("Maths", "Mathematics", stand_in=True)
 
-STRUCTURE = {"plsa": 0.3, "lperm": 0.3, "htmm": 0.3, "nb-em": 0.3, "position alone": 0.3, "strtm": 0.7}
+RIVALS = "plsa", "lperm", "htmm", "nb-em", "position alone", "majority label", "ridge"
+STRUCTURE = {**dict.fromkeys(RIVALS, 0.3), "strtm": 0.7}
 PHRASES = {"lda": 0.1, "ctm": 0.1, "tng": 0.2, "phraselda": 0.3, "phrasectm-minus": 0.3, "phrasectm-printed": 0.4}
+PHRASES |= {"nmf": 0.1, "clusters": 0.1, "phrasectm-plus": 0.6}
 
 
 def write_lines(path, rows):
@@ -28,30 +31,26 @@ def write_lines(path, rows):
     return path
 
 
-def plant_structure(folder, skill, drops=("strtm",), seeds=(0, 1)):
+def plant_structure(folder, skill, drops=("strtm",), seeds=(0, 1), throughout=None):
     """Every score of a model is its skill, give or take a little in each document."""
     rng = np.random.default_rng(0)
     fits, annotated, ordered = [], [], []
-    for seed in seeds:
-        for model, level in skill.items():
-            kinds = SUPERVISION.get(model, (EXAMPLES,))
-            for saw in kinds:
-                about = {"task": "whole", "model": model, "saw": saw, "seed": seed}
-                fits.append(
-                    {**about, "kl": (1 - rng.normal(level, 0.01, 5)).tolist(), "recall": level, "precision": level}
+    for seed, (model, usual) in product(seeds, skill.items()):
+        for saw in SUPERVISION.get(model, (EXAMPLES,)):
+            level = throughout if throughout and saw == THROUGHOUT else usual
+            about = {"task": "whole", "model": model, "saw": saw, "seed": seed}
+            fits.append({**about, "kl": (1 - rng.normal(level, 0.01, 5)).tolist(), "recall": level, "precision": level})
+            for task, n in product(("whole", "held-out"), range(20)):
+                annotated.append(
+                    {**about, "task": task, "document": n, "labelled": 99, "right": int(rng.binomial(99, level))}
                 )
-                annotated += [
-                    {**about, "document": n, "labelled": 99, "right": int(rng.binomial(99, level))} for n in range(20)
-                ]
             for n in range(40):
                 half, fall = ("top", 0) if n < 20 else ("bottom", 0.15 * (model in drops))
-                about = {"task": "fitness", "model": model, "saw": kinds[0], "seed": seed, "half": half}
-                annotated.append(
-                    {**about, "document": n, "labelled": 999, "right": int(rng.binomial(999, level - fall))}
-                )
-            for n in range(100 * (model in ORDERING_METHODS)):
-                tau = float(n < 100 * level)
-                ordered.append({"model": model, "seed": seed, "document": n, "tau": tau, "free_tau": tau})
+                counts = {"labelled": 999, "right": int(rng.binomial(999, level - fall))}
+                annotated.append({**about, "task": "fitness", "half": half, "document": n, **counts})
+        for n in range(100 * (model in (*ORDERING_METHODS, "ridge"))):
+            tau = float(n < 100 * usual)
+            ordered.append({"model": model, "seed": seed, "document": n, "tau": tau, "free_tau": tau})
     write_json(folder / "annotation/all.json", fits)
     return {
         "annotation_fits": [folder / "annotation/all.json"],
@@ -107,7 +106,7 @@ def plant_phrases(folder, skill, *, seeds=(0, 1, 2), printed_works=True, short=(
 
 def judged(folder, corpora, *planted):
     """Each table by its name."""
-    inputs = ("annotation_fits", "annotated", "ordered", "phrase_scores", "halves", "study_logs")
+    inputs = ("annotation_fits", "annotated", "ordered", "phrase_scores", "halves", "own_halves", "study_logs")
     summaries = [f"{kind}_summary_{paper}" for kind in ("claims", "improvements") for paper in corpora]
     judge_claims(
         listed=[PAPERS / f"{paper}_claims.yaml" for paper in corpora],
@@ -168,6 +167,27 @@ def test_every_strtm_claim_fails_where_the_baselines_win_whatever_our_model_does
     assert set(claims) == {FAILS, INCONCLUSIVE, NOT_TESTABLE}
     assert claims[INCONCLUSIVE] == {"ads-are-easier"}  # the two corpora score alike
     assert claims[NOT_TESTABLE] == untestable("strtm")
+
+
+def test_both_verdicts_are_shown_where_the_same_supervision_changes_one(tmp_path):
+    planted = plant_structure(tmp_path / "a", {**STRUCTURE, "strtm": 0.2, "strtm-plus": 0.9}, throughout=0.7)
+    tables = judged(tmp_path, {"strtm": {"a": ADS}}, planted)
+    claims, summary = of_corpus(tables["claims"], "a"), tables["claims_summary_strtm"].set_index("the claim")["a"]
+    for name in "best-accuracy", "lowest-kl", "best-on-regular", "best-on-new-documents":
+        assert claims.loc[name, ["verdict", "on_equal_terms"]].tolist() == [FAILS, HOLDS]
+    assert claims.loc[["orders-best", "leads-without-labels"], "on_equal_terms"].tolist() == ["", ""]
+    assert summary["strTM labels better than HTMM"] == "does not hold / holds"
+    assert summary["strTM's accuracy drops at low fitness"] == HOLDS
+
+
+def test_the_own_half_is_a_second_reference_and_is_never_mixed_with_the_first(tmp_path):
+    planted = plant_phrases(tmp_path / "whole", {**PHRASES, "phrasectm": 0.5})
+    half = plant_phrases(tmp_path / "half", {"tng": 0.5, "phraselda": 0.2})["phrase_scores"][2]
+    claims = of_corpus(
+        judged(tmp_path, {"phrasectm": {"maths": MATHS}}, planted, {"own_halves": [half]})["claims"], "maths"
+    )
+    assert claims.loc["phraselda-beats-tng", ["verdict", "on_equal_terms"]].tolist() == [HOLDS, FAILS]
+    assert claims.loc["beats-phraselda", ["verdict", "on_equal_terms"]].tolist() == [HOLDS, ""]
 
 
 def test_one_seed_is_judged_over_documents_and_says_so(tmp_path):

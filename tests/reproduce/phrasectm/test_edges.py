@@ -1,14 +1,13 @@
 import numpy as np
-import pytest
 from scipy.spatial.distance import squareform
 
 from topicweft.reproduce.phrasectm.stage_two import edge_recurrence, split_in_halves
 
 
-def test_an_edge_recurs_at_the_lower_threshold_in_either_direction():
-    first, second = squareform([0.5, 0.4, 0.1, 0.3, -0.9, 0]), squareform([0.16, 0.15, 0.6, 0.2, -0.9, 0])
+def test_an_edge_recurs_only_if_it_is_an_edge_of_the_other_half_too():
+    first, second = squareform([0.5, 0.4, 0.1, 0.3, -0.9, 0.9]), squareform([0.16, 0.15, 0.6, 0.2, -0.9, 0.31])
     found = edge_recurrence(first + np.eye(4), second + np.eye(4))
-    assert found == {"edges_first_half": 2, "edges_second_half": 1, "recurring": pytest.approx(1 / 3)}
+    assert found == {"edges_first_half": 3, "edges_second_half": 2, "recurring": 0.4, "nearly_recurring": 0.6}
 
 
 def test_no_edges_is_not_full_recurrence():

@@ -32,7 +32,7 @@ def test_figure_3_averages_seeds_and_says_what_cannot_be_compared(tmp_path, monk
 
     within, outside = [tmp_path / "argentina.jsonl"], [tmp_path / "outside.json"]
     scoring.score_fits(summaries, [reference] * 2, list(FACTS), within, outside, scores, by_topic)
-    tables.tabulate_npmi(scores, PAPER, [table, text], FACTS, "wikipedia")
+    tables.tabulate_npmi(scores, [], PAPER, [table, text], FACTS, "wikipedia")
     figures.draw_npmi(table, [tmp_path / "figure.png"], FACTS, "wikipedia")
 
     assert passes == [(reference,), (reference, {"a"})]
@@ -42,9 +42,10 @@ def test_figure_3_averages_seeds_and_says_what_cannot_be_compared(tmp_path, monk
     assert rows["npmi"].tolist() == [0.5, 1, 0.25, 0.5, 1]
     assert rows["npmi_by_probability"].tolist() == [0, 0, 0.25, 0, 0]
     assert rows["npmi_unfitted"].tolist() == ["", "", "", "0", "0"]
+    assert rows["headline"].tolist() == pytest.approx([0.5 / 45, 1 / 45, 0.25 / 45, 0, 0])
     assert rows["comparable"].tolist() == [True, False, False, True, False]
     assert rows["converged"].tolist() == ["1 of 2", "1 of 1", "", "1 of 2", "1 of 1"]
-    facts = "0.500 ± 0.707", "2 English Wikipedia", "built-in miner", "own corpora: argentina.", "rows by npmi padded"
+    facts = "0.500 ± 0.707", "2 English Wikipedia", "built-in miner", "own corpora: argentina.", "but not the headline"
     for fact in facts:
         assert fact in text.read_text(encoding="utf-8")
     assert (tmp_path / "figure.png").read_bytes().startswith(b"\x89PNG")

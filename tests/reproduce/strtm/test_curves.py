@@ -10,7 +10,6 @@ from tests.invented import PARTS, reviews
 from topicweft.corpus import Corpus, Document
 from topicweft.errors import InputError, SettingsError
 from topicweft.files import read_json
-from topicweft.reproduce.config import CurveSettings
 from topicweft.reproduce.datasets.plan import CorpusFacts
 from topicweft.reproduce.strtm.corpus import DEVELOPMENT, prepare_corpus
 from topicweft.reproduce.strtm.curves import CRF, MAJORITY, PLAIN, TFIDF, VECTORS, WITH_VECTORS, fits, vectors
@@ -18,6 +17,7 @@ from topicweft.reproduce.strtm.curves.baselines import Task, crf_marginals, fit_
 from topicweft.reproduce.strtm.curves.draws import Design, Sample, score, sentence_labels
 from topicweft.reproduce.strtm.curves.figure import draw_curves
 from topicweft.reproduce.strtm.curves.tables import tabulate_curves
+from topicweft.reproduce.strtm.settings import CurveSettings
 from topicweft.reproduce.tables import read_table
 from topicweft.text import vectors as encoders
 

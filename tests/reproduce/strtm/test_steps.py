@@ -11,12 +11,13 @@ from tests.invented import PARTS, reviews
 from topicweft.corpus import Corpus, Document
 from topicweft.errors import InputError, SettingsError
 from topicweft.files import read_json
+from topicweft.models.structure.htmm import HTMM
 from topicweft.reproduce.config import parse_config
 from topicweft.reproduce.datasets.plan import CorpusFacts
 from topicweft.reproduce.strtm import ablation
-from topicweft.reproduce.strtm.annotation import annotate, fitness_task, whole_corpus_task
-from topicweft.reproduce.strtm.corpus import DEVELOPMENT, prepare_corpus, read_prepared
-from topicweft.reproduce.strtm.fits import coordinate_search, tune
+from topicweft.reproduce.strtm.annotation import annotate, held_out_split, whole_corpus
+from topicweft.reproduce.strtm.corpus import DEVELOPMENT, ORDERING_TEST, prepare_corpus, read_prepared
+from topicweft.reproduce.strtm.fits import tune
 from topicweft.reproduce.strtm.ordering import order
 from topicweft.reproduce.strtm.tables import (
     read_documents,
@@ -27,6 +28,7 @@ from topicweft.reproduce.strtm.tables import (
     tabulate_reorderings,
     tabulate_transitions,
 )
+from topicweft.reproduce.tuning import search
 from topicweft.sources import project_root
 
 PAPER = project_root() / "config" / "papers" / "strtm.yaml"
@@ -69,15 +71,30 @@ def test_a_corpus_too_small_to_split_is_refused(tmp_path):
         prepare_corpus(tmp_path / "source.jsonl", tmp_path / "corpus.jsonl", tmp_path / "plan.json", None)
 
 
-def test_no_development_document_is_scored_and_no_copy_of_a_held_out_one_is_fitted(prepared):
+@pytest.mark.parametrize("n_fitness", [10, 60])
+def test_no_development_document_is_scored_and_no_copy_of_a_held_out_one_is_fitted(prepared, n_fitness):
     ready = read_prepared(*prepared)
-    development = set(ready.corpus.take(np.flatnonzero(ready.fifth == DEVELOPMENT)))
-    held_out = fitness_task(ready, 20)
-    assert set(whole_corpus_task(ready).test) == set(ready.corpus) - development
+    development, fifth = (
+        set(ready.corpus.take(np.flatnonzero(ready.fifth == n))) for n in (DEVELOPMENT, ORDERING_TEST)
+    )
+    split = held_out_split(ready, n_fitness)
+    held_out, fitness, withheld = split.tasks
+    assert set(whole_corpus(ready).tasks[0].test) == set(ready.corpus) - development
+    assert set(fitness.test) == set(withheld.test) <= set(held_out.test)
+    assert fifth <= set(held_out.test) and (fifth == set(held_out.test)) == (n_fitness == 10)
     assert not development & set(held_out.test)
-    assert not {d.text for d in held_out.test} & {d.text for d in held_out.train}
-    assert held_out.columns["half"] == ["top"] * 10 + ["bottom"] * 10
-    assert held_out.columns["fitness"] == sorted(held_out.columns["fitness"], reverse=True)
+    assert not {d.text for d in held_out.test} & {d.text for d in [*split.train, *split.alignment]}
+    assert fitness.columns["half"] == ["top"] * (n_fitness // 2) + ["bottom"] * (n_fitness // 2)
+    assert fitness.columns["fitness"] == sorted(fitness.columns["fitness"], reverse=True)
+
+
+def test_the_headline_is_scored_without_any_label(prepared, tmp_path, monkeypatch):
+    predict, seen = HTMM.predict, []
+    monkeypatch.setattr(HTMM, "predict", lambda model, corpus: seen.append(corpus) or predict(model, corpus))
+    annotate(*prepared, [], tmp_path / "f.json", tmp_path / "f.jsonl", "htmm", {}, [0], n_held_out=10, threads=1)
+    held_out = [d.id for d in held_out_split(read_prepared(*prepared), 10).tasks[0].test]
+    assert [bool(corpus.labels) for corpus in seen if [d.id for d in corpus] == held_out] == [False, False]
+    assert any(corpus.labels for corpus in seen)
 
 
 def test_table_3_agrees_with_the_documents_and_puts_the_papers_figures_on_the_papers_rows(annotated, tmp_path):
@@ -89,6 +106,9 @@ def test_table_3_agrees_with_the_documents_and_puts_the_papers_figures_on_the_pa
     sums = scored.groupby("seed")[["right", "labelled"]].sum()
     expected = (sums["right"] / sums["labelled"]).agg(["mean", "std"]).tolist()
     assert table.loc[("HTMM", "no labels; aligned"), ["accuracy", "accuracy_sd"]].tolist() == pytest.approx(expected)
+    new = read_documents(annotated[1], "held-out").query("model == 'htmm' and saw == 'document labels'")
+    headline = table.loc[("HTMM", "document labels"), "held_out_accuracy"]
+    assert headline == pytest.approx(new["right"].sum() / new["labelled"].sum())
     accuracy = table["accuracy"].groupby("model").max()
     assert accuracy["strTM"] > accuracy["position alone"] > accuracy["majority label"]
 
@@ -133,19 +153,22 @@ def test_an_ablation_is_measured_against_the_whole_model_where_it_can_matter(pre
     assert np.isnan(blind.tau)
 
 
-def test_the_climb_follows_a_ridge_to_the_top_and_fits_nothing_twice():
-    tried = []
+def test_the_climb_follows_a_ridge_to_the_top_and_keeps_to_its_budget():
+    tried, grid = [], {"a": list(range(9)), "b": list(range(9))}
 
-    def score(settings):
+    def fit(settings):
         tried.append(tuple(settings.values()))
-        return -((settings["a"] - 7) ** 2) - 0.7 * (settings["a"] + settings["b"] - 8) ** 2
+        return {"score": -((settings["a"] - 7) ** 2) - 0.7 * (settings["a"] + settings["b"] - 8) ** 2}
 
-    assert coordinate_search({"a": list(range(9)), "b": list(range(9))}, score) == {"a": 7, "b": 1}
+    assert search(grid, fit, 100)["best"] == {"a": 7, "b": 1}
     assert len(set(tried)) == len(tried) < 30
+    short = search(grid, fit, 4)
+    assert len(short["trials"]) == 4
+    assert short["best"] == max(short["trials"], key=lambda trial: trial["score"])["settings"]
 
 
 def test_tuning_turns_down_smoothing_that_drowns_the_words(prepared, tmp_path):
-    tune(*prepared, tmp_path / "tuned.json", "htmm", {}, {"smoothing": [0.1, 1e3, 1e5]}, seed=0, threads=1)
+    tune(*prepared, tmp_path / "tuned.json", "htmm", {}, {"smoothing": [0.1, 1e3, 1e5]}, 9, seed=0, threads=1)
     assert read_json(tmp_path / "tuned.json")["best"] == {"smoothing": 0.1}
 
 

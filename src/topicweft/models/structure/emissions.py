@@ -171,6 +171,8 @@ class BackgroundMixture(Emission):
 
     def expect(self, chain: Chain, chunk: Sentences, counted: None) -> tuple[Statistics, None]:  # type: ignore[override]
         """Alone and unconstrained, its sums are taken inside the chain's kernel, which spares two (S, K) tables."""
+        if chunk.constraints is not None:
+            return super().expect(chain, chunk, None)[0], None
         words, statistics = chain.infer_sums(self.log_mixture, chunk.data.word_waves)
         return statistics | {"words": words}, None
 

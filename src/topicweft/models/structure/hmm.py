@@ -37,6 +37,13 @@ def expect_and_compare(hmm: HMM, chunk: Sentences, counted: Any, stream: Stream)
     return statistics | {"moved": moved, "weighed": weighed}, posteriors
 
 
+def barred(log_emissions: np.ndarray, data: Encoded, constraints: np.ndarray | None) -> np.ndarray:
+    """With minus infinity for each topic that a sentence's document may not use."""
+    if constraints is None:
+        return log_emissions
+    return np.where(constraints[data.sentence_documents] == BARRED, -np.inf, log_emissions)
+
+
 @estimator
 class ChainModel(StructureModel):
     _takes_shards: ClassVar[bool] = True
@@ -93,8 +100,7 @@ class ChainModel(StructureModel):
 
     def _scorers(self, data: Encoded) -> Iterator[ChainScorer]:
         chain, log_emissions, constraints = self._evidence(data)
-        if constraints is not None:
-            log_emissions = np.where(constraints[data.sentence_documents] == BARRED, -np.inf, log_emissions)
+        log_emissions = barred(log_emissions, data, constraints)
         documents = zip(
             chain.starts(data.n_documents), pairwise(data.document_starts), self._order_terms(data), strict=True
         )

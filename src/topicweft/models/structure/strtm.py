@@ -7,12 +7,13 @@ import numpy as np
 from pydantic import Field, NonNegativeFloat, PositiveInt
 
 from topicweft.engine.loop import Source, Statistics, past_the_plateau
+from topicweft.kernels.chain.constrained import BARRED, FREE
 from topicweft.models.estimator import Amount, PseudoCount, estimator
 from topicweft.models.structure.base import Labelling
 from topicweft.models.structure.chain import SMALLEST_STEP, Chain, normalised
 from topicweft.models.structure.emissions import BackgroundMixture, Dirichlets, Sentences
 from topicweft.models.structure.encoding import Encoded
-from topicweft.models.structure.hmm import HMM, ChainModel, expect
+from topicweft.models.structure.hmm import HMM, ChainModel, barred, expect
 from topicweft.models.structure.restarts import RestartedModel
 
 _SMALLEST_WORD = 1e-100
@@ -35,6 +36,7 @@ class StrTM(ChainModel, RestartedModel):
     estimator: "vb" is the paper's variational Bayes (Eq. 7 and 8); "em" adds eta and gamma to the counts.
     label_prior: Above 0, the words of a label's documents stay in its topic's prior and do not only start it. They
         weigh this many times the words of an average topic.
+    restrict_to_labels: Hold every sentence to its document's labels, as the baselines do, and not only the first.
     tol: Stop when a pass changes the objective by less than this share.
     topic_words_: (K, V) each topic's word probabilities.
     background_: (V,) the background's.
@@ -47,6 +49,7 @@ class StrTM(ChainModel, RestartedModel):
     gamma: PseudoCount = 0.1
     estimator: Literal["vb", "em"] = "vb"
     label_prior: Amount = 0.0
+    restrict_to_labels: bool = False
     max_iter: PositiveInt = 500
     tol: NonNegativeFloat = 1e-5
 
@@ -97,11 +100,15 @@ class StrTM(ChainModel, RestartedModel):
         return BackgroundMixture.of_words(words, self.pi, self.n_threads)
 
     def _sentences(self, data: Encoded, observed: Any) -> Sentences:
-        return Sentences(data, observed, openings=self._allowed_topics(data) if self.labels_ else None)
+        allowed = self._allowed_topics(data) if self.labels_ else None
+        if allowed is None or not self.restrict_to_labels:
+            return Sentences(data, observed, openings=allowed)
+        return Sentences(data, observed, constraints=np.where(allowed, FREE, BARRED).astype(np.int8))
 
     def _label(self, data: Encoded) -> Labelling:
-        chain, log_emissions, _ = self._evidence(data)
-        return Labelling(chain.infer(log_emissions, data.outline)[0], chain.likeliest_path(log_emissions, data.outline))
+        chain, log_emissions, constraints = self._evidence(data)
+        posteriors, _ = chain.infer(log_emissions, data.outline, constraints)
+        return Labelling(posteriors, chain.likeliest_path(barred(log_emissions, data, constraints), data.outline))
 
     def topic_terms(self) -> tuple[list[str], np.ndarray]:
         return self.vocabulary_, self.topic_words_

@@ -1,6 +1,7 @@
 """Gather a run's saved scores, and the papers' printed ones, into the evidence that claims are judged by."""
 
 from collections import defaultdict
+from collections.abc import Container
 from dataclasses import dataclass, field
 from math import comb
 from pathlib import Path
@@ -12,11 +13,11 @@ import pandas as pd
 from topicweft.analysis.coherence import TOP_TERMS
 from topicweft.methods import METHODS
 from topicweft.reproduce.claims.verdicts import Scores, exactly, share_of
-from topicweft.reproduce.config import OTHER_BASELINES, VARIANTS
 from topicweft.reproduce.datasets.plan import Corpora, CorpusFacts
+from topicweft.reproduce.phrasectm.settings import OTHER_BASELINES, VARIANTS
 from topicweft.reproduce.phrasectm.study import labelling_times, read_logs
 from topicweft.reproduce.phrasectm.tables import read_rows
-from topicweft.reproduce.strtm import LABELS, NOTHING, SUPERVISION
+from topicweft.reproduce.strtm import EQUAL_SUPERVISION, EXAMPLES, LABELS, NOTHING, SUPERVISION, THROUGHOUT
 from topicweft.reproduce.strtm.tables import corpus_of, read_documents, read_fits
 from topicweft.reproduce.tables import read_paper, read_table
 
@@ -26,12 +27,13 @@ _UNLABELLED = "The corpus has no sentence labels."
 _STRUCTURE_TITLES = {
     **{name: method.title for name, method in METHODS.items()},
     "labels": "with document labels",
+    "throughout": "with them on every sentence",
     "aligned": "without labels",
     "top": "high fitness",
     "bottom": "low fitness",
     "reviews": "on reviews",
 }
-_CONDITIONS = {LABELS: "labels", NOTHING: "aligned"}
+_CONDITIONS = {LABELS: "labels", THROUGHOUT: "throughout", NOTHING: "aligned"}
 _FILM_REVIEWS = "imdb"
 
 _NO_EDGES = "Stage two found no edges."
@@ -41,7 +43,8 @@ _PHRASE_TITLES = {
     "phrasectm": "PhraseCTM with our defaults",
     "words": "the count of words",
     "phrases": "the count of phrases",
-    "cohesion": "by cohesion",
+    "cohesion": "in its own order",
+    "phrasectm-strong": "PhraseCTM, kappa 10",
     "variational": "stage two as printed",
     "monte-carlo": "Monte Carlo EM",
 }
@@ -53,16 +56,22 @@ class Measure(NamedTuple):
     lacking: str = "The run has no such score."  # why a corpus may be without it
     lower_is_better: bool = False
     synthetic: bool = False  # it is taken on PLANTED, and not on the run's corpora
+    needs_reference: bool = False
 
 
 @dataclass
 class Evidence:
-    """`ours` is keyed by measure and corpus, `theirs` by measure and the paper's corpus, and both then by row."""
+    """`ours` is keyed by measure and corpus, `theirs` by measure and the paper's corpus, and both then by row.
+
+    `equal` is keyed as `ours` is, and has the scores that take the place of those on equal terms.
+    """
 
     corpora: dict[str, CorpusFacts]
     measures: dict[str, Measure]
     titles: dict[str, str]  # of models, and of the conditions that follow a slash
+    equal_terms: str  # what they are, for this paper
     ours: dict[tuple[str, str], dict[str, Scores]] = field(default_factory=lambda: defaultdict(dict))
+    equal: dict[tuple[str, str], dict[str, Scores]] = field(default_factory=lambda: defaultdict(dict))
     theirs: dict[tuple[str, str | None], dict[str, float]] = field(default_factory=lambda: defaultdict(dict))
 
     def title(self, row: str | float) -> str:
@@ -75,6 +84,7 @@ class Evidence:
 _STRUCTURE_MEASURES = {
     "kl": Measure("KL", _UNLABELLED, lower_is_better=True),
     "accuracy": Measure("Accuracy", _UNLABELLED),
+    "held_out": Measure("Accuracy with no labels known", _UNLABELLED),
     "recall": Measure("Recall", _UNLABELLED),
     "precision": Measure("Precision", _UNLABELLED),
     "fitness": Measure("Held-out accuracy", _UNLABELLED),
@@ -84,10 +94,14 @@ _STRUCTURE_MEASURES = {
 }
 
 
+_SAME_SUPERVISION = "every model is held to a document's labels on every sentence"
+_OWN_HALF = "every model is scored in a held-out half of the corpus, and not in the reference"
+
+
 def strtm_evidence(
     corpora: Corpora, paper: Path, annotation_fits: list[Path], annotated: list[Path], ordered: list[Path]
 ) -> Evidence:
-    evidence = Evidence(corpora, _STRUCTURE_MEASURES, _STRUCTURE_TITLES)
+    evidence = Evidence(corpora, _STRUCTURE_MEASURES, _STRUCTURE_TITLES, _SAME_SUPERVISION)
     for path in annotation_fits:
         _add_fits(evidence, corpus_of(path), read_fits([path]).query("task == 'whole'"))
     for path in annotated:
@@ -99,25 +113,34 @@ def strtm_evidence(
     return evidence
 
 
-def _structure_row(model: str, saw: str) -> str:
-    return f"{model}/{_CONDITIONS[saw]}" if saw in SUPERVISION.get(model, ())[1:] else model
+def _add_labeller(
+    evidence: Evidence, key: tuple[str, str], model: str, saw: str, scores: Scores, half: str = ""
+) -> None:
+    """A bare model has the paper's supervision, and on equal terms the same as all the others."""
+    suffix = half and f"/{half}"
+    if saw != EXAMPLES:
+        evidence.ours[key][f"{model}/{_CONDITIONS[saw]}{suffix}"] = scores
+    if saw == SUPERVISION.get(model, [saw])[0]:
+        evidence.ours[key][model + suffix] = scores
+    elif saw == EQUAL_SUPERVISION[model]:
+        evidence.equal[key][model + suffix] = scores
 
 
 def _add_fits(evidence: Evidence, corpus: str, fits: pd.DataFrame) -> None:
     for (model, saw), runs in fits.sort_values("seed").groupby(["model", "saw"]):
-        row, kl = _structure_row(model, saw), np.array(runs["kl"].tolist())
-        evidence.ours["kl", corpus][row] = Scores(kl.mean(axis=1), kl.mean(axis=0), "labels", corpus)
+        kl = np.array(runs["kl"].tolist())
+        _add_labeller(evidence, ("kl", corpus), model, saw, Scores(kl.mean(axis=1), kl.mean(axis=0), "labels", corpus))
         for measure in ("recall", "precision"):
-            evidence.ours[measure, corpus][row] = Scores(runs[measure].to_numpy())
+            _add_labeller(evidence, (measure, corpus), model, saw, Scores(runs[measure].to_numpy()))
 
 
 def _add_accuracies(evidence: Evidence, corpus: str, documents: pd.DataFrame) -> None:
     for (task, model, saw), scored in documents.groupby(["task", "model", "saw"]):
-        if task == "whole":
-            evidence.ours["accuracy", corpus][_structure_row(model, saw)] = _accuracy(scored, corpus)
-        else:
+        if task == "fitness":
             for half, of_half in scored.groupby("half"):
-                evidence.ours["fitness", corpus][f"{model}/{half}"] = _accuracy(of_half, half)
+                _add_labeller(evidence, ("fitness", corpus), model, saw, _accuracy(of_half, half), half)
+        elif measure := {"whole": "accuracy", "held-out": "held_out"}.get(task):
+            _add_labeller(evidence, (measure, corpus), model, saw, _accuracy(scored, corpus))
 
 
 def _accuracy(scored: pd.DataFrame, pairing: str) -> Scores:
@@ -159,14 +182,18 @@ def _add_reviews(evidence: Evidence) -> None:
 
 _PHRASE_MEASURES = {
     "per_document": Measure("Per document"),
-    "npmi": Measure("NPMI"),
-    "npmi_unfitted": Measure("NPMI", "The run does not rank phrases by cohesion."),
+    "npmi": Measure("NPMI", needs_reference=True),
+    "npmi_unfitted": Measure("NPMI", "The run does not rank phrases by cohesion.", needs_reference=True),
     "edges": Measure("Edges"),
     "recurring": Measure("Share of edges that recur", _NO_EDGES),
     "found": Measure("Share of planted pairs found", "No correlation was planted.", synthetic=True),
     "true": Measure("Share of edges that were planted", _NO_EDGES, synthetic=True),
     "minutes": Measure("Minutes", "It needs human participants, and the run has no times.", lower_is_better=True),
 }
+
+
+def no_phrase_evidence(corpora: Corpora) -> Evidence:
+    return Evidence(corpora, _PHRASE_MEASURES, _PHRASE_TITLES, _OWN_HALF)
 
 
 def phrasectm_evidence(
@@ -177,13 +204,17 @@ def phrasectm_evidence(
     npmi_by_topic: Path,
     planted: Path,
     halves: list[Path],
+    own_halves: list[Path],
     study_logs: list[Path],
 ) -> Evidence:
-    evidence = Evidence(corpora, _PHRASE_MEASURES, _PHRASE_TITLES)
+    evidence = no_phrase_evidence(corpora)
     for row in read_table(statistics).query("source == 'ours'").to_dict("records"):
         counts = {kind: exactly(row[kind] / row["documents"]) for kind in ("words", "phrases")}
         evidence.ours["per_document", row["corpus"]] = counts
-    _add_npmi(evidence, read_rows([npmi]), read_table(npmi_by_topic))
+    ranked = set(read_rows([npmi]).query("ranking != 'probability'")["model"])
+    add_npmi(evidence.ours, read_table(npmi_by_topic), ranked)
+    for path in own_halves:
+        add_npmi(evidence.equal, read_table(path), ranked)
     _add_planted(evidence, read_rows([planted]))
     _add_edges(evidence, read_rows(halves))
     for (corpus, model), times in labelling_times(read_logs(study_logs)).dropna().groupby(["corpus", "model"]):
@@ -195,23 +226,23 @@ def phrasectm_evidence(
     return evidence
 
 
-def _add_npmi(evidence: Evidence, fits: pd.DataFrame, topics: pd.DataFrame) -> None:
-    """The pairs that a short topic lacks score 0, so that no model gains by having short topics."""
+def add_npmi(scores: dict[tuple[str, str], dict[str, Scores]], topics: pd.DataFrame, ranked: Container[str]) -> None:
+    """The pairs that a short topic lacks score 0, so that no model gains by having short topics.
+
+    The `ranked` models also get a row for their own order of phrases.
+    """
     topics["filled"] = topics["terms"].map(lambda terms: comb(terms, 2) / comb(TOP_TERMS, 2))
-    by_cohesion = set(fits.query("ranking == 'cohesion'")["model"])
     for (corpus, model), own in topics.groupby(["corpus", "model"]):
         unfitted = "_unfitted" if "npmi_unfitted" in own and own["npmi_unfitted"].notna().all() else ""
         columns = {("npmi", model): "npmi_by_probability", ("npmi_unfitted", model): f"npmi_by_probability{unfitted}"}
-        if model in by_cohesion:
+        if model in ranked:
             columns["npmi_unfitted", f"{model}/cohesion"] = f"npmi{unfitted}"
         for (measure, row), column in columns.items():
             padded = own[column] * own["filled"]
             by_seed, by_topic = (padded.groupby(own[name]).mean().to_numpy() for name in ("seed", "topic"))
             # Topics are no random sample, so their variance is used only where there are too few seeds.
             enough = len(by_seed) >= _ENOUGH_SEEDS
-            evidence.ours[measure, corpus][row] = (
-                Scores(by_seed) if enough else Scores(by_seed, by_topic, "topics", corpus)
-            )
+            scores[measure, corpus][row] = Scores(by_seed) if enough else Scores(by_seed, by_topic, "topics", corpus)
 
 
 def _add_planted(evidence: Evidence, fits: pd.DataFrame) -> None:

@@ -37,6 +37,7 @@ _STAND_IN_NOTE = "A verdict on a stand-in says whether the claim carries over, n
 
 Cells = dict[str, Any]
 
+_BESIDE = " / "
 _NO_CORPUS = CorpusFacts("", None, stand_in=False)
 _AGAINST_A_THRESHOLD = {HOLDS: "is above", FAILS: "is not above", INCONCLUSIVE: "may or may not be above"}
 
@@ -61,6 +62,7 @@ def judge_claims(
     ordered: list[Path],
     phrase_scores: list[Path],
     halves: list[Path],
+    own_halves: list[Path],
     study_logs: list[Path],
     claims: list[Path],
     improvements: list[Path],
@@ -76,7 +78,9 @@ def judge_claims(
             evidence = strtm_evidence(facts, figures, annotation_fits, annotated, ordered)
         else:
             statistics, npmi, npmi_by_topic, planted = phrase_scores
-            evidence = phrasectm_evidence(facts, figures, statistics, npmi, npmi_by_topic, planted, halves, study_logs)
+            evidence = phrasectm_evidence(
+                facts, figures, statistics, npmi, npmi_by_topic, planted, halves, own_halves, study_logs
+            )
         for kind, of_kind in read_claims(claims_file):
             rows = []
             for claim in of_kind:
@@ -89,6 +93,7 @@ def judge_claims(
             _write_summary(rows, of_kind, evidence, paths, caption)
             verdicts[kind] += rows
     notes = ["Verdicts are about the models as printed. Paper figure is the authors'.", _LEAD_NOTE, _STAND_IN_NOTE]
+    notes.append("On equal terms is a second verdict, where the paper's protocol treats the models differently.")
     write_table(pd.DataFrame(verdicts["claims"]), claims, "The papers' claims, and whether they hold", notes)
     ours = pd.DataFrame(verdicts["improvements"]).drop(columns=["section", "paper_figure"])
     write_table(ours, improvements, "Our improvements, and whether they hold", [_LEAD_NOTE])
@@ -97,7 +102,7 @@ def judge_claims(
 
 def _write_summary(rows: list[Cells], claims: list[Claim], evidence: Evidence, paths: list[Path], caption: str) -> None:
     """A row for each claim that some corpus could test, and a column for each corpus."""
-    verdicts = {(row["id"], row["corpus"]): row["verdict"] for row in rows if row["verdict"] != NOT_TESTABLE}
+    verdicts = {(row["id"], row["corpus"]): _both_verdicts(row) for row in rows if row["verdict"] != NOT_TESTABLE}
     tested = {claim for claim, _ in verdicts}
     headings = {name: name + "*" * facts.stand_in for name, facts in evidence.corpora.items()}
     headings |= {corpus: corpus for _, corpus in verdicts if corpus not in headings}
@@ -109,11 +114,17 @@ def _write_summary(rows: list[Cells], claims: list[Claim], evidence: Evidence, p
     notes = []
     if any(facts.stand_in for facts in evidence.corpora.values()):
         notes.append("* A stand-in for the paper's corpus.")
+    if any(_BESIDE in verdict for verdict in verdicts.values()):
+        notes.append(f"Where a cell has two verdicts, the second is on equal terms: {evidence.equal_terms}.")
     if any("" in row for row in cells):
         notes.append("A cell is empty where the corpus cannot test the claim.")
     if untested := [claim.short for claim in claims if claim.id not in tested]:
         notes.append(f"Not testable here: {'. '.join(untested)}.")
     write_table(pd.DataFrame(cells, columns=["the claim", *headings.values()]), paths, caption, notes)
+
+
+def _both_verdicts(row: Cells) -> str:
+    return _BESIDE.join(dict.fromkeys(filter(None, [row["verdict"], row["on_equal_terms"]])))
 
 
 def verdict_rows(claim: Claim, evidence: Evidence) -> Iterator[tuple[Cells, list[Cells]]]:
@@ -134,21 +145,41 @@ def verdict_rows(claim: Claim, evidence: Evidence) -> Iterator[tuple[Cells, list
             reason = f"It is about the paper's {claim.made_for} corpus, and this stand-in is another kind of text."
         else:
             reason = _reason(claim, judgement, evidence) if judgement.comparisons else measure.lacking
+        again = _on_equal_terms(claim, evidence, name) if judgement.comparisons else None
+        if again:
+            reason += f" On equal terms: {_reason(claim, again, evidence)}"
         printed = _figures(claim, evidence, evidence.theirs[claim.measure, facts.stands_for], "g")
         row = {
             "corpus": name,
             "stand_in": facts.stand_in,
             "verdict": judgement.verdict,
+            "on_equal_terms": again.verdict if again else "",
             "paper_figure": claim.printed or (printed and f"{printed} (on {facts.stands_for})"),
             "our_figure": _figures(claim, evidence, {row: each.mean for row, each in scores.items()}, "z.3f"),
             "reason": reason,
         }
-        yield row, [{"corpus": name, **_comparison(claim, each, evidence)} for each in judgement.comparisons]
+        compared = [("the paper's", each) for each in judgement.comparisons]
+        compared += [("equal", each) for each in (again.comparisons if again else ())]
+        yield row, [{"corpus": name, "terms": terms, **_comparison(claim, each, evidence)} for terms, each in compared]
+
+
+def _on_equal_terms(claim: Claim, evidence: Evidence, corpus: str) -> Judgement | None:
+    """None where they change none of the claim's scores, or where the run lacks some."""
+    measure = evidence.measures[claim.measure or ""]
+    usual, equal = (scores[claim.measure or "", corpus] for scores in (evidence.ours, evidence.equal))
+    if equal.keys().isdisjoint(row for pair in claim.pairs for row in pair):
+        return None
+    # A score in another reference cannot be set beside one in the first.
+    judgement = judge(
+        claim, equal if measure.needs_reference else usual | equal, lower_is_better=measure.lower_is_better
+    )
+    return judgement if judgement.comparisons else None
 
 
 def _untested(claim: Claim, reason: str | None) -> Cells:
-    blank = {"corpus": None, "stand_in": None}
-    return {**blank, "verdict": NOT_TESTABLE, "paper_figure": claim.printed, "our_figure": "", "reason": reason}
+    blank: Cells = {"corpus": None, "stand_in": None}
+    blank |= {"verdict": NOT_TESTABLE, "on_equal_terms": ""}
+    return {**blank, "paper_figure": claim.printed, "our_figure": "", "reason": reason}
 
 
 def _figures(claim: Claim, evidence: Evidence, values: Mapping[str, float], form: str) -> str:

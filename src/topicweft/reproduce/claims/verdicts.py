@@ -106,6 +106,8 @@ class Claim(Section):
     """The one corpus of the paper that it is made for. Its stand-ins are tested too."""
     stand_ins: list[str] | None = None
     """The only stand-ins that can test it, if it is about the corpus as much as about the models."""
+    planted: bool = False
+    """Whether it is also judged on text from the paper's own model."""
     printed: str = ""
     """What the paper gives, where that is not among its tables' figures."""
     untestable: str | None = None

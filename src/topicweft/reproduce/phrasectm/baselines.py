@@ -15,15 +15,17 @@ from threadpoolctl import threadpool_limits
 
 from topicweft.files import write_json
 from topicweft.models.phrase.base import by_cohesion
-from topicweft.phrases.encoded import PhraseCorpus
+from topicweft.reproduce.phrasectm.fitting import KEPT_TERMS, read_encoded
 
-_KEPT_TERMS, _LEAST_DOCUMENTS, _DIMENSIONS, _MOST_PASSES = 20, 5, 100, 100
+_LEAST_DOCUMENTS, _DIMENSIONS, _MOST_PASSES = 5, 100, 100
 
 
 @threadpool_limits.wrap(limits=1)
-def fit_baseline(encoded: Path, summary: Path, n_topics: int, about: dict[str, Any]) -> None:
+def fit_baseline(
+    encoded: Path, summary: Path, n_topics: int, about: dict[str, Any], groups: Path | None = None
+) -> None:
     """Both read the TF-IDF of words and phrases, and list their phrases by cohesion, as the other baselines do."""
-    data = PhraseCorpus.load(encoded)
+    data = read_encoded(encoded, groups)
     words, phrases = data.word_counts(), data.phrase_counts()
     counts = sparse.hstack([words[:, (words > 0).sum(axis=0) >= _LEAST_DOCUMENTS], phrases], format="csr")
     table = TfidfTransformer(sublinear_tf=True).fit_transform(sparse.csr_matrix(counts, dtype=np.float32))
@@ -42,7 +44,7 @@ def fit_baseline(encoded: Path, summary: Path, n_topics: int, about: dict[str, A
     ranked[filled] = by_cohesion(topics[filled], phrases)
     lists = {
         name: [
-            [data.phrase_list[i] for i in np.argsort(-row, kind="stable")[:_KEPT_TERMS] if row[i] > 0] for row in rows
+            [data.phrase_list[i] for i in np.argsort(-row, kind="stable")[:KEPT_TERMS] if row[i] > 0] for row in rows
         ]
         for name, rows in (("topics", ranked), ("topics_by_probability", topics))
     }

@@ -35,7 +35,7 @@ def plant_survey(length: float, seed: int, *, separated: bool = False, n_documen
 
     A topic is 0.3 of one Zipf law, and 0.7 of a shuffled one. `separated` topics share no word.
     """
-    rng, vocabulary, zipf = np.random.default_rng(seed), _invent_words(1000), 1 / (np.arange(1000) + 5)
+    rng, vocabulary, zipf = np.random.default_rng(seed), invent_words(1000), 1 / (np.arange(1000) + 5)
     topics = np.array([0.3 * zipf + 0.7 * rng.permutation(zipf) for _ in range(8)])
     if separated:
         topics = np.kron(np.eye(8), zipf[:125])
@@ -64,7 +64,15 @@ def match_topics(
     return matched, cosines[rows, matched]
 
 
-def _invent_words(n_words: int) -> list[str]:
+def draw_from_rows(table: np.ndarray, rows: np.ndarray, rng: np.random.Generator) -> np.ndarray:
+    """A column for each of `rows`, by the chances in that row of the table."""
+    drawn = np.empty(len(rows), dtype=np.int32)
+    for row, chances in enumerate(table):
+        drawn[rows == row] = rng.choice(len(chances), np.count_nonzero(rows == row), p=chances)
+    return drawn
+
+
+def invent_words(n_words: int) -> list[str]:
     return ["".join(_SYLLABLES[i] for i in np.unravel_index(n, 3 * [len(_SYLLABLES)])) for n in range(n_words)]
 
 
@@ -91,7 +99,7 @@ def plant_text(
     """
     rng = np.random.default_rng(seed)
     n_words = _WORDS_A_TOPIC * n_topics
-    vocabulary, zipf = _invent_words(n_words), 1 / (np.arange(n_words) + 50)
+    vocabulary, zipf = invent_words(n_words), 1 / (np.arange(n_words) + 50)
     word_topics = rng.dirichlet(concentration * zipf / zipf.sum(), n_topics)
     covariance = block_covariance(n_topics, correlation, variance)
     shares = softmax(rng.multivariate_normal(np.zeros(n_topics), covariance, n_documents, method="cholesky"), axis=1)

@@ -5,7 +5,7 @@ from pathlib import Path
 import pandas as pd
 
 from topicweft.reproduce.phrasectm import EDGE_THRESHOLD
-from topicweft.reproduce.phrasectm.tables import TITLES, read_rows
+from topicweft.reproduce.phrasectm.tables import TITLES, read_rows, with_headline, with_own_half
 from topicweft.reproduce.tables import write_table
 
 _BASELINES = ["phraselda", "tng", "lda", "ctm", "nmf", "clusters"]
@@ -14,6 +14,7 @@ _MEASURES = ("phrases", "npmi", "diversity", "coverage", "purity", "completion",
 
 def tabulate_plus(
     npmi: Path,
+    halves: list[Path],
     held_out: list[Path],
     planted: list[Path],
     summary: list[Path],
@@ -24,9 +25,10 @@ def tabulate_plus(
     notes = [
         "Means over the seeds of Figure 3, on its phrases. The reference holds no fitted page, and a pair that a short"
         " topic lacks scores 0. A gain is relative. The best baseline is among PhraseLDA, TNG, LDA, CTM, NMF and"
-        " k-means."
+        " k-means. In the own half, models were fitted to one half of the corpus and scored in the other."
     ]
-    write_table(summary_table(read_rows([npmi])), summary, "PhraseCTM+: NPMI at a glance", notes)
+    fits = with_own_half(with_headline(read_rows([npmi])), halves)
+    write_table(summary_table(fits), summary, "PhraseCTM+: NPMI at a glance", notes)
 
     fits = read_rows(held_out).astype({"purity": float})
     table = fits.groupby(["corpus", "variant"], sort=False, as_index=False).agg(
@@ -60,9 +62,7 @@ def tabulate_plus(
 
 
 def summary_table(fits: pd.DataFrame) -> pd.DataFrame:
-    unfitted = fits.get("npmi_padded_unfitted", fits["npmi_padded"])
-    fits = fits.assign(score=unfitted.fillna(fits["npmi_padded"]))
-    scores, diversity = (fits.pivot_table(name, "corpus", "model", sort=False) for name in ("score", "diversity"))
+    scores, diversity = (fits.pivot_table(name, "corpus", "model", sort=False) for name in ("headline", "diversity"))
     ours, best = scores["phrasectm-plus"], scores[_BASELINES].max(axis=1)
     columns = {
         "npmi": ours,
@@ -74,4 +74,7 @@ def summary_table(fits: pd.DataFrame) -> pd.DataFrame:
         "gain_over_it": ours / best - 1,
         "PhraseLDA_with_our_start_and_lists": scores["phraselda-plus"],
     }
+    if "own_half" in fits:
+        own = fits.pivot_table("own_half", "corpus", "model").reindex(index=scores.index, columns=scores.columns)
+        columns |= {"own_half": own["phrasectm-plus"], "best_baseline_in_own_half": own[_BASELINES].max(axis=1)}
     return pd.DataFrame(columns).reset_index()

@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Container, Iterator
+from itertools import compress
 from pathlib import Path
 from typing import Any
 
@@ -11,6 +12,7 @@ from topicweft.analysis.coherence import Coherence, coherence_of_each
 from topicweft.files import read_json, write_json, write_text
 from topicweft.io.spreadsheets import to_csv
 from topicweft.reproduce.datasets.records import read_records
+from topicweft.reproduce.phrasectm.fitting import in_first_half
 
 _NAMES = ("corpus", "model", "seed")
 _ORDERS = ("", "_by_probability")  # what follows "topics" in a summary's keys, and each score's name in ours
@@ -47,8 +49,19 @@ def score_fits(
     for corpus in within_reference:
         fitted = {record["id"] for record in read_records(corpus)}
         score([corpus.stem], read_texts(reference_of[corpus.stem], fitted), "_unfitted")
-    write_json(scores, [_fit_row(fit, results[number]) for number, fit in enumerate(fits)])
-    write_text(topic_scores, to_csv(pd.concat(_topic_rows(fit, results[number]) for number, fit in enumerate(fits))))
+    _write_scores(fits, [results[number] for number in range(len(fits))], scores, topic_scores)
+
+
+def score_halves(summaries: list[Path], corpus: Path, groups: Path, scores: Path, topic_scores: Path) -> None:
+    """Score the fits to a corpus's first half in its other half."""
+    fits, reference = [read_json(path) for path in summaries], compress(read_texts(corpus), ~in_first_half(groups))
+    found = iter(coherence_of_each([fit[f"topics{order}"] for fit in fits for order in _ORDERS], reference))
+    _write_scores(fits, [{order: next(found) for order in _ORDERS} for _ in fits], scores, topic_scores)
+
+
+def _write_scores(fits: list[Any], results: list[dict[str, Coherence]], scores: Path, topic_scores: Path) -> None:
+    write_json(scores, list(map(_fit_row, fits, results)))
+    write_text(topic_scores, to_csv(pd.concat(map(_topic_rows, fits, results))))
 
 
 def read_texts(path: Path, skipped: Container[str] = ()) -> Iterator[str]:

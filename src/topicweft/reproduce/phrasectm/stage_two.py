@@ -15,8 +15,8 @@ from topicweft.models.phrase.stage_two import Method, fit_correlation
 from topicweft.models.phrase.variational import centred_correlation
 from topicweft.phrases.encoded import PhraseCorpus
 from topicweft.ragged import offsets
-from topicweft.reproduce.phrasectm import EDGE_THRESHOLD, RECURRENCE_THRESHOLD
-from topicweft.reproduce.phrasectm.planted_text import block_covariance
+from topicweft.reproduce.phrasectm import EDGE_THRESHOLD
+from topicweft.reproduce.phrasectm.planted_text import block_covariance, draw_from_rows
 from topicweft.text.tokens import count_matrix
 
 _CONCENTRATION = 0.02  # of the Dirichlet that the topics come from
@@ -38,9 +38,10 @@ def edge_recurrence(first: np.ndarray, second: np.ndarray) -> dict[str, float]:
     """From two halves' (K, K) correlations: the edges of each, and the share of them that the other has too."""
     values = np.array([pair_values(first), pair_values(second)])
     is_edge = values > EDGE_THRESHOLD
-    recurs = (values[::-1] > RECURRENCE_THRESHOLD)[is_edge]
+    others = values[::-1][is_edge]
     n_first, n_second = is_edge.sum(axis=1).tolist()
-    return {"edges_first_half": n_first, "edges_second_half": n_second, "recurring": _mean(recurs)}
+    shares = {"recurring": _mean(others > EDGE_THRESHOLD), "nearly_recurring": _mean(others > EDGE_THRESHOLD / 2)}
+    return {"edges_first_half": n_first, "edges_second_half": n_second, **shares}
 
 
 class Planted(NamedTuple):
@@ -79,9 +80,7 @@ def plant_correlations(
     lengths = rng.poisson(phrases_per_document, n_documents)
     topic_counts = rng.multinomial(lengths, softmax(eta, axis=1))
     topics = np.repeat(np.tile(np.arange(n_topics), n_documents), topic_counts.ravel())
-    phrases = np.empty(len(topics), dtype=np.int32)
-    for topic, weights in enumerate(phrase_topics):
-        phrases[topics == topic] = rng.choice(n_phrases, topic_counts[:, topic].sum(), p=weights)
+    phrases = draw_from_rows(phrase_topics, topics, rng)
     return Planted(phrase_topics, count_matrix(phrases, offsets(lengths), n_phrases), covariance)
 
 

@@ -1,6 +1,5 @@
 """Fit PhraseCTM at each kappa and link threshold, and score it on held-out documents of the same corpus."""
 
-from dataclasses import replace
 from itertools import compress
 from pathlib import Path
 from typing import Any
@@ -11,8 +10,8 @@ from topicweft.analysis.coherence import coherence_of_each, top_terms
 from topicweft.errors import InputError
 from topicweft.files import read_json, write_json
 from topicweft.models.phrase.phrasectm import PhraseCTM
-from topicweft.phrases.encoded import PhraseCorpus, words_of
-from topicweft.phrases.preparing import link_scores
+from topicweft.phrases.encoded import PhraseCorpus
+from topicweft.reproduce.phrasectm.fitting import with_own_links
 from topicweft.reproduce.phrasectm.scoring import overall_scores, read_texts
 
 _HELD_OUT_ONE_IN = 5
@@ -32,7 +31,7 @@ def sweep_links(
     held_out = np.array(read_json(groups)) % _HELD_OUT_ONE_IN == 0
     if held_out.all():
         raise InputError(f"{corpus_name} is too small for the sweep: it needs at least two distinct documents")
-    train = _with_own_links(data.take(np.flatnonzero(~held_out)[:documents]))
+    train = with_own_links(data.take(np.flatnonzero(~held_out)[:documents]))
     test = data.take(np.flatnonzero(held_out))
     rows, topics = [], []
     for settings in points:
@@ -55,10 +54,3 @@ def sweep_links(
         )
     results = coherence_of_each(topics, compress(read_texts(corpus), held_out))
     write_json(scores, [{**row, **overall_scores(result)} for row, result in zip(rows, results, strict=True)])
-
-
-def _with_own_links(train: PhraseCorpus) -> PhraseCorpus:
-    """Link scores from the whole corpus would tell the linked models something about the held-out documents."""
-    places, skipped = {word: place for place, word in enumerate(train.vocabulary)}, frozenset(train.stop_words)
-    phrase_words = [[places[word] for word in words_of(phrase, skipped)] for phrase in train.phrase_list]
-    return replace(train, link_scores=link_scores(train.word_counts(), phrase_words))

@@ -8,10 +8,10 @@ import pandas as pd
 from topicweft.analysis.coherence import TOP_TERMS
 from topicweft.files import read_json
 from topicweft.phrases.encoded import PhraseCorpus
-from topicweft.reproduce.config import OTHER_BASELINES, VARIANTS
 from topicweft.reproduce.datasets.plan import Corpora
-from topicweft.reproduce.phrasectm import EDGE_THRESHOLD, RECURRENCE_THRESHOLD
-from topicweft.reproduce.tables import out_of, read_paper, write_table
+from topicweft.reproduce.phrasectm import EDGE_THRESHOLD
+from topicweft.reproduce.phrasectm.settings import OTHER_BASELINES, VARIANTS
+from topicweft.reproduce.tables import out_of, read_paper, tuning_rows, write_table
 
 _MINERS = {"autophrase": "AutoPhrase", "builtin": "the built-in miner"}
 
@@ -87,14 +87,40 @@ def tabulate_top_phrases(summaries: list[Path], table: list[Path], facts: Corpor
     write_table(pd.DataFrame(rows, columns=["model", "topic", "terms"]), table, caption, notes)
 
 
-def tabulate_npmi(scores: Path, paper: Path, table: list[Path], facts: Corpora, reference: str) -> None:
-    fits = read_rows([scores])
+def tabulate_tng_priors(tuned: list[Path], table: list[Path]) -> None:
+    rows = [row for path in tuned for row in tuning_rows(path, path.parent.name, "TNG")]
+    notes = [
+        "The score is padded NPMI, by probability. A trial fits a sample, with fewer topics in proportion, and is"
+        " scored in other documents of the same half of the corpus. No other phrase model is tuned for each corpus."
+    ]
+    write_table(pd.DataFrame(rows), table, "PhraseCTM paper: TNG's priors, chosen on held-out text", notes)
+
+
+def with_headline(fits: pd.DataFrame) -> pd.DataFrame:
+    """The NPMI that flatters least: no fitted page is in the reference, and short topics are padded."""
+    return fits.assign(headline=fits.get("npmi_padded_unfitted", fits["npmi_padded"]).fillna(fits["npmi_padded"]))
+
+
+def with_own_half(fits: pd.DataFrame, halves: list[Path]) -> pd.DataFrame:
+    if not halves:
+        return fits
+    scores = read_rows(halves).groupby(["corpus", "model"])["npmi_padded"].mean()
+    return fits.join(scores.rename("own_half"), on=["corpus", "model"])
+
+
+def tabulate_npmi(
+    scores: Path, halves: list[Path], paper: Path, table: list[Path], facts: Corpora, reference: str
+) -> None:
+    fits = with_own_half(with_headline(read_rows([scores])), halves)
     fits = fits.sort_values("corpus", key=lambda names: names.map(list(facts).index), kind="stable")
     frame = (
         fits.groupby(["corpus", "model"], sort=False)
         .agg(
             topics=("topics", "first"),
             seeds=("seed", "size"),
+            headline=("headline", "mean"),
+            headline_sd=("headline", "std"),
+            **({"own_half": ("own_half", "mean")} if halves else {}),
             npmi=("npmi", "mean"),
             npmi_sd=("npmi", "std"),
             npmi_by_probability=("npmi_by_probability", "mean"),
@@ -116,6 +142,7 @@ def _npmi_notes(fits: pd.DataFrame, paper: Path) -> list[str]:
     theirs = read_paper(paper)["figure3"]
     ranking = " > ".join(", ".join(TITLES[name] for name in level) for level in theirs["ranking"])
     notes = [
+        "Compare rows by the headline: npmi padded, in a reference that holds no fitted page.",
         "Means over seeds, ± one standard deviation. A pair that never shares a document scores 0 in npmi and -1 in"
         " npmi minus one. Npmi padded also gives 0 for each pair that a short topic lacks. A pair is nested if one"
         " phrase holds the other, and diversity is the share of distinct phrases: nesting and repeats both raise NPMI.",
@@ -125,6 +152,16 @@ def _npmi_notes(fits: pd.DataFrame, paper: Path) -> list[str]:
         f"The paper has {theirs['n_topics']} topics throughout; the topics column shows where we have fewer. Our copy"
         f" of it lacks the figure's values. Its text gives this ranking: {ranking}.",
     ]
+    if (fits["miner"] == "autophrase").any():
+        notes.append(
+            "AutoPhrase learns from Wikipedia's titles. Where Wikipedia is also the reference, that favours the mined"
+            " phrases over TNG's."
+        )
+    if "own_half" in fits:
+        notes.append(
+            "Own half is the headline's score in a second reference: each model is fitted again to half of the corpus,"
+            " and scored in the other half. The mined phrases are still those of the whole corpus."
+        )
     if (fits["ranking"] == "cohesion").any():
         notes.append(
             "Our models, baselines included, list first the phrases that share fitted documents, which raises NPMI."
@@ -139,7 +176,7 @@ def _npmi_notes(fits: pd.DataFrame, paper: Path) -> list[str]:
     short = fits[fits["short_topics"] > 0].groupby("model", sort=False)["corpus"].unique()
     if len(short):
         listed = "; ".join(f"{TITLES[str(model)]} ({', '.join(corpora)})" for model, corpora in short.items())
-        notes.append(f"Some topics have under {TOP_TERMS} phrases, so compare these rows by npmi padded: {listed}.")
+        notes.append(f"Some topics have under {TOP_TERMS} phrases, which raises npmi but not the headline: {listed}.")
     if "sparsetp" in set(fits["model"]):
         notes.append("SparseTP is an outside row: its author's topics, from his own phrases, in the plain order.")
     return notes
@@ -212,7 +249,8 @@ def tabulate_recurrence(scores: list[Path], table: list[Path], facts: Corpora) -
     notes = [
         f"{_EDGE} Largest r and edges are for the whole corpus, with the topics of Figure 4.",
         "Each random half is fitted to those same topics from a diagonal covariance; near-duplicates share a half."
-        f" Recurring is the share of both halves' edges that the other half has over {RECURRENCE_THRESHOLD}.",
+        " Recurring is the share of both halves' edges that are edges of the other half too. Nearly recurring asks only"
+        f" for {EDGE_THRESHOLD / 2} there.",
     ]
     caption = "PhraseCTM's stage two on real text: do the edges recur?"
     write_table(fits.drop(columns="miner"), table, caption, notes + source_notes(fits, facts))

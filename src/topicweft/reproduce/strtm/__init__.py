@@ -4,6 +4,8 @@ Rule files import this, so it stays light.
 """
 
 LABELS, NOTHING, EXAMPLES = "document labels", "no labels; aligned", "development sentence labels"
+# The paper's strTM holds only a document's first sentence to its labels. Every other model holds all of them.
+THROUGHOUT = "document labels, on every sentence"
 
 # In the paper's order. The first kind of supervision is the one that the paper gives the model.
 SUPERVISION = {
@@ -11,9 +13,10 @@ SUPERVISION = {
     "lperm": (NOTHING, LABELS),
     "htmm": (NOTHING, LABELS),
     "nb-em": (LABELS,),
-    "strtm": (LABELS, NOTHING),
+    "strtm": (LABELS, THROUGHOUT, NOTHING),
     "strtm-plus": (LABELS, NOTHING),
 }
+EQUAL_SUPERVISION = {**dict.fromkeys(SUPERVISION, LABELS), "strtm": THROUGHOUT}
 ORDERING_METHODS = ("lperm", "htmm", "strtm", "strtm-plus")
 RIDGE = "ridge"  # a baseline for ordering that the paper lacks
 GRAPH_METHODS = ("strtm", "strtm-plus")

@@ -5,10 +5,11 @@ from typing import Any
 
 from topicweft.files import write_json
 from topicweft.reproduce.strtm import LABELS
-from topicweft.reproduce.strtm.annotation import predict_by_model, score_prediction, whole_corpus_task
-from topicweft.reproduce.strtm.corpus import read_prepared
-from topicweft.reproduce.strtm.fits import ModelSpec, with_tuned
+from topicweft.reproduce.strtm.annotation import fit_labeller, score_prediction, without_documents
+from topicweft.reproduce.strtm.corpus import ORDERING_TEST, read_prepared
+from topicweft.reproduce.strtm.fits import ModelSpec
 from topicweft.reproduce.strtm.ordering import fit_and_order
+from topicweft.reproduce.tuning import with_tuned
 
 # The settings that switch off each change.
 ABLATIONS: dict[str, dict[str, Any]] = {
@@ -53,9 +54,13 @@ def ablate(
         for seed in seeds:
             about = {"variant": variant, "documents": len(prepared.corpus), "seed": seed}
             if not (changes and LABELS_ONLY.issuperset(changes)):
-                records.append(about | fit_and_order(spec, prepared, seed, free_search=False)[0])
+                records.append(about | fit_and_order(spec, prepared, seed)[0])
             if labelled and not (changes and ORDERING_ONLY.issuperset(changes)):
-                task = whole_corpus_task(prepared)
-                prediction = predict_by_model(spec, LABELS, prepared.labels, task, seed)
-                records.append(about | score_prediction(task, prediction, prepared.labels)[0])
+                split = without_documents(prepared, prepared.fifth == ORDERING_TEST)
+                labeller, task = fit_labeller(spec, LABELS, prepared.labels, split, seed), split.tasks[0]
+                withheld, known = (
+                    score_prediction(one, labeller(one), prepared.labels)[0]
+                    for one in (task, task._replace(shows_labels=True))
+                )
+                records.append(about | known | {"held_out_accuracy": withheld["accuracy"]})
     write_json(fits, records)

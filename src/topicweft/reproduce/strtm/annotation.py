@@ -3,8 +3,9 @@
 Only labelled sentences are scored. A topic that stands for no label, such as the NULL topic, is wrong on all of them.
 """
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from functools import partial
+from itertools import product
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -16,17 +17,19 @@ from sklearn.metrics import accuracy_score, precision_recall_fscore_support
 
 from topicweft.corpus import Corpus
 from topicweft.errors import InputError
-from topicweft.reproduce.strtm import EXAMPLES, LABELS, SUPERVISION, TRIVIAL, TRIVIAL_BINS
+from topicweft.reproduce.strtm import EXAMPLES, NOTHING, SUPERVISION, THROUGHOUT, TRIVIAL, TRIVIAL_BINS
 from topicweft.reproduce.strtm.corpus import (
     DEVELOPMENT,
     NO_LABEL,
+    ORDERING_TEST,
     Prepared,
     label_numbers,
     read_prepared,
     sentence_documents,
     true_labels,
 )
-from topicweft.reproduce.strtm.fits import ModelSpec, fit_record, with_tuned, write_scores
+from topicweft.reproduce.strtm.fits import ModelSpec, fit_record, write_scores
+from topicweft.reproduce.tuning import with_tuned
 
 _DELTA = 0.01  # the paper's smoothing
 _SMALLEST = 1e-30  # keeps a divergence finite
@@ -34,16 +37,26 @@ _SMALLEST = 1e-30  # keeps a divergence finite
 
 class Task(NamedTuple):
     name: str
-    train: Corpus
     test: Corpus
-    alignment: Corpus  # the documents whose sentence labels align the topics of a model that saw no labels
+    shows_labels: bool  # whether the scored documents bring their sets of labels, as in the paper
     columns: dict[str, Any]  # more about each test document
+
+
+class Split(NamedTuple):
+    """What one fit reads, and the tasks on which it is scored."""
+
+    train: Corpus
+    alignment: Corpus  # the documents whose sentence labels align the topics of a model that saw no labels
+    tasks: list[Task]
 
 
 class Prediction(NamedTuple):
     labels: np.ndarray  # (S,) for the test documents
     transitions: np.ndarray | None  # (L, L), where the model has its own
     record: dict[str, Any]
+
+
+Labeller = Callable[[Task], Prediction]
 
 
 def annotate(
@@ -59,73 +72,99 @@ def annotate(
     threads: int,
 ) -> None:
     prepared = read_prepared(corpus, plan)
-    whole, fitness = whole_corpus_task(prepared), fitness_task(prepared, n_held_out)
-    runs: list[tuple[Task, str, str, Callable[[Task, int], Prediction]]]
+    splits = whole_corpus(prepared), held_out_split(prepared, n_held_out)
+    fitters: dict[tuple[str, str], Callable[[Split, int], Labeller]]
     if method == TRIVIAL:
-        runs = [
-            (task, name, EXAMPLES, partial(_predict_by_position, prepared, n_bins))
-            for name, n_bins in TRIVIAL_BINS.items()
-            for task in (whole, fitness)
-        ]
+        fitters = {(name, EXAMPLES): partial(_fit_positions, prepared, n) for name, n in TRIVIAL_BINS.items()}
     else:
         spec = ModelSpec(method, prepared.n_topics, with_tuned(fixed, tuned), threads)
-        pairs = [*((whole, saw) for saw in SUPERVISION[method]), (fitness, SUPERVISION[method][0])]
-        runs = [(task, method, saw, partial(predict_by_model, spec, saw, prepared.labels)) for task, saw in pairs]
+        fitters = {(method, saw): partial(fit_labeller, spec, saw, prepared.labels) for saw in SUPERVISION[method]}
+    write_scores(fits, documents, *score_labellers(fitters, splits, seeds, prepared.labels))
+
+
+def score_labellers(
+    fitters: dict[tuple[str, str], Callable[[Split, int], Labeller]],
+    splits: Sequence[Split],
+    seeds: list[int],
+    names: list[str],
+) -> tuple[list[dict[str, Any]], list[pd.DataFrame]]:
+    """`fitters` are keyed by the model and what it saw. Each fit gives a record and a table for each of its tasks."""
     records, tables = [], []
-    for task, model, saw, predict in runs:
-        for seed in seeds:
+    for split, ((model, saw), fit), seed in product(splits, fitters.items(), seeds):
+        labeller = fit(split, seed)
+        for task in split.tasks:
             about = {"task": task.name, "model": model, "saw": saw, "seed": seed}
-            record, table = score_prediction(task, predict(task, seed), prepared.labels)
+            record, table = score_prediction(task, labeller(task), names)
             records.append({**about, **record})
             tables.append(table.assign(**about))
-    write_scores(fits, documents, records, tables)
+    return records, tables
 
 
-def whole_corpus_task(prepared: Prepared) -> Task:
+def whole_corpus(prepared: Prepared) -> Split:
     """As in the paper, the text that is labelled is also fitted. The development fifth is not scored."""
     test = prepared.annotated(prepared.fifth != DEVELOPMENT)
     if not test:
         raise InputError("no document outside the development fifth has sentence_labels")
-    return Task("whole", prepared.corpus, test, test, {})
+    return Split(prepared.corpus, test, [Task("whole", test, True, {})])
 
 
-def fitness_task(prepared: Prepared, n_held_out: int) -> Task:
-    """Hold out the same documents for every seed, with their near-duplicates, and halve them by Eq. 11."""
+def without_documents(prepared: Prepared, is_held_out: np.ndarray) -> Split:
+    """Its task is a user's: new documents that bring no labels."""
+    train, test = prepared.corpus.take(np.flatnonzero(~is_held_out)), prepared.annotated(is_held_out)
+    return Split(train, prepared.annotated(~is_held_out), [Task("held-out", test, False, {})])
+
+
+def held_out_split(prepared: Prepared, n_fitness: int) -> Split:
+    """Hold out the test fifth, and halve `n_fitness` of its documents by Eq. 11.
+
+    If it has too few, others join it with their near-duplicates. They are the same for every seed.
+    """
     n_labels = len(prepared.labels)
     truth, documents = true_labels(prepared.corpus, prepared.labels), sentence_documents(prepared.corpus)
     with_a_step = structural_fitness(truth, documents, np.ones((n_labels + 1, n_labels)))
     eligible = [number for number in with_a_step if prepared.fifth[number] != DEVELOPMENT]
-    half = min(n_held_out, len(eligible) // 2) // 2
+    half = min(n_fitness, len(eligible) // 2) // 2
     if half < 2:
         raise InputError(
             "Table 5 needs 8 documents outside the development fifth in which the first sentence, or two in a row, "
             f"have sentence_labels; there are {len(eligible)}"
         )
-    held_out = np.random.default_rng(0).permutation(eligible)[: 2 * half]
-    in_training = ~np.isin(prepared.group, prepared.group[held_out])
-    counts = count_transitions(np.where(in_training[documents], truth, NO_LABEL), documents, n_labels)
+    is_test, shuffled = prepared.fifth == ORDERING_TEST, np.random.default_rng(0).permutation(eligible).tolist()
+    chosen = sorted(shuffled, key=lambda number: not is_test[number])[: 2 * half]
+    is_held_out = is_test | np.isin(prepared.group, prepared.group[chosen])
+    counts = count_transitions(np.where(is_held_out[documents], NO_LABEL, truth), documents, n_labels)
     fitness = structural_fitness(truth, documents, smooth_transitions(counts))
-    ranked = sorted(held_out.tolist(), key=lambda number: -fitness[number])
+    ranked = sorted(chosen, key=lambda number: -fitness[number])
     columns = {"fitness": [fitness[number] for number in ranked], "half": ["top"] * half + ["bottom"] * half}
-    train, test = prepared.corpus.take(np.flatnonzero(in_training)), prepared.corpus.take(ranked)
-    return Task("fitness", train, test, prepared.annotated(in_training), columns)
+    split, test = without_documents(prepared, is_held_out), prepared.corpus.take(ranked)
+    halved = [Task("fitness", test, True, columns), Task("fitness, withheld", test, False, columns)]
+    return split._replace(tasks=[*split.tasks, *halved])
 
 
-def predict_by_model(spec: ModelSpec, saw: str, names: list[str], task: Task, seed: int) -> Prediction:
-    def shown(corpus: Corpus) -> Corpus:
-        return corpus if saw == LABELS else corpus.without_labels()
-
+def fit_labeller(spec: ModelSpec, saw: str, names: list[str], split: Split, seed: int) -> Labeller:
+    train = split.train.without_labels() if saw == NOTHING else split.train
+    restriction = {"restrict_to_labels": True} if saw == THROUGHOUT else {}
     # The paper adds NULL to the topic models, which the classifier is not.
-    model = spec.fit(shown(task.train), seed, null_topic=spec.method != "nb-em")
-    topics = np.concatenate(model.predict(shown(task.test)))
-    if saw == LABELS:
-        topic_labels = label_numbers(model.labels_ + [None] * (model.n_topics_ - len(model.labels_)), names)
+    model = spec.fit(train, seed, null_topic=spec.method != "nb-em", **restriction)
+
+    def topics_of(corpus: Corpus, shows_labels: bool) -> np.ndarray:
+        return np.concatenate(model.predict(corpus if shows_labels and saw != NOTHING else corpus.without_labels()))
+
+    aligned = None
+    if saw == NOTHING:
+        aligned = topics_of(split.alignment, False)
+        topic_labels = align_topics(aligned, true_labels(split.alignment, names), model.n_topics_)
     else:
-        to_align = topics if task.alignment is task.test else np.concatenate(model.predict(shown(task.alignment)))
-        topic_labels = align_topics(to_align, true_labels(task.alignment, names), model.n_topics_)
+        topic_labels = label_numbers(model.labels_ + [None] * (model.n_topics_ - len(model.labels_)), names)
     own = model.transitions_
     transitions = None if own is None else transitions_between_labels(own, topic_labels, len(names))
-    return Prediction(relabel(topics, topic_labels), transitions, fit_record(model))
+
+    def label(task: Task) -> Prediction:
+        is_known = aligned is not None and task.test is split.alignment
+        topics = aligned if is_known else topics_of(task.test, task.shows_labels)
+        return Prediction(relabel(np.asarray(topics), topic_labels), transitions, fit_record(model))
+
+    return label
 
 
 def score_prediction(task: Task, prediction: Prediction, names: list[str]) -> tuple[dict[str, Any], pd.DataFrame]:
@@ -153,10 +192,10 @@ def score_prediction(task: Task, prediction: Prediction, names: list[str]) -> tu
     return record, pd.DataFrame({**table, **task.columns})
 
 
-def _predict_by_position(prepared: Prepared, n_bins: int, task: Task, seed: int) -> Prediction:
+def _fit_positions(prepared: Prepared, n_bins: int, split: Split, seed: int) -> Labeller:
     examples = prepared.annotated(prepared.fifth == DEVELOPMENT)
-    labels = label_by_position(examples, true_labels(examples, prepared.labels), task.test, n_bins)
-    return Prediction(labels, None, {"converged": None, "passes": None})
+    labels, record = true_labels(examples, prepared.labels), {"converged": None, "passes": None}
+    return lambda task: Prediction(label_by_position(examples, labels, task.test, n_bins), None, record)
 
 
 class AnnotationScores(NamedTuple):

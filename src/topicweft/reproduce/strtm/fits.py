@@ -1,19 +1,17 @@
 """Make the strTM paper's models, choose their settings by held-out likelihood, and fit Figure 2."""
 
-from collections.abc import Callable
 from dataclasses import dataclass
-from functools import cache
 from pathlib import Path
 from typing import Any
 
 import pandas as pd
 
 from topicweft.corpus import Corpus
-from topicweft.files import read_json, write_json, write_text
+from topicweft.files import write_json, write_text
 from topicweft.models.loading import make_model
 from topicweft.reproduce.strtm.corpus import development_split, read_prepared
+from topicweft.reproduce.tuning import search, with_tuned
 
-_LEAST_GAIN = 1e-4  # in log likelihood per word
 _GRAPH_TERMS = 10
 
 
@@ -32,11 +30,6 @@ class ModelSpec:
         return make_model(self.method, **{**every_sentence, **self.settings, **more, **shared}).fit(corpus)
 
 
-def with_tuned(fixed: dict[str, Any], tuned: list[Path]) -> dict[str, Any]:
-    """`tuned` holds one file, or none for a method that is not tuned."""
-    return {**(read_json(tuned[0])["best"] if tuned else {}), **fixed}
-
-
 def fit_record(model: Any) -> dict[str, Any]:
     return {"converged": bool(model.converged_), "passes": model.n_iter_}
 
@@ -47,25 +40,6 @@ def write_scores(fits: Path, documents: Path, records: list[dict[str, Any]], tab
     write_text(documents, pd.concat(tables).to_json(orient="records", lines=True))
 
 
-def coordinate_search(grid: dict[str, list[float]], score: Callable[[dict[str, float]], float]) -> dict[str, float]:
-    """From the middle of the grid, change one setting by one step for as long as that raises the score."""
-    score_once = cache(lambda **settings: score(settings))
-    best, before = {name: values[len(values) // 2] for name, values in grid.items()}, None
-    score_once(**best)
-    while best != before:
-        before = best
-        for name, values in grid.items():
-            place = values.index(best[name])
-            for onwards in (values[:place][::-1], values[place + 1 :]):
-                for value in onwards:
-                    if score_once(**{**best, name: value}) <= score_once(**best) + _LEAST_GAIN:
-                        break
-                    best = {**best, name: value}
-                if best[name] != values[place]:
-                    break
-    return best
-
-
 def tune(
     corpus: Path,
     plan: Path,
@@ -73,6 +47,7 @@ def tune(
     method: str,
     fixed: dict[str, Any],
     grid: dict[str, list[float]],
+    most_fits: int,
     seed: int,
     threads: int,
 ) -> None:
@@ -81,14 +56,12 @@ def tune(
     documents = prepared.corpus if method == "nb-em" else prepared.corpus.without_labels()
     train, held_out = development_split(documents, prepared.fifth)
     spec = ModelSpec(method, prepared.n_topics, fixed, threads)
-    trials: list[dict[str, Any]] = []
 
-    def score(settings: dict[str, float]) -> float:
+    def score(settings: dict[str, float]) -> dict[str, Any]:
         model = spec.fit(train, seed, **settings)
-        trials.append({"settings": settings, "score": model.score(held_out), **fit_record(model)})
-        return trials[-1]["score"]
+        return {"score": model.score(held_out), **fit_record(model)}
 
-    write_json(tuned, {"best": coordinate_search(grid, score), "grid": grid, "trials": trials})
+    write_json(tuned, search(grid, score, most_fits))
 
 
 def fit_graph(

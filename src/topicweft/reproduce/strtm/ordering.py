@@ -10,7 +10,8 @@ import pandas as pd
 
 from topicweft.corpus import Corpus
 from topicweft.reproduce.strtm.corpus import Prepared, ordering_split, read_prepared
-from topicweft.reproduce.strtm.fits import ModelSpec, fit_record, with_tuned, write_scores
+from topicweft.reproduce.strtm.fits import ModelSpec, fit_record, write_scores
+from topicweft.reproduce.tuning import with_tuned
 
 CANDIDATES = 200
 _TIE = 1e-9  # scores this close, relative to their size, differ only by rounding
@@ -31,20 +32,24 @@ def order(
     spec = ModelSpec(method, prepared.n_topics, with_tuned(fixed, tuned), threads)
     records, tables = [], []
     for seed in seeds:
-        record, table = fit_and_order(spec, prepared, seed, free_search=True)
-        records.append({"model": method, "seed": seed, **record, "free_tau": table["free_tau"].mean()})
+        record, table = fit_and_order(spec, prepared, seed)
+        records.append({"model": method, "seed": seed, **record})
         tables.append(table.assign(model=method, seed=seed))
     write_scores(fits, documents, records, tables)
 
 
 def fit_and_order(
-    spec: ModelSpec, prepared: Prepared, seed: int, *, free_search: bool
+    spec: ModelSpec, prepared: Prepared, seed: int, most_scored: int | None = None
 ) -> tuple[dict[str, Any], pd.DataFrame]:
     """The scores of one fit, and a row for each test document."""
     train, test = ordering_split(prepared.corpus.without_labels(), prepared.fifth)
     model = spec.fit(train, seed)
-    table = ordering_scores(model, test, seed, free_search=free_search).reset_index(names="document")
-    return {**fit_record(model), "tau": table["tau"].mean(), "perfect": (table["tau"] == 1).mean()}, table
+    table = ordering_scores(model, test.take(range(len(test))[:most_scored]), seed).reset_index(names="document")
+    return {**fit_record(model), **mean_scores(table)}, table
+
+
+def mean_scores(table: pd.DataFrame) -> dict[str, float]:
+    return {"free_tau": table["free_tau"].mean(), "tau": table["tau"].mean(), "perfect": (table["tau"] == 1).mean()}
 
 
 def kendall_tau(order: np.ndarray | list[int]) -> float:
@@ -73,12 +78,12 @@ def best_at_random(scores: np.ndarray, rng: np.random.Generator) -> int:
     return int(rng.choice(np.flatnonzero(scores >= best - _TIE * (1 + abs(best)))))
 
 
-def ordering_scores(model: Any, corpus: Corpus, seed: int = 0, *, free_search: bool = True) -> pd.DataFrame:
+def ordering_scores(model: Any, corpus: Corpus, seed: int = 0) -> pd.DataFrame:
     """A row for each document of two or more sentences: `id`, `sentences`, and the `order` chosen with its `tau`.
 
-    Those follow the paper's protocol, whose candidates always include the original. With `free_search`, `free_order`
-    and `free_tau` come from the model's own search, which has no such help. A seed gives every model the same
-    candidates. The documents' labels are withheld.
+    Those follow the paper's protocol, whose candidates always include the original. `free_order` and `free_tau` come
+    from the model's own search, which has no such help. A seed gives every model the same candidates. The documents'
+    labels are withheld.
     """
     documents = Corpus(document for document in corpus.without_labels() if len(document.sentences) > 1)
     rows = []
@@ -88,7 +93,6 @@ def ordering_scores(model: Any, corpus: Corpus, seed: int = 0, *, free_search: b
         order = candidates[best_at_random(scorer.score(candidates), rng)]
         rows.append((document.id, len(order), order.tolist(), kendall_tau(order)))
     table = pd.DataFrame(rows, columns=["id", "sentences", "order", "tau"])
-    if free_search:
-        table["free_order"] = model.order(documents)["order"]
-        table["free_tau"] = table["free_order"].map(kendall_tau)
+    table["free_order"] = model.order(documents)["order"]
+    table["free_tau"] = table["free_order"].map(kendall_tau)
     return table

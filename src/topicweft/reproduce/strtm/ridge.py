@@ -15,7 +15,7 @@ from topicweft.ragged import offsets
 from topicweft.reproduce.strtm import RIDGE
 from topicweft.reproduce.strtm.corpus import development_split, ordering_split, read_prepared
 from topicweft.reproduce.strtm.fits import write_scores
-from topicweft.reproduce.strtm.ordering import kendall_tau, ordering_scores
+from topicweft.reproduce.strtm.ordering import kendall_tau, mean_scores, ordering_scores
 
 _PENALTIES = (1.0, 3.0, 10.0, 30.0)
 
@@ -52,12 +52,7 @@ def order_by_ridge(corpus: Path, plan: Path, fits: Path, documents: Path, seeds:
     model, records, tables = PositionRidge(train, penalty), [], []
     for seed in seeds:
         table = ordering_scores(model, test, seed).reset_index(names="document").assign(model=RIDGE, seed=seed)
-        means = {
-            "tau": table["tau"].mean(),
-            "perfect": (table["tau"] == 1).mean(),
-            "free_tau": table["free_tau"].mean(),
-        }
-        records.append({"model": RIDGE, "seed": seed, "converged": None, "penalty": penalty, **means})
+        records.append({"model": RIDGE, "seed": seed, "converged": None, "penalty": penalty, **mean_scores(table)})
         tables.append(table)
     write_scores(fits, documents, records, tables)
 

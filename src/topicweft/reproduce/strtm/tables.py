@@ -13,7 +13,7 @@ from topicweft.methods import METHODS
 from topicweft.reproduce.datasets.plan import Corpora
 from topicweft.reproduce.strtm import LABELS, SUPERVISION
 from topicweft.reproduce.strtm.corpus import ordering_split, read_prepared
-from topicweft.reproduce.tables import out_of, read_paper, write_table
+from topicweft.reproduce.tables import out_of, read_paper, tuning_rows, write_table
 
 _STAND_IN_NOTE = (
     "Columns named paper are the authors' figures on their own corpus. A stand-in is another corpus, "
@@ -23,7 +23,8 @@ _STAND_IN_NOTE = (
 _SUPERVISION_NOTE = (
     "No model saw a sentence label. Aligned rows had their topics matched to labels afterwards by Kuhn-Munkres, which "
     "does use sentence labels. The majority label and position alone read no words, and learn from the sentence labels "
-    "of the development fifth. That fifth is never scored."
+    "of the development fifth. That fifth is never scored. Document labels hold only strTM's first sentence, as in the "
+    "paper, but every sentence of the other models; its second row is held as they are."
 )
 
 _BIN_WIDTH = 0.2
@@ -132,13 +133,20 @@ def tabulate_transitions(fits: list[Path], paper: Path, table: list[Path], corpo
 
 
 def tabulate_annotation(fits: list[Path], paper: Path, table: list[Path], corpora: Corpora, number: int) -> None:
-    whole = read_fits(fits).query("task == 'whole'")
+    every_fit = read_fits(fits)
+    whole = every_fit.query("task == 'whole'")
+    held_out = every_fit.query("task == 'held-out'").groupby(["corpus", "model", "saw"])["accuracy"]
     rows = []
     for columns, runs, theirs in _annotation_rows(whole, corpora, read_paper(paper)[f"table{number}"]):
+        columns |= _mean_and_sd(
+            "held_out_accuracy", held_out.get_group(tuple(runs.iloc[0][["corpus", "model", "saw"]]))
+        )
         for measure in ("accuracy", "recall", "precision"):
             columns |= {**_mean_and_sd(measure, runs[measure]), f"paper_{measure}": theirs.get(measure)}
         rows.append({**columns, "converged": out_of(runs["converged"])})
     notes = [
+        "Held out accuracy is what a user would get: on documents that were not fitted, and that bring no labels. The "
+        "other columns follow the paper, where the scored documents were fitted and bring their own sets of labels.",
         "Recall and precision are means over the labels. Every topic model has a NULL topic, which is wrong on any "
         "labelled sentence.",
         _SUPERVISION_NOTE,
@@ -149,16 +157,16 @@ def tabulate_annotation(fits: list[Path], paper: Path, table: list[Path], corpor
 
 def tabulate_fitness(fits: list[Path], documents: list[Path], paper: Path, table: list[Path], corpora: Corpora) -> None:
     held_out = read_fits(fits).query("task == 'fitness'")
-    scored = read_documents(documents, task="fitness")
+    scored, withheld = (read_documents(documents, task) for task in ("fitness", "fitness, withheld"))
     rows = []
     for columns, runs, theirs in _annotation_rows(held_out, corpora, read_paper(paper)["table5"]):
-        own = scored[(scored["corpus"] == columns["corpus"]) & (scored["model"] == runs["model"].iloc[0])]
+        own, own_withheld = (_rows_of(each, *runs.iloc[0][["corpus", "model", "saw"]]) for each in (scored, withheld))
         reference = _strtm(scored, columns["corpus"])
         columns["documents"] = own["document"].nunique()
         for half in ("top", "bottom"):
-            by_seed = own[own["half"] == half].groupby("seed")[["right", "labelled"]].sum()
             columns |= {
-                **_mean_and_sd(half, by_seed["right"] / by_seed["labelled"]),
+                f"{half}_withheld": _by_seed(own_withheld, half).mean(),
+                **_mean_and_sd(half, _by_seed(own, half)),
                 f"{half}_p": _t_test(_by_document(own, half), _by_document(reference, half), paired=True),
                 f"paper_{half}": theirs.get(half),
                 f"paper_{half}_p": theirs.get(f"{half}_p"),
@@ -166,8 +174,9 @@ def tabulate_fitness(fits: list[Path], documents: list[Path], paper: Path, table
         drop_p = _t_test(_by_document(own, "top"), _by_document(own, "bottom"), paired=False)
         rows.append({**columns, "halves_p": drop_p, "converged": out_of(runs["converged"])})
     notes = [
-        "Accuracy on held-out documents, halved by structural fitness (Eq. 11). Top p and bottom p: paired t-tests "
-        "over the documents' accuracies against strTM. Halves p: Welch's test of the top half against the bottom.",
+        "Accuracy on held-out documents, halved by structural fitness (Eq. 11). As in the paper they bring their sets "
+        "of labels, except in the columns named withheld. Top p and bottom p: paired t-tests over the documents' "
+        "accuracies against strTM. Halves p: Welch's test of the top half against the bottom.",
         _SUPERVISION_NOTE,
         f"{_seeds_note(held_out['seed'].nunique())} {_STAND_IN_NOTE}",
     ]
@@ -175,31 +184,26 @@ def tabulate_fitness(fits: list[Path], documents: list[Path], paper: Path, table
 
 
 def tabulate_tuning(tuned: list[Path], table: list[Path]) -> None:
-    rows = []
-    for path in tuned:
-        search = read_json(path)
-        chosen = next(trial for trial in search["trials"] if trial["settings"] == search["best"])
-        for setting, values in search["grid"].items():
-            rows.append(
-                {
-                    "corpus": corpus_of(path),
-                    "model": model_title(path.stem),
-                    "setting": setting,
-                    "chosen": search["best"][setting],
-                    "at_edge_of_grid": search["best"][setting] in (values[0], values[-1]),
-                    "held_out_score": chosen["score"],
-                    "converged": out_of(pd.DataFrame(search["trials"])["converged"]),
-                }
-            )
+    rows = [row for path in tuned for row in tuning_rows(path, corpus_of(path), model_title(path.stem))]
     notes = [
         "The score is the log likelihood per word of the development fifth, under a fit to three other fifths. Each "
-        "model estimates it in its own way, so it compares settings, not models. Converged counts the fits tried.",
+        "model estimates it in its own way, so it compares settings, not models. Every model has the same budget of "
+        "fits, and stops when no step gains. strTM+ spends none of it: it keeps the defaults that a user gets.",
     ]
     write_table(pd.DataFrame(rows), table, "strTM paper: settings chosen by held-out likelihood", notes)
 
 
+def _rows_of(scores: pd.DataFrame, corpus: str, model: str, saw: str) -> pd.DataFrame:
+    return scores[(scores["corpus"] == corpus) & (scores["model"] == model) & (scores["saw"] == saw)]
+
+
 def _strtm(scores: pd.DataFrame, corpus: str) -> pd.DataFrame:
-    return scores[(scores["corpus"] == corpus) & (scores["model"] == "strtm") & (scores["saw"] == LABELS)]
+    return _rows_of(scores, corpus, "strtm", LABELS)
+
+
+def _by_seed(scored: pd.DataFrame, half: str) -> pd.Series:
+    sums = scored[scored["half"] == half].groupby("seed")[["right", "labelled"]].sum()
+    return sums["right"] / sums["labelled"]
 
 
 def _by_document(scored: pd.DataFrame, half: str) -> np.ndarray:
@@ -222,20 +226,20 @@ def tabulate_ordering(
                 **_corpus_columns(name, corpora),
                 "model": model_title(model),
                 "documents": own["document"].nunique(),
+                **_mean_and_sd("free_tau", runs["free_tau"]),
                 **_mean_and_sd("tau", runs["tau"]),
                 "paper_tau": theirs.get("tau"),
                 **_mean_and_sd("perfect", runs["perfect"]),
                 "paper_perfect": theirs.get("perfect"),
-                **_mean_and_sd("free_tau", runs["free_tau"]),
                 "converged": out_of(runs["converged"]),
             }
         )
         shares = np.histogram(own["tau"], edges)[0] / len(own)
         bars += [(name, model_title(model), *bar) for bar in zip(edges[:-1], edges[1:], shares, strict=True)]
     notes = [
-        "Kendall's tau on a held-out fifth; no model saw any label. Tau follows the paper: the best of all orders, or "
-        "of the original and 200 others, with ties broken at random. Perfect is the share of documents put back "
-        "exactly. Free tau is under the model's own search, which is not handed the original. "
+        "Kendall's tau on a held-out fifth; no model saw any label. Free tau is what a user would get: the model's own "
+        "search, which is not handed the original order. Tau follows the paper: the best of all orders, or of the "
+        "original and 200 others, with ties broken at random. Perfect is the share of documents put back exactly so. "
         "Ridge, which the paper lacks, sorts sentences by a regression from their TF-IDF to their position.",
         f"{_seeds_note(every_fit['seed'].nunique())} {_STAND_IN_NOTE}",
     ]
@@ -281,21 +285,21 @@ def tabulate_reorderings(
 
 
 def tabulate_ablations(ablated: list[Path], table: list[Path], corpora: Corpora) -> None:
-    fits = read_fits(ablated).reindex(
-        columns=["corpus", "variant", "documents", "seed", "converged", "accuracy", "tau"]
-    )
+    measures = ["held_out_accuracy", "accuracy", "free_tau", "tau"]
+    fits = read_fits(ablated).reindex(columns=["corpus", "variant", "documents", "seed", "converged", *measures])
     rows = []
     for name, own in fits.groupby("corpus", sort=False):
         whole_model = own[own["variant"] == own["variant"].iloc[0]]
         for variant, runs in own.groupby("variant", sort=False):
             row = {**_corpus_columns(name, corpora), "documents": runs["documents"].iloc[0], "variant": variant}
-            for measure in ("accuracy", "tau"):
+            for measure in measures:
                 change = runs[measure].mean() - whole_model[measure].mean()
                 row |= {**_mean_and_sd(measure, runs[measure].dropna()), f"{measure}_change": change}
             rows.append({**row, "converged": out_of(runs["converged"])})
     notes = [
-        "Each row switches off one change. Accuracy is from document labels, as in Tables 3 and 4; tau is without "
-        "labels, under the paper's protocol, as in Figure 3. A cell is empty where the change cannot matter.",
+        "Each row switches off one change, and is scored on a held-out fifth. Both accuracies are of a fit to document "
+        "labels; in the second, the scored documents bring their own. The taus are without labels, as in Figure 3. A "
+        "cell is empty where the change cannot matter.",
         f"{_seeds_note(fits['seed'].nunique())} Those tables may use more seeds and more documents.",
     ]
     write_table(pd.DataFrame(rows), table, "What each change in strTM+ is worth", notes)

@@ -1,0 +1,88 @@
+# Why claims fail: each paper's experiment on text from its own model. See docs/claims.md.
+
+PLANTED = SETTINGS.planted_claims
+PLANTED_PAPERS = [paper for paper in ("strtm", "phrasectm") if PLANTED.step_names(paper)]
+
+
+use rule job from base as plant_structure with:
+    input:
+        paper=f"{ROOT}/config/papers/strtm.yaml",
+    output:
+        fits="results/<run>/planted/strtm/{step}/annotation/all.json",
+        annotated="results/<run>/planted/strtm/{step}/annotation/all.jsonl",
+        order_fits="results/<run>/planted/strtm/{step}/ordering/all.json",
+        ordered="results/<run>/planted/strtm/{step}/ordering/all.jsonl",
+    log:
+        "results/<run>/logs/plant_structure/{step}.log",
+    resources:
+        mem_mb=2000,
+    params:
+        step=step(
+            "planted.structure.run_step",
+            methods=SUPERVISION,
+            subject_share=lambda wildcards: PLANTED.subject_shares[int(wildcards.step)],
+            scale=PLANTED.scale,
+            seeds=PLANTED.seeds,
+        ),
+
+
+use rule job from base as plant_phrases with:
+    input:
+        paper=f"{ROOT}/config/papers/phrasectm.yaml",
+    output:
+        scores="results/<run>/planted/phrasectm/{step}/scores.json",
+    log:
+        "results/<run>/logs/plant_phrases/{step}.log",
+    resources:
+        mem_mb=2000,
+    params:
+        step=step(
+            "planted.phrases.run_step",
+            methods=["phrasectm", "phraselda", "tng", "lda", "ctm"],
+            phrases=lambda wildcards: PLANTED.phrase_steps[int(wildcards.step)].phrases,
+            links=lambda wildcards: PLANTED.phrase_steps[int(wildcards.step)].links,
+            scale=PLANTED.scale,
+            seeds=PLANTED.seeds,
+            tng_grid=PHRASECTM.tng_grid,
+            tng_words=PHRASECTM.tng.words,
+            most_fits=SETTINGS.tuning_fits,
+        ),
+
+
+use rule job from base as judge_planted_claims with:
+    input:
+        listed=f"{ROOT}/config/papers/{{paper}}_claims.yaml",
+        printed=f"{ROOT}/config/papers/{{paper}}.yaml",
+        results=lambda wildcards: expand(
+            (rules.plant_structure if wildcards.paper == "strtm" else rules.plant_phrases).output,
+            step=range(len(PLANTED.step_names(wildcards.paper))),
+        ),
+    output:
+        verdicts=table_files("results/<run>/tables/planted_claims_{paper}"),
+        scores=table_files("results/<run>/tables/planted_scores_{paper}"),
+    log:
+        "results/<run>/logs/judge_planted_claims/{paper}.log",
+    params:
+        step=step(
+            "planted.verdicts.judge_steps",
+            paper=wildcard("paper"),
+            steps=lambda wildcards: PLANTED.step_names(wildcards.paper),
+        ),
+
+
+use rule job from base as draw_planted_claims with:
+    input:
+        verdicts="results/<run>/tables/planted_claims_{paper}.csv",
+        scores="results/<run>/tables/planted_scores_{paper}.csv",
+    output:
+        figure=figure_files("results/<run>/figures/planted_claims_{paper}"),
+    log:
+        "results/<run>/logs/draw_planted_claims/{paper}.log",
+    params:
+        step=step("planted.verdicts.draw_steps", paper=wildcard("paper")),
+
+
+rule planted_claims:
+    """where each claim stops holding, on planted text"""
+    input:
+        expand([*rules.judge_planted_claims.output, *rules.draw_planted_claims.output], paper=PLANTED_PAPERS),
