@@ -10,38 +10,41 @@ from pydantic_core import to_jsonable_python
 from topicweft.files import write_text
 from topicweft.reproduce.config import RunSettings
 from topicweft.settings import Section
+from topicweft.settings.reading import ReadOptions
 from topicweft.sources import project_root
 
 _INTRODUCTION = """# Config
 
-A config that names its `run` stands alone, over the defaults below. Any other config amends the quick run's
-(`config/config.yaml`). An unknown key is an error. A change reruns only the rules that read the key.
-
-This page and `workflow/schemas/config.schema.json` are written by `make reference`.
+A config that names its `run` stands alone, over these defaults. Any other amends `config/config.yaml`. An unknown key is
+an error. `data.own.NAME` also takes the [reading options](input.md#options). `make reference` writes this page.
 """
 
 
 def generated_files() -> dict[str, str]:
-    lines = [_INTRODUCTION, "| key | default | meaning |", "| --- | --- | --- |", *_rows(RunSettings, "")]
     return {
-        "docs/config.md": "\n".join(lines) + "\n",
+        "docs/config.md": "\n".join([_INTRODUCTION, *_lines(RunSettings, "", set())]) + "\n",
         "workflow/schemas/config.schema.json": json.dumps(RunSettings.model_json_schema(), indent=2) + "\n",
     }
 
 
-def _rows(section: type[Section], prefix: str) -> Iterator[str]:
+def _lines(section: type[Section], prefix: str, shown: set[type[Section]]) -> Iterator[str]:
+    """A section that stands under several keys is described once."""
+    shown.update(section.__mro__[:2])
     for name, field in section.model_fields.items():
-        if field.description:
-            yield f"| `{prefix}{name}` | {_default_of(field)} | {' '.join(field.description.split())} |"
+        if field.description and not (issubclass(section, ReadOptions) and name in ReadOptions.model_fields):
+            yield f"- `{prefix}{name}`{_default_of(field)}: {' '.join(field.description.split())}"
         for inner, infix in _sections_within(field.annotation, ""):
-            yield from _rows(inner, f"{prefix}{name}{infix}.")
+            if inner not in shown:
+                yield from _lines(inner, f"{prefix}{name}{infix}.", shown)
 
 
 def _default_of(field: FieldInfo) -> str:
     if field.is_required():
-        return "required"
+        return " (required)"
     default = field.get_default(call_default_factory=True)
-    return "" if isinstance(default, Section) else f"`{json.dumps(to_jsonable_python(default))}`"
+    if isinstance(default, Section) or default in (None, [], {}):
+        return ""
+    return f" (`{json.dumps(to_jsonable_python(default), separators=(',', ':'))}`)"
 
 
 def _sections_within(annotation: Any, infix: str) -> Iterator[tuple[type[Section], str]]:

@@ -10,27 +10,12 @@ from benchmarks.race import NEARLY
 from topicweft.files import read_json, write_text
 from topicweft.reproduce.claims.verdicts import FAILS, HOLDS, INCONCLUSIVE
 from topicweft.reproduce.strtm.curves import PLAIN, WITH_VECTORS
-from topicweft.reproduce.tables import to_markdown
+from topicweft.reproduce.tables import out_of, to_markdown
 from topicweft.sources import project_root
 
 _ROOT = project_root()
 _PUBLISHED = _ROOT / "results" / "published"
 _QUOTE = re.compile(r"(<!-- ([a-z_]+) -->\n).*?(<!-- end -->)", re.DOTALL)
-_MAIN_CLAIMS = {
-    "strTM": (
-        "strTM has the lowest KL",
-        "strTM labels sentences most accurately",
-        "strTM labels better than HTMM",
-        "strTM orders sentences best",
-    ),
-    "PhraseCTM": (
-        "Phrases are much sparser than words",
-        "PhraseCTM has the most coherent topics",
-        "The links improve coherence",
-        "CTM on phrases alone does badly",
-        "Stage two finds correlated topics",
-    ),
-}
 _WORDS_OF_WIKIPEDIA = 5e9  # a round assumption, which the page states
 
 
@@ -39,39 +24,28 @@ def _table(name: str) -> pd.DataFrame:
 
 
 def _claims() -> str:
-    rows = []
-    for paper, claims in _MAIN_CLAIMS.items():
-        summary = _table(f"tables/claims_summary_{paper.lower()}").set_index("the claim")
-        for claim in claims:
-            counts = summary.loc[claim].value_counts()
-            rows.append([claim, *(str(counts.get(verdict, "")) for verdict in (HOLDS, INCONCLUSIVE, FAILS))])
-    return to_markdown(pd.DataFrame(rows, columns=["the claim", HOLDS, INCONCLUSIVE, FAILS]))
+    verdicts = _table("tables/claims").groupby("paper")["verdict"].value_counts()
+    counts = [
+        f"{paper}'s claims hold in {own[HOLDS]} tests, fail in {own[FAILS]} and are inconclusive in {own[INCONCLUSIVE]}"
+        for paper, own in ((paper, verdicts[paper]) for paper in ("strTM", "PhraseCTM"))
+    ]
+    return f"**As printed**, with a test for each claim and corpus, {'; '.join(counts)} ([claims](docs/claims.md)).\n"
 
 
-def _structure() -> str:
-    curves, ordering = _table("tables/strtm_curves"), _table("tables/strtm_figure3_ordering")
-    from_20 = curves.query("labelled == '20'").pivot(index="model", columns="corpus", values="accuracy")
-    annotation = pd.concat(_table(f"tables/strtm_table{number}_annotation") for number in (3, 4))
-    with_sets = annotation.query("saw == 'document labels'").pivot(index="model", columns="corpus", values="accuracy")
-    shown = {
-        "from 20 labelled documents: strTM+": from_20.loc[PLAIN],
-        "the same, with sentence vectors": from_20.loc[WITH_VECTORS],
-        "the same: best baseline, with or without vectors": from_20.drop([PLAIN, WITH_VECTORS]).max(),
-        "from every label set: strTM+": with_sets.loc["strTM+"],
-        "from every label set: strTM": with_sets.loc["strTM"],
-    }
-    return _by_corpus(shown, [name for name in ordering["corpus"].unique() if name in from_20])
+def _headlines() -> str:
+    from_20 = _table("tables/strtm_curves").query("labelled == '20'").pivot_table("accuracy", "corpus", "model")
+    baselines = from_20.drop(columns=[PLAIN, WITH_VECTORS]).max(axis=1)
+    phrases = _table("tables/phrasectm_plus_summary")
+    rows = [
+        _headline("accuracy on new documents, from 20 labelled ones", from_20[PLAIN], baselines),
+        _headline("the same, with sentence vectors", from_20[WITH_VECTORS], baselines),
+        _headline("coherence (NPMI), with no fitted page in the reference", phrases["npmi"], phrases["its_npmi"]),
+    ]
+    return to_markdown(pd.DataFrame(rows, columns=["", "our default", "best baseline", "corpora where we lead"]))
 
 
-def _phrases() -> str:
-    scores = _table("tables/phrasectm_plus_summary").set_index("corpus")
-    names = {"npmi": "PhraseCTM+", "as_printed": "PhraseCTM as printed", "its_npmi": "best baseline"}
-    return _by_corpus({f"NPMI: {title}": scores[column] for column, title in names.items()}, list(scores.index))
-
-
-def _by_corpus(rows: dict[str, pd.Series], corpora: list[str]) -> str:
-    table = pd.DataFrame(rows).reindex(corpora).T.map("{:.2f}".format, na_action="ignore")
-    return to_markdown(table.reset_index(names=""))
+def _headline(title: str, ours: pd.Series, best: pd.Series) -> list[str]:
+    return [title, f"{ours.mean():.2f}", f"{best.mean():.2f}", out_of(ours > best)]
 
 
 def _run_time() -> str:
@@ -128,11 +102,7 @@ def _wikipedia() -> str:
 
 _QUOTES = {
     "claims": _claims,
-    "structure": _structure,
-    "phrases": _phrases,
-    "curves": _whole("tables/strtm_curves_summary"),
-    "plus": _whole("tables/phrasectm_plus_summary"),
-    "effects": _whole("tables/effects_planted"),
+    "headlines": _headlines,
     "run_time": _run_time,
     "summary": _whole("benchmark/summary"),
     "race": _whole("benchmark/ctm"),

@@ -1,7 +1,9 @@
 """Where the boxes and lines of a graph go. Lengths are in points, and y grows downwards, as in SVG.
 
 Graphviz arranges the cards and routes the lines. It is given numbers only, so it needs no font and sees no text.
-The grid, the loops and the labels' places are ours: docs/report.md says why.
+The grid is ours, since `neato` and `fdp` crowd clusters and cannot keep to a page's width, and the wheel lacks the
+`prism` that `sfdp` needs. So are the loops and the labels' places: `neato` draws opposite arrows as one and piles
+labels on loops, and past a few topics `dot` winds its arrows across a very wide page.
 """
 
 import math

@@ -53,7 +53,7 @@ class CorpusAnalysis(Section):
     structure: ModelChoice | None = ModelChoice()
     """The model of the documents' parts. null leaves it out."""
     phrases: ModelChoice | None = ModelChoice()
-    """The model of their subjects. null leaves it out."""
+    """The model of their subjects, with the same keys."""
     formula: str | None = None
     """Columns whose [effects](effects.md) to tabulate and draw, such as "party + bs(date, df=4)"."""
     cluster: str | None = None

@@ -1,4 +1,9 @@
-"""PhraseCTM's stage two: the correlations among phrase topics, from the phrases alone."""
+"""PhraseCTM's stage two: the correlations among phrase topics, from the phrases alone.
+
+Monte Carlo EM keeps one elliptical-slice chain for each document. Its M-step adds a Fisher-scoring step, since plain EM
+crawls when so little is observed. The prior is of sparse factors, and the result is the posterior mean, so a pair with
+little evidence stays near 0. Variances are capped: where documents keep to one topic they would rise for ever.
+"""
 
 from collections.abc import Callable
 from functools import partial

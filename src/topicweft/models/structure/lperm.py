@@ -1,4 +1,9 @@
-"""The latent permutation model (Chen, Branavan, Barzilay and Karger 2009)."""
+"""The latent permutation model (Chen, Branavan, Barzilay and Karger 2009).
+
+These choices are ours. A document's updates treat its words as independent given the other documents, and a
+Metropolis-Hastings step corrects for that. A further move lets two topics trade their stretches. The topics' shares are
+sampled, and rho is drawn on a grid. With labels or seed words, the canonical order follows their likely sentences.
+"""
 
 from collections.abc import Iterator
 from dataclasses import dataclass
