@@ -3,7 +3,7 @@ import pytest
 from scipy import sparse
 
 from tests.invented import reviews, small_model
-from topicweft.models.phrase.base import by_cohesion, by_probability
+from topicweft.models.phrase.ranking import by_cohesion, by_probability
 
 ONE_TOPIC = np.full((1, 4), 0.25)
 

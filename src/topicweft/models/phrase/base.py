@@ -19,9 +19,10 @@ from topicweft.errors import InputError
 from topicweft.kernels.gibbs.folding import add_responsibilities
 from topicweft.models.base import Inference, TopicModel, check_has_text, make_unique, name_from_terms
 from topicweft.models.estimator import estimator
-from topicweft.models.phrase.lists import affinity, topic_support, weigh_together
+from topicweft.models.phrase.lists import topic_support, weigh_together
 from topicweft.models.phrase.naming import SEPARATOR, Holdings, choose_name, fidelity, terms_of
 from topicweft.models.phrase.quality import SCORED_TERMS, Quality, coherence, exclusivity, mark_topics
+from topicweft.models.phrase.ranking import EXCLUSIVITY, by_cohesion, by_probability, discounts_of
 from topicweft.phrases.encoded import PhraseCorpus, encode, words_of
 from topicweft.phrases.matching import Mined, match_phrases
 from topicweft.phrases.mining import mine
@@ -31,7 +32,7 @@ from topicweft.ragged import owners
 from topicweft.settings.phrases import FilterSettings, Miner, MiningSettings, Share, TextSettings, TwoOrMore
 from topicweft.text.stop_words import stop_language, stop_words_of
 from topicweft.text.tokens import Tokens, tokenize
-from topicweft.threads import map_in_order, side_by_side
+from topicweft.threads import side_by_side
 
 log = logging.getLogger(__name__)
 
@@ -41,11 +42,6 @@ Ranking = Literal["together", "cohesion", "probability"]
 _TEXT, _MINING, _FILTERS = TextSettings(), MiningSettings(), FilterSettings()
 _SENTENCES_AT_ONCE = 20_000
 _TERMS_IN_A_SENTENCE = 8
-_CANDIDATES = 50  # of each topic, whose co-occurrence is counted
-_EXCLUSIVITY = 0.35  # the power of a term's count in the corpus that divides its weight
-_BURSTS = 0.5  # at 1, a document's repeats of a term count for nothing
-_LEAST_COHESION = 0.01  # a mean NPMI of this much doubles a term's weight
-_ROUNDS = 5
 _KEPT_WORDS = 100  # of each topic
 _NAMING_WORDS, _NAMING_TERMS = 30, 20  # a name comes from the head of its topic's lists
 _NAMING_DOCUMENTS = 10_000
@@ -335,7 +331,7 @@ class PhraseModel(TopicModel):
             lengths = counts.sum(axis=1)
             weights = np.maximum((shares - lengths @ shares / lengths.sum()).T @ counts, 0)
         if self.ranking != "probability":
-            weights = weights * _discounts(counts)
+            weights = weights * discounts_of(counts)
         return _heaviest(self.vocabulary_, _as_shares(weights), _KEPT_WORDS)
 
     def _measure(self, holdings: Holdings, shares: np.ndarray, tokens: Tokens) -> list[Quality]:
@@ -392,7 +388,7 @@ class PhraseModel(TopicModel):
             self.top_words_ = self._top_terms(_KEPT_WORDS)
         elif "top_words_" not in fitted and self.word_topics_ is not None:
             overall = np.maximum(self.topic_shares_ @ self.word_topics_, 1e-30)
-            weights = by_probability(self.word_topics_) / overall**_EXCLUSIVITY
+            weights = by_probability(self.word_topics_) / overall**EXCLUSIVITY
             self.top_words_ = _heaviest(self.vocabulary_, _as_shares(weights), _KEPT_WORDS)
 
 
@@ -425,36 +421,3 @@ def _first(lists: TopTerms, n_terms: int) -> list[list[str]]:
 
 def _as_shares(weights: np.ndarray) -> np.ndarray:
     return weights / np.maximum(weights.sum(axis=1, keepdims=True), 1e-30)
-
-
-def by_probability(topics: np.ndarray) -> np.ndarray:
-    """The (K, terms) probabilities, with 0 for a term that a topic has only through smoothing."""
-    floor = np.minimum(1.001 * topics.min(axis=1), 0.02 * topics.max(axis=1))
-    return np.where(topics > floor[:, None], topics, 0)
-
-
-def by_cohesion(topics: np.ndarray, counts: sparse.csr_array, n_threads: int | None = 1) -> np.ndarray:
-    """(K, terms) weights whose rows sum to 1, from the topics and the fitted documents' (D, terms) counts.
-
-    A term's probability is lowered if it is common in the whole corpus (the relevance of Sievert and Shirley 2014), if
-    it comes in bursts, and if it seldom shares a document with the topic's other leading terms.
-    """
-    present, discounts = sparse.csc_array(counts > 0, dtype=np.float32), _discounts(counts)
-
-    def weigh(topic: np.ndarray) -> np.ndarray:
-        row = by_probability(np.ascontiguousarray(topic)[None])[0] * discounts
-        leading = np.argsort(-row, kind="stable")[:_CANDIDATES]
-        bonds, cohesion = affinity(present[:, leading]), np.ones(len(leading))
-        for _ in range(_ROUNDS):
-            votes = row[leading] * cohesion
-            cohesion = 1 + bonds @ votes / votes.sum() / _LEAST_COHESION
-        row[leading] *= cohesion
-        return row / row.sum()
-
-    return np.array(list(map_in_order(weigh, topics, n_threads)))
-
-
-def _discounts(counts: sparse.csr_array) -> np.ndarray:
-    """(terms,) lower for a term that is common in these documents, or that comes in bursts."""
-    spread, occurrences = (counts > 0).sum(axis=0), np.maximum(counts.sum(axis=0), 1)
-    return (np.maximum(spread, 1) / occurrences) ** _BURSTS / occurrences**_EXCLUSIVITY
