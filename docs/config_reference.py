@@ -15,8 +15,8 @@ from topicweft.sources import project_root
 
 _INTRODUCTION = """# Config
 
-A config that names its `run` stands alone, over these defaults. Any other amends `config/config.yaml`. An unknown key is
-an error. `data.own.NAME` also takes the [reading options](input.md#options). `make reference` writes this page.
+A config that names its `run` stands alone, over these defaults. Any other amends `config/config.yaml`. An unknown key
+is an error. `data.own.NAME` also takes the [reading options](input.md#options). `make reference` writes this page.
 """
 
 

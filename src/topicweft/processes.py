@@ -33,6 +33,7 @@ class _Team:
     def __init__(self, most: int) -> None:
         self.most, self.size = most, 1
         self.pool: Any = None
+        self.chores: list[Callable[[], object]] = []
 
     def grow(self, characters: int) -> None:
         size = min(self.most, _MOST_PROCESSES, 1 + characters // CHARACTERS_PER_PROCESS)
@@ -97,6 +98,14 @@ def _import(modules: Sequence[str]) -> None:
         import_module(module)
 
 
+def while_children_work(chore: Callable[[], object]) -> None:
+    """Put off the caller's `chore` until its children next have work, if it has any children."""
+    if (team := _team.get()) and team.size > 1:
+        team.chores.append(chore)
+    else:
+        chore()
+
+
 def map_in_processes(
     function: Callable[[Item], Result],
     items: Sequence[Item],
@@ -114,6 +123,8 @@ def map_in_processes(
 
     try:
         offered = {place: team.pool.submit(function, items[place]) for place in range(len(items) - 1, 0, -1)}
+        while team.chores:
+            team.chores.pop()()
         with using_processes(1):
             for place, item in enumerate(items):
                 is_ours = not place or offered[place].cancel()

@@ -4,7 +4,7 @@ import json
 import logging
 import os
 from dataclasses import dataclass, replace
-from functools import partial
+from functools import cache, partial
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -16,7 +16,7 @@ from topicweft.cli.warming import compiling_ahead
 from topicweft.corpus import Corpus
 from topicweft.errors import SettingsError, suggest
 from topicweft.methods import MAX_TOPICS, METHODS, methods_of
-from topicweft.processes import processes_for, using_processes
+from topicweft.processes import processes_for, using_processes, while_children_work
 
 log = logging.getLogger(__name__)
 app = Typer(no_args_is_help=True, help="Fit a model to text, and save it.", rich_markup_mode=None)
@@ -182,10 +182,11 @@ def _fit_and_save(
 ) -> Any:
     with using_processes(fitting.threads), compiling_ahead(method, fitting.threads) as compile_own_share:
         if os.path.isfile(source):  # noqa: PTH113 (Path raises on odd names)
-            processes_for(Path(source).stat().st_size, "topicweft.io", "topicweft.text.tokens")  # while we import ours
-        model = _make_model(method, family, own, fitting)
-        if model.work_dir is None:
-            corpus = reading.read(source)
+            processes_for(Path(source).stat().st_size, "topicweft.io", "topicweft.text.tokens")  # while we read
+        chosen = cache(partial(_make_model, method, family, own, fitting))
+        while_children_work(chosen)  # importing a model takes as long as splitting a few thousand documents
+        if fitting.work_dir is None and (not fitting.settings or chosen().work_dir is None):
+            corpus, model = reading.read(source), chosen()
             _check_enough_documents(model.n_topics, len(corpus))
             if not with_labels and corpus.labels:
                 corpus = Corpus((replace(document, labels=()) for document in corpus), corpus.reading)
@@ -194,6 +195,7 @@ def _fit_and_save(
         elif _compares(fitting) or fitting.stability:
             raise SettingsError("--work-dir makes one fit; try several -k, or --stability, on a sample without it")
         else:
+            model = chosen()
             log.info("fitting %s in %s", METHODS[model.method].title, model.work_dir)
             check_count = partial(_check_enough_documents, model.n_topics)
             model.fit(reading.stream(source, with_labels, check_count), **sentence_labels)

@@ -36,17 +36,21 @@ def test_a_subject_replaces_its_share_of_the_words_and_nothing_else():
     assert (words_of(plain) != words_of(moved)).mean() == pytest.approx(0.4, abs=0.02)
 
 
-def test_phrases_have_their_rate_and_their_words_and_weaker_links_score_lower():
-    linked = []
-    for links in 1, 0:
-        rng = np.random.default_rng(0)
-        data = plant_documents(plant_language(20, 4000, 400, links, rng), 2000, 72.3, 2.7, rng)
-        assert (len(data.words) / 2000, len(data.phrases) / 2000) == pytest.approx((72.3, 2.7), rel=0.04)
-        spelled = [" ".join(data.vocabulary[word] for word in data.words[first:end]) for first, end in data.spans]
-        assert spelled == [data.phrase_list[phrase] for phrase in data.phrases]
-        assert data.joined[data.spans[:, 1] - 1].all() and not data.joined[data.word_starts[:-1]].any()
-        linked.append(data.link_scores[data.phrases].mean())
-    assert linked[0] > linked[1] + 0.1
+def test_phrases_have_their_rate_and_their_words():
+    rng = np.random.default_rng(0)
+    data = plant_documents(plant_language(20, 4000, 400, 1, rng), 2000, 72.3, 2.7, rng)
+    assert (len(data.words) / 2000, len(data.phrases) / 2000) == pytest.approx((72.3, 2.7), rel=0.04)
+    spelled = [" ".join(data.vocabulary[word] for word in data.words[first:end]) for first, end in data.spans]
+    assert spelled == [data.phrase_list[phrase] for phrase in data.phrases]
+    assert data.joined[data.spans[:, 1] - 1].all() and not data.joined[data.word_starts[:-1]].any()
+
+
+def test_with_weaker_links_a_phrases_words_say_less_of_its_topic():
+    def agreement(links):
+        words, phrases, pairs = plant_language(20, 4000, 400, links, np.random.default_rng(0))
+        return (words.argmax(axis=0)[pairs] == phrases.argmax(axis=0)[:, None]).mean()
+
+    assert agreement(1) > 0.5 > agreement(0.5) > 0.2 > agreement(0)
 
 
 def test_the_summary_names_the_step_at_which_each_claim_is_lost():

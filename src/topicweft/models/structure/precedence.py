@@ -9,6 +9,7 @@ import zlib
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from itertools import pairwise
+from operator import methodcaller
 from typing import Any, NamedTuple, Self
 
 import numpy as np
@@ -245,12 +246,15 @@ class _Comparisons:
 
     def __init__(self, features: tuple[sparse.csr_array, ...], links: _Links, groups: np.ndarray) -> None:
         self.features = features
+        for one in features:  # single precision, since the products wait for memory
+            one.data = one.data.astype(np.float32)
         sizes, by_group = np.bincount(groups), np.argsort(groups, kind="stable")
         first, second = _pairs(offsets(sizes))
         ranks = np.argsort(by_group)[links.sentences]
         pairs = np.searchsorted(first, ranks[links.first]) + ranks[links.second] - ranks[links.first] - 1
         first, second = by_group[first], by_group[second]
-        self.shares = 2 / sizes[groups[first]]  # so that a document counts by its sentences, and not by its pairs
+        # A document counts by its sentences, and not by its pairs.
+        self.shares = (2 / sizes[groups[first]]).astype(np.float32)
         self.by_sentences = _differences(first, second, np.ones(len(first)), len(groups))
         self.linked, self.by_mentions = (
             pairs,
@@ -264,11 +268,12 @@ class _Comparisons:
         of_terms, of_outlines, of_mentions = np.split(weights, np.cumsum([terms.shape[1], outlines.shape[1]]))
         logits = self.by_sentences @ (terms @ of_terms + outlines @ of_outlines)
         np.add.at(logits, self.linked, self.by_mentions @ (mentions @ of_mentions))
-        odds_against = np.exp(np.minimum(-logits, 700))
-        errors = -self.shares * odds_against / (1 + odds_against)
+        odds_against = np.exp(np.minimum(-logits, 80))
+        inverse_chances = 1 + odds_against
+        errors = -self.shares * odds_against / inverse_chances
         pulls = errors @ self.by_sentences
         return (
-            self.shares @ np.log1p(odds_against),
+            (self.shares * np.log(inverse_chances)).sum(dtype=float),
             pulls @ terms,
             pulls @ outlines,
             errors[self.linked] @ self.by_mentions @ mentions,
@@ -277,7 +282,8 @@ class _Comparisons:
 
 def _differences(first: np.ndarray, second: np.ndarray, values: np.ndarray, n_columns: int) -> sparse.csr_array:
     """Row i takes values[i] times column second[i] less column first[i]."""
-    cells = np.column_stack([-values, values]).ravel(), np.stack([first, second], axis=1, dtype=np.int32).ravel()
+    signed = np.stack([-values, values], axis=1, dtype=np.float32)
+    cells = signed.ravel(), np.stack([first, second], axis=1, dtype=np.int32).ravel()
     return sparse.csr_array(
         (*cells, np.arange(0, 2 * len(first) + 1, 2, dtype=np.int32)), shape=(len(first), n_columns)
     )
@@ -289,7 +295,7 @@ def _regress(chunks: list[_Comparisons], n_threads: int | None) -> np.ndarray:
 
     def penalised_loss(free: np.ndarray) -> tuple[float, np.ndarray]:
         weights = free * scale
-        loss, *slopes = sum_in_order(lambda chunk: chunk.loss(weights), chunks, n_threads)
+        loss, *slopes = sum_in_order(methodcaller("loss", weights.astype(np.float32)), chunks, n_threads)
         return loss + _PENALTY / 2 * (weights @ weights), (np.concatenate(slopes) + _PENALTY * weights) * scale
 
     return descend(penalised_loss, len(scale), _ITERATIONS, memory=3) * scale
