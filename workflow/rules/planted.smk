@@ -38,7 +38,7 @@ use rule job from base as plant_phrases with:
     params:
         step=step(
             "planted.phrases.run_step",
-            methods=["phrasectm", "phraselda", "tng", "lda", "ctm"],
+            methods=["phrasectm-plus", "phraselda", "tng", "lda", "ctm"],
             phrases=lambda wildcards: PLANTED.phrase_steps[int(wildcards.step)].phrases,
             links=lambda wildcards: PLANTED.phrase_steps[int(wildcards.step)].links,
             scale=PLANTED.scale,

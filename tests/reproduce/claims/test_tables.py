@@ -116,7 +116,10 @@ def judged(folder, corpora, *planted):
         summaries=[folder / f"{name}.csv" for name in summaries],
         corpora=corpora,
     )
-    return {name: pd.read_csv(folder / f"{name}.csv", keep_default_na=False) for name in ("claims", "improvements", *summaries)}
+    return {
+        name: pd.read_csv(folder / f"{name}.csv", keep_default_na=False)
+        for name in ("claims", "improvements", *summaries)
+    }
 
 
 def of_corpus(table, *corpora):

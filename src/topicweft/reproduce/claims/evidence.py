@@ -44,7 +44,10 @@ _PHRASE_TITLES = {
     "words": "the count of words",
     "phrases": "the count of phrases",
     "cohesion": "in its own order",
-    "phrasectm-strong": "PhraseCTM, kappa 10",
+    "truth": "the planted topics",
+    "phrasectm-started": "PhraseCTM as printed, from factors",
+    "phrasectm-strong": "the same with kappa 10",
+    "phraselda-started": "PhraseLDA, from factors",
     "variational": "stage two as printed",
     "monte-carlo": "Monte Carlo EM",
 }

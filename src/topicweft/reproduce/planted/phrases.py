@@ -8,8 +8,9 @@ import pandas as pd
 from scipy.special import softmax
 from threadpoolctl import threadpool_limits
 
-from topicweft.analysis.coherence import coherence_of_each
+from topicweft.analysis.coherence import TOP_TERMS, coherence_of_each
 from topicweft.files import write_json
+from topicweft.models.phrase.phrasectm import AS_PRINTED
 from topicweft.phrases.encoded import PhraseCorpus
 from topicweft.ragged import offsets
 from topicweft.reproduce.phrasectm import EDGE_THRESHOLD
@@ -20,19 +21,23 @@ from topicweft.reproduce.phrasectm.tng_priors import as_texts, choose_priors
 from topicweft.reproduce.tables import read_paper
 from topicweft.settings import Grid
 
-_CONCENTRATION = 500  # of the topics about Zipf's law
-_CORRELATION, _VARIANCE = 0.7, 4.0
+_CONCENTRATION = 300  # of the topics about Zipf's law
+_CORRELATION, _VARIANCE = 0.7, 9.0
 _SIDE_BY_SIDE = 0.35  # how often no stop word or mark parts two words that are no phrase
 _REFERENCE_PHRASES = 10  # in a document of the reference, at every step
 _MIN_SUPPORT = 5
 _FEWEST_TOPICS = 10
 
+# The paper names no start. The printed model from that of PhraseCTM+ shows how much is lost to our usual one.
+_STARTED = {**AS_PRINTED, "links": True, "smoothing": 0.01, "passage_words": None, "stage_two": "none"}
 # By row: the method, whether it starts from the paper's settings, and any others.
 _MODELS: dict[str, tuple[str, bool, dict[str, Any]]] = {
     "phrasectm-printed": ("phrasectm", True, {}),
     "phrasectm-minus": ("phrasectm", True, {"links": False, "stage_two": "none"}),
-    "phrasectm-strong": ("phrasectm", True, {"kappa": 10, "stage_two": "none"}),
+    "phrasectm-started": ("phrasectm-plus", False, _STARTED),
+    "phrasectm-strong": ("phrasectm-plus", False, {**_STARTED, "kappa": 10}),
     "phraselda": ("phraselda", False, {}),
+    "phraselda-started": ("phraselda", False, {"start": "factors"}),
     "tng": ("tng", False, {"min_support": _MIN_SUPPORT}),
     "lda": ("lda", False, {}),
     "ctm": ("ctm", False, {}),
@@ -108,7 +113,8 @@ def run_step(
     )
     tng = {**_MODELS["tng"][2], "n_topics": n_topics, "random_state": seeds[0]}
     priors = choose_priors(data, np.arange(n_documents), tng, tng_grid, tng_words, most_fits)["best"]
-    fits, lists, edges = [], [], []
+    truth = [[data.phrase_list[n] for n in np.argsort(-row)[:TOP_TERMS]] for row in language.phrase_topics]
+    fits, lists, edges = [{"model": "truth", "seed": seeds[0]}], [truth], []
     for name, (method, as_printed, settings) in _MODELS.items():
         for seed in seeds:
             chosen = {**settings, **(priors if method == "tng" else {}), "n_topics": n_topics, "random_state": seed}

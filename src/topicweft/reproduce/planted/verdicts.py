@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from pathlib import Path
+from typing import Any
 
 import pandas as pd
 from matplotlib.axes import Axes
@@ -22,6 +23,13 @@ _TEXTS = {
     " a document, and the chance that a phrase's word comes from the phrase's topic. NPMI is counted in a second draw.",
 }
 _SHADES = {HOLDS: "#BFE6D8", INCONCLUSIVE: "#EEEEEE", FAILS: "#F6CDB0"}
+_HOLLOW = {"linestyle": "--", "markerfacecolor": "white"}
+_LOOKS: dict[str, dict[str, Any]] = {
+    "truth": {"color": "black", "linestyle": ":", "marker": ""},
+    "phrasectm-started": {**_HOLLOW, "color": model_colour("phrasectm-printed")},
+    "phrasectm-strong": {**_HOLLOW, "color": model_colour("phrasectm"), "marker": "s"},
+    "phraselda-started": {**_HOLLOW, "color": model_colour("phraselda")},
+}
 _CLAIM = "the claim"
 
 
@@ -43,7 +51,7 @@ def judge_steps(
         rows[claim.short] = [judge(claim, found, lower_is_better=lower_is_better).verdict for found in at_each]
     table = pd.DataFrame.from_dict(rows, orient="index", columns=steps)
     title = METHODS[paper].title
-    notes = [" ".join(sum_up(table)), _TEXTS[paper]]
+    notes = [" ".join([*sum_up(table), *_on_the_start(evidence)]), _TEXTS[paper]]
     write_table(table.reset_index(names=_CLAIM), verdicts, f"Planted: where the {title} paper's claims hold", notes)
     means = [
         (evidence.measures[measure].title, step, model, evidence.title(model), found.mean)
@@ -83,7 +91,7 @@ def sum_up(verdicts: pd.DataFrame) -> Iterator[str]:
     for claim, row in holds.iterrows():
         groups.setdefault(tuple(row.index[row]), []).append(f'"{claim}"')
     for held, claims in sorted(groups.items(), key=lambda group: -len(group[0])):
-        named, ending = _listed(claims), "s" * (len(claims) == 1)
+        named, ending = "All" if len(groups) == 1 < len(claims) else _listed(claims), "s" * (len(claims) == 1)
         if len(held) == len(steps):
             yield f"{named} hold{ending} at every step, so these changes do not explain a failure on real text."
         elif not held:
@@ -94,6 +102,16 @@ def sum_up(verdicts: pd.DataFrame) -> Iterator[str]:
             yield f"{named} hold{ending} only at {_listed([f'({step})' for step in held])}."
 
 
+def _on_the_start(evidence: Evidence) -> Iterator[str]:
+    """How much of PhraseCTM's shortfall belongs to our code, and not to the model."""
+    if npmi := {row: f"{scores.mean:.2f}" for row, scores in evidence.ours["npmi", "0"].items()}:
+        yield (
+            f"At the first step the planted topics score {npmi['truth']}, and PhraseCTM as printed"
+            f" {npmi['phrasectm-printed']}. The paper names no start: from the factors of PhraseCTM+, and not from our"
+            f" sampler, it scores {npmi['phrasectm-started']}, and PhraseLDA {npmi['phraselda-started']}."
+        )
+
+
 def _listed(items: Sequence[str]) -> str:
     return " and ".join(filter(None, [", ".join(items[:-1]), items[-1]]))
 
@@ -102,21 +120,13 @@ def draw_steps(verdicts: Path, scores: Path, figure: list[Path], paper: str) -> 
     """A panel for each measure, above the verdicts, all along the same steps."""
     table, means = read_table(verdicts).set_index(_CLAIM), read_table(scores)
     measures = list(means.groupby("measure", sort=False))
-    heights = [*(1.9 if rows["name"].nunique() > 1 else 0.9 for _, rows in measures), 0.3 * len(table)]
+    heights = [*(max(0.9, 0.33 * rows["name"].nunique()) for _, rows in measures), 0.3 * len(table)]
     with figure_to(figure, (9, 1.1 + sum(heights))) as canvas:
         *panels, strip = canvas.subplots(len(heights), sharex=True, height_ratios=heights)
         for axes, (measure, rows) in zip(panels, measures, strict=True):
             for (name, model), line in rows.groupby(["name", "model"], sort=False):
-                dashed = {"linestyle": "--"} if name in ("phrasectm-minus", "phrasectm-strong") else {}
-                axes.plot(
-                    range(len(line)),
-                    line["score"],
-                    marker="o",
-                    markersize=4,
-                    color=model_colour(name),
-                    label=model,
-                    **dashed,
-                )
+                look = {"color": model_colour(name), "marker": "o", **_LOOKS.get(name, {})}
+                axes.plot(range(len(line)), line["score"], markersize=4, label=model, **look)
             axes.set_ylabel(measure)
             axes.grid(axis="y", alpha=0.25)
             axes.legend(loc="center right", bbox_to_anchor=(-0.12, 0.5), fontsize=8)
