@@ -29,8 +29,7 @@ planted_claims:
   phrase_steps:
     - {phrases: 10, links: 1}
     - {phrases: 2.7, links: 1}
-    - {phrases: 2.7, links: 0.5}
-    - {phrases: 1, links: 0.5}
+    - {phrases: 1, links: 1}
     - {phrases: 1, links: 0}
 
 effects: {replicates: 30}

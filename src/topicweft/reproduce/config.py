@@ -112,7 +112,7 @@ class PlantedClaims(Section):
     def step_names(self, paper: str) -> list[str]:
         if paper == "strtm":
             return [f"subject {share:.0%}" for share in self.subject_shares]
-        return [f"{step.phrases:g} phrases, links {step.links:.0%}" for step in self.phrase_steps]
+        return [f"phrases {step.phrases:g}, links {step.links:.0%}" for step in self.phrase_steps]
 
     @model_validator(mode="after")
     def _steps_differ(self) -> Self:

@@ -62,10 +62,10 @@ def test_the_summary_names_the_step_at_which_each_claim_is_lost():
         "E": [FAILS, HOLDS, HOLDS],
     }
     first, *others = sum_up(pd.DataFrame.from_dict(rows, orient="index", columns=["x", "y", "z"]))
-    assert first == "At the first step, 3 of these 5 claims hold."
+    assert first == "The first step bears out 3 of these 5 claims."
     assert [sentence.split(",")[0] for sentence in others] == [
         '"A" holds at every step',
         '"E" holds only at (y) and (z).',
-        '"B" and "C" stop holding at y',
+        '"B" and "C" stop holding at (y)',
         '"D" holds at no step',
     ]

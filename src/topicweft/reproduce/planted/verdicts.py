@@ -86,7 +86,7 @@ def _phrase_evidence(results: list[Path]) -> Evidence:
 def sum_up(verdicts: pd.DataFrame) -> Iterator[str]:
     """A sentence for each group of claims that hold at the same steps. `verdicts` is claims by steps."""
     holds, steps = verdicts == HOLDS, list(verdicts)
-    yield f"At the first step, {holds[steps[0]].sum()} of these {len(holds)} claims hold."
+    yield f"The first step bears out {holds[steps[0]].sum()} of these {len(holds)} claims."
     groups: dict[tuple[str, ...], list[str]] = {}
     for claim, row in holds.iterrows():
         groups.setdefault(tuple(row.index[row]), []).append(f'"{claim}"')
@@ -97,7 +97,7 @@ def sum_up(verdicts: pd.DataFrame) -> Iterator[str]:
         elif not held:
             yield f"{named} hold{ending} at no step, so the stand-ins are not needed to explain a failure."
         elif list(held) == steps[: len(held)]:
-            yield f"{named} stop{ending} holding at {steps[len(held)]}, which points to the data."
+            yield f"{named} stop{ending} holding at ({steps[len(held)]}), which points to the data."
         else:
             yield f"{named} hold{ending} only at {_listed([f'({step})' for step in held])}."
 
