@@ -16,7 +16,10 @@ reproduce: install
 
 install: .venv/has-package $(if $(filter no,$(AUTOPHRASE)),,.venv/has-autophrase) .venv/has-kernels
 
-test: lint unit smoke
+# Linting and the rest of the installation each keep one core busy.
+test: .venv/has-dev
+	@$(MAKE) --no-print-directory -j 2 lint install
+	@$(MAKE) --no-print-directory unit smoke
 
 test-full: test .venv/has-full
 	$(BIN)/pytest -m full

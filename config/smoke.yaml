@@ -11,6 +11,7 @@ data:
 strtm:
   corpora: [pubmed]
   seeds: [0]
+  ablation_documents: 100
   curves: {sizes: [20], draws: 1, fitted_documents: 60, label_set_draws: 1, picks: [20]}
   grids:
     strtm: {pi: [0.3, 0.7]}
@@ -31,7 +32,7 @@ phrasectm:
   half: {seeds: [0], models: [phraselda, nmf]}
   sweep: {kappas: [0.001, 1000], thresholds: [0.2], seeds: [0]}
   planted: {cases: [{n_topics: 10}], documents: 1000}
-  plus: {documents: 150, planted_topics: 10}
+  plus: {documents: 150, planted_topics: 6}
 
 planted_claims: {subject_shares: [0.3], phrase_steps: [{phrases: 5, links: 1}], scale: 0.01}
 

@@ -6,6 +6,7 @@ import subprocess
 import sys
 from pathlib import Path
 
+import pytest
 from openpyxl import load_workbook
 
 from tests.invented import part_of, shop_table
@@ -19,6 +20,7 @@ def fill_in(path):
     workbook.save(path)
 
 
+@pytest.mark.full
 def test_every_block_of_the_tutorial_runs(tmp_path):
     shop_table().to_csv(tmp_path / "reviews.csv", index=False)
     page = (project_root() / "docs/tutorial.md").read_text(encoding="utf-8")

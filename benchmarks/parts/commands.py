@@ -13,7 +13,7 @@ from topicweft.methods import METHODS
 RELEASE = "2795779"
 _FAMILIES = ("phrases", "structure")
 _MODULES = ("cli", METHODS["phrasectm-plus"].module, METHODS["strtm-plus"].module)
-_SHORT_ROUNDS, _LONG_ROUNDS = 7, 3
+_SHORT_ROUNDS, _LONG_ROUNDS = 5, 3
 _EFFECTS = '--formula "group + day" -o out.csv'
 _SHOWN = {
     "abstracts-500": "500 abstracts",

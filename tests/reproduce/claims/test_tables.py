@@ -117,7 +117,7 @@ def judged(folder, corpora, *planted):
         corpora=corpora,
     )
     return {
-        name: pd.read_csv(folder / f"{name}.csv", keep_default_na=False)
+        name: pd.read_csv(folder / f"{name}.csv").astype(object).fillna("")
         for name in ("claims", "improvements", *summaries)
     }
 
