@@ -274,7 +274,8 @@ def _could_be_rows(lines: list[str], separator: str) -> bool:
     """Whether lines that quotes join into one row each have cells, and first cells of one kind."""
     if separator == ONE_COLUMN:
         return bool(re.search(r'\d"$', lines[-1]))  # inches
-    if len({_is_number(line.partition(separator)[0]) for line in lines}) > 1:
+    first_is_number = _is_number(lines[0].partition(separator)[0])
+    if any(separator not in line or _is_number(line.partition(separator)[0]) != first_is_number for line in lines[1:]):
         return False
     return all(separator in line and not _is_punctuation([line], separator) for line in lines)
 

@@ -13,6 +13,7 @@ from topicweft.phrases.matching import Mined, count_support, resolve_support
 from topicweft.phrases.stop_lists import resolve_stop_words
 from topicweft.settings.phrases import MiningSettings, TextSettings
 from topicweft.text.tokens import Tokens
+from topicweft.threads import map_runs
 
 log = logging.getLogger(__name__)
 
@@ -49,16 +50,21 @@ def mine(tokens: Tokens, text: TextSettings, mining: MiningSettings) -> Mined:
 def mine_builtin(tokens: Tokens, stop_words: Collection[str], min_support: int) -> Mined:
     """Frequent runs of content words, ranked by NPMI times the log of their count."""
     places, grams, counts, lengths = _frequent_sequences(tokens, stop_words, min_support)
-    firsts, sequences = _merge(grams, counts, min_support, len(tokens.ids))
+    starts = np.searchsorted(places, tokens.document_token_starts)
+
+    def merge(first: int, end: int) -> tuple[np.ndarray, np.ndarray]:
+        firsts, sequences = _merge(grams[:, starts[first] : starts[end]], counts, min_support, len(tokens.ids))
+        return firsts + starts[first], sequences
+
+    firsts, sequences = map(np.concatenate, zip(*map_runs(merge, starts), strict=True))
     support, ids = count_support(tokens, sequences, places[firsts], len(counts)), tokens.ids[places]
-    scores = {}
-    for sequence, occurrence in zip(*np.unique(sequences, return_index=True), strict=True):
-        if support[sequence] >= min_support:
-            first, length = firsts[occurrence], lengths[sequence]
-            phrase = " ".join(tokens.types[word] for word in ids[first : first + length])
-            splits = [(counts[grams[n - 1, first]], counts[grams[length - n - 1, first + n]]) for n in range(1, length)]
-            scores[phrase] = _score(counts[sequence], splits, len(tokens.ids))
-    ranked = dict(sorted(scores.items(), key=lambda item: (-item[1], item[0])))
+    distinct, occurrences = np.unique(sequences, return_index=True)
+    kept = support[distinct] >= min_support
+    firsts, lengths = firsts[occurrences[kept]], lengths[distinct[kept]]
+    spans = zip(firsts.tolist(), (firsts + lengths).tolist(), strict=True)
+    phrases = (" ".join(map(tokens.types.__getitem__, ids[first:end].tolist())) for first, end in spans)
+    scores = zip(phrases, _scores(grams, counts, firsts, lengths, len(tokens.ids)).tolist(), strict=True)
+    ranked = dict(sorted(scores, key=lambda item: (-item[1], item[0])))
     return Mined(ranked, {"name": "builtin", "min_support": min_support})
 
 
@@ -109,7 +115,13 @@ def _merge(grams: np.ndarray, counts: np.ndarray, min_support: int, n_tokens: in
         firsts, lengths = np.delete(firsts, winners + 1), np.delete(lengths, winners + 1)
 
 
-def _score(count: int, splits: list[tuple[int, int]], n_tokens: int) -> float:
-    """NPMI across the phrase's weakest joint, times the log of its count."""
-    chance = max(float(left) * right for left, right in splits) / n_tokens
-    return float(np.log(count / chance) / np.log(n_tokens / count) * np.log(count))
+def _scores(
+    grams: np.ndarray, counts: np.ndarray, firsts: np.ndarray, lengths: np.ndarray, n_tokens: int
+) -> np.ndarray:
+    """NPMI across each phrase's weakest joint, times the log of its count."""
+    seen, chance = counts[grams[lengths - 1, firsts]], np.zeros(len(firsts))
+    for n in range(1, _MAX_WORDS):
+        longer = lengths > n
+        left, right = grams[n - 1, firsts[longer]], grams[lengths[longer] - n - 1, firsts[longer] + n]
+        chance[longer] = np.maximum(chance[longer], counts[left].astype(float) * counts[right] / n_tokens)
+    return np.log(seen / chance) / np.log(n_tokens / seen) * np.log(seen)

@@ -10,10 +10,12 @@ from itertools import compress, pairwise
 import numpy as np
 
 from topicweft.corpus import Corpus, Document
+from topicweft.processes import allowed_cores
 from topicweft.ragged import offsets, owners, places_among
 from topicweft.text.duplicates import count_duplicates
 from topicweft.text.tokens import Tokens, count_matrix, number_runs
 from topicweft.text.words import is_plain_word
+from topicweft.threads import side_by_side
 
 log = logging.getLogger(__name__)
 
@@ -55,7 +57,8 @@ class Wordings:
         self._ids, self._starts = ids[kept], tokens.sentence_starts - places_among(~kept, tokens.sentence_starts)
 
         self.of_sentences = number_runs(self._ids, self._starts)  # (S,)
-        self.firsts = np.unique(self.of_sentences, return_index=True)[1]  # (W,) the first sentence with each wording
+        # (W,) the first sentence with each wording, which is where the numbers reach a new high
+        self.firsts = np.flatnonzero(np.diff(np.maximum.accumulate(self.of_sentences), prepend=-1))
         self.lengths = np.diff(self._starts)[self.firsts]  # (W,)
 
     def text(self, wording: int) -> str:
@@ -151,10 +154,12 @@ def _varies(word: str) -> bool:
 
 def find_boilerplate(wordings: Wordings, min_documents: int | None) -> list[str]:
     """The boilerplate of a corpus that is to be fitted. It and the number of duplicates are reported."""
-    if n_duplicates := count_duplicates(wordings.tokens):
+    boilerplate, n_duplicates = side_by_side(
+        lambda: wordings.boilerplate(min_documents), lambda: count_duplicates(wordings.tokens), allowed_cores()
+    )
+    if n_duplicates:
         n_documents = len(wordings.tokens.document_starts) - 1
         log.info("%s of %s documents are duplicates, and are kept", f"{n_duplicates:,}", f"{n_documents:,}")
-    boilerplate = wordings.boilerplate(min_documents)
     if boilerplate:
         n_sentences = wordings.sentences_in(boilerplate).sum()
         examples = "; ".join(f"{text:.80}" for text in boilerplate[:_EXAMPLES])

@@ -147,7 +147,7 @@ def is_plain_word(token: str) -> bool:
 
 def is_unspaced_word(token: str) -> bool:
     """Whether this is a word of several characters in a script without spaces."""
-    return bool(_UNSPACED_WORD.fullmatch(token))
+    return not token.isascii() and bool(_UNSPACED_WORD.fullmatch(token))
 
 
 def is_segmented(sentences: Iterable[str]) -> bool:

@@ -11,7 +11,7 @@ from scipy import sparse
 from topicweft.matrices import Shared, leading_axes, unit_length
 from topicweft.models.phrase.lists import LISTED, affinity, expected_counts
 from topicweft.models.phrase.start import Start
-from topicweft.threads import map_blocks
+from topicweft.threads import map_blocks, side_by_side
 
 _FACTORED_DOCUMENTS = 20_000  # any others are projected on their factors
 _FEWEST_DOCUMENTS, _DOCUMENTS_PER_SUPPORT = (2, 10), 500  # that a term must be in; it rises with the corpus
@@ -42,8 +42,11 @@ def factor_start(
     table = _weigh(counts[:, usable], counts.sum(axis=1))
     some = np.sort(rng.permutation(counts.shape[0])[:_FACTORED_DOCUMENTS])
     n_factors = n_topics + int(spare_factors * n_topics)
-    projection, loadings, rotation = _rotated_factors(table[some], n_factors, rng, n_threads)
-    rows, columns = Shared(table, n_threads), Shared(table.T, n_threads)
+    (projection, loadings, rotation), (rows, columns) = side_by_side(
+        lambda: _rotated_factors(table[some], n_factors, rng, n_threads),
+        lambda: (Shared(table, n_threads), Shared(table.T, n_threads)),
+        n_threads,
+    )
     scores = rows @ projection
     kept = _best_factors(counts[some][:, n_words:], scores[some], rotation[:n_topics], n_topics)
     scores, loadings = (np.maximum(part, 0) + _TINY for part in (scores[:, kept], loadings[:, kept]))
@@ -58,9 +61,8 @@ def factor_start(
     topics[usable] = loadings / loadings.sum(axis=0)
     topics += _DOUBT * topics.mean(axis=1, keepdims=True)
     logits = np.log(shares + _DOUBT / n_topics)
-    return Start(
-        expected_counts(topics, counts, shares.astype(np.float32)), logits - logits.mean(axis=1, keepdims=True)
-    )
+    expected = expected_counts(topics, counts, shares.astype(np.float32), n_threads)
+    return Start(expected, logits - logits.mean(axis=1, keepdims=True))
 
 
 def _weigh(counts: sparse.csr_array, lengths: np.ndarray) -> sparse.csr_array:

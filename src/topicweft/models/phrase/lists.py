@@ -1,11 +1,14 @@
 """Choose all the topics' lists together: phrases that are well attested, go together and are not said twice."""
 
 from collections.abc import Sequence
+from itertools import pairwise
 
 import numpy as np
 from scipy import sparse
 
 from topicweft.kernels.ctm.variational import share_counts
+from topicweft.processes import available_cores
+from topicweft.threads import map_together
 
 LISTED = 10
 
@@ -17,6 +20,7 @@ _COHESION = 40.0  # what a mean affinity of 1 adds to a phrase's log support
 _REPEAT_COSTS = 0.6 * 1.2 ** np.arange(16)  # of each other list with the phrase, raised until the lists are diverse
 _DIVERSE = 0.89  # the share of listed phrases that are distinct
 _ROUNDS = 2  # at each cost
+_STRIDE = 101  # one entry in so many is enough to share out the work evenly
 
 
 def affinity(present: sparse.csc_array) -> np.ndarray:
@@ -28,12 +32,21 @@ def affinity(present: sparse.csc_array) -> np.ndarray:
     return np.maximum(npmi, 0) * np.maximum(together - 1, 0) / (together + 2)
 
 
-def expected_counts(topics: np.ndarray, counts: sparse.csr_array, shares: np.ndarray) -> np.ndarray:
+def expected_counts(
+    topics: np.ndarray, counts: sparse.csr_array, shares: np.ndarray, n_threads: int | None = 1
+) -> np.ndarray:
     """(terms, K): the (D, terms) counts shared out among (terms, K) topics, given the documents' (D, K) shares."""
     rows, weights = (np.ascontiguousarray(table, dtype=float) for table in (topics, shares))
-    found = np.zeros(topics.shape)
-    entries = counts.indptr.astype(np.int64), counts.indices.astype(np.int32), counts.data.astype(float)
-    share_counts(*entries, rows, weights, found)
+    found, n_parts = np.zeros(topics.shape), n_threads or available_cores()
+
+    def share(terms: slice) -> None:
+        own = counts if n_parts == 1 else counts[:, terms]
+        entries = own.indptr.astype(np.int64), own.indices.astype(np.int32), own.data.astype(float)
+        share_counts(*entries, rows[terms], weights, found[terms])
+
+    # A term's row depends on no other's, so the cuts change no bit.
+    cuts = np.quantile(counts.indices[::_STRIDE] if counts.nnz else 0, np.arange(1, n_parts) / n_parts).astype(int)
+    map_together(share, [slice(*ends) for ends in pairwise([0, *cuts, len(rows)])], n_parts)
     return found.astype(topics.dtype, copy=False)
 
 
