@@ -163,6 +163,15 @@ def test_a_quoted_cell_whose_lines_could_be_rows_stays_whole_with_a_warning(read
     assert "line 2" in caplog.text
 
 
+@pytest.mark.parametrize("n_lines", [30, 70, 100, 199, 500])
+@pytest.mark.parametrize("header", ["id,text,group,day", "number,letter,from,day"])
+@pytest.mark.parametrize("name", ["a.csv", "a.txt"])
+def test_cells_of_many_lines_do_not_hide_the_separator(read, name, header, n_lines):
+    letter = "\n".join(["Well, the bed was hard."] * n_lines)
+    corpus = read(name, "\n".join([header, *(f'{number},"{letter}",a,{number}' for number in range(5))]))
+    assert [len(document.sentences) for document in corpus] == [n_lines] * 5
+
+
 @pytest.mark.parametrize("name", ["id", "review_id"])
 def test_a_blank_id_takes_no_other_rows_id(read, caplog, name):
     corpus = read("a.csv", f"{name},text\n1,Good.\n ,Bad.\n3,Fine.\n")

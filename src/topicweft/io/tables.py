@@ -211,7 +211,9 @@ def find_separator(lines: list[str], options: ReadOptions) -> tuple[str, bool]:
         sample = list(_reader(lines, separator))
         place, _ = find_header(list(map(tidy, sample)), options)
         header = [] if place is None or len(sample[place]) < 2 else sample[place]
-        widths = Counter(len(cells) for cells in sample[place:] if any(cells))
+        # The lines may end inside a quoted cell, and then the last row's width is unknown.
+        is_cut = header and len(lines) == HEAD_ROWS and "".join(sample[-1][-1:]).endswith("\n")
+        widths = Counter(len(cells) for cells in sample[place : -1 if is_cut else None] if any(cells))
         evenness = max((count for width, count in widths.items() if width > 1), default=0) / max(1, widths.total())
         is_named = _has_usual_name(header)
         if _is_punctuation(lines, separator):
