@@ -5,7 +5,15 @@ from hypothesis import strategies as st
 
 from tests.phrases.texts import tokens_of
 from topicweft.corpus import Corpus, Document
-from topicweft.text.tokens import ALL_CAPITALS, INITIAL_CAPITAL, NUMBER, find_phrases, tokenize, without_stop_phrases
+from topicweft.text.tokens import (
+    ALL_CAPITALS,
+    INITIAL_CAPITAL,
+    NUMBER,
+    find_phrases,
+    remembering_tokens,
+    tokenize,
+    without_stop_phrases,
+)
 from topicweft.text.words import Tokenizer, is_segmented
 
 
@@ -48,3 +56,13 @@ def test_flat_arrays_agree_with_splitting_each_sentence(documents):
         [Tokenizer().words(text, segmented=is_segmented(document)) for text in document] for document in documents
     ]
     assert not any(tokens.joined[start] for start in tokens.sentence_starts if start < len(words))
+
+
+def test_tokens_are_remembered_only_for_the_same_text_and_rules():
+    corpus, other = (Corpus([Document("a", sentences)]) for sentences in (("One two.", "Three."), ("One two. Three.",)))
+    with remembering_tokens():
+        first = tokenize(corpus)
+        assert tokenize(corpus.without_labels()) is first
+        assert tokenize(other).sentence_starts.tolist() == [0, 3]
+        assert tokenize(corpus, Tokenizer("de")).tokenizer.language == "de"
+    assert tokenize(corpus) is not first

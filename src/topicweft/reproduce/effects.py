@@ -12,6 +12,7 @@ from topicweft.files import write_json
 from topicweft.methods import METHODS
 from topicweft.models.loading import make_model
 from topicweft.reproduce.phrasectm.planted_text import PlantedSurvey, match_topics, plant_survey, survey_shares
+from topicweft.text.tokens import remembering_tokens
 
 _CASES = {
     "20 words": (20, False),
@@ -26,6 +27,7 @@ _FIRST_SEED = 100
 
 
 @threadpool_limits.wrap(limits=1)
+@remembering_tokens()
 def recover_effects(scores: Path, replicates: int, documents: int, with_topica: bool, threads: int) -> None:
     rng = np.random.default_rng(0)
     time = rng.random(_POPULATION)

@@ -2,9 +2,11 @@
 
 from array import array
 from collections import defaultdict
-from collections.abc import Collection, Sequence
+from collections.abc import Callable, Collection, Iterator, Sequence
+from contextlib import contextmanager
+from contextvars import ContextVar
 from dataclasses import dataclass, field, replace
-from functools import cached_property, partial
+from functools import cached_property, lru_cache, partial
 from heapq import merge
 from itertools import count, pairwise, repeat
 from typing import Any
@@ -21,6 +23,8 @@ from topicweft.threads import map_runs
 INITIAL_CAPITAL, ALL_CAPITALS, NUMBER = 1, 2, 4
 _BATCH = 1 << 18  # chunks, whose arrays stay in the cache
 _SHORT_WORD = 2  # letters; a mark after one, as in "d'attente" or "St. Louis", does not end a user's phrase
+_REMEMBERED = 6  # corpora
+_remembering: ContextVar[Callable[..., "Tokens"] | None] = ContextVar("remembering", default=None)
 
 
 @dataclass(frozen=True)
@@ -61,7 +65,21 @@ class Tokens:
 
 def tokenize(corpus: Corpus, tokenizer: Tokenizer | None = None) -> Tokens:
     """By default, with today's rules for the corpus's language."""
-    tokenizer, documents = tokenizer or Tokenizer(corpus.language), [document.sentences for document in corpus]
+    documents = tuple(tuple(document.sentences) for document in corpus)
+    return (_remembering.get() or _tokenize_all)(tokenizer or Tokenizer(corpus.language), documents)
+
+
+@contextmanager
+def remembering_tokens() -> Iterator[None]:
+    """For experiments, which fit and score the same few corpora many times. Tokenising would take half of that time."""
+    token = _remembering.set(lru_cache(_REMEMBERED)(_tokenize_all))
+    try:
+        yield
+    finally:
+        _remembering.reset(token)
+
+
+def _tokenize_all(tokenizer: Tokenizer, documents: Sequence[tuple[str, ...]]) -> Tokens:
     ends = offsets([sum(map(len, sentences)) for sentences in documents])
     work = int(ends[-1]) // 2  # it takes less time than splitting the same text
     cuts = np.searchsorted(ends, np.linspace(0, ends[-1], processes_for(work) + 1)[1:-1]).tolist()
@@ -85,7 +103,7 @@ def _concatenate(parts: list[Tokens]) -> Tokens:
     )
 
 
-def _tokenize(tokenizer: Tokenizer, documents: list[tuple[str, ...]]) -> Tokens:
+def _tokenize(tokenizer: Tokenizer, documents: Sequence[tuple[str, ...]]) -> Tokens:
     # Chunks, the stretches between white space, repeat so often that we parse each distinct one once. Those of
     # segmented documents are parsed differently, so they are numbered apart. Chunk 0 is the end of a sentence.
     new_number = count(1).__next__

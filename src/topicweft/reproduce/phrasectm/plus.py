@@ -20,7 +20,7 @@ from topicweft.phrases.matching import match_phrases
 from topicweft.reproduce.phrasectm import EDGE_THRESHOLD, PLAIN, PLUS
 from topicweft.reproduce.phrasectm.planted_text import match_topics, plant_survey, plant_text
 from topicweft.reproduce.phrasectm.stage_two import pair_values
-from topicweft.text.tokens import tokenize
+from topicweft.text.tokens import remembering_tokens, tokenize
 
 ABLATIONS: dict[str, dict[str, Any]] = {
     "repeated passages kept": {"passage_words": None},
@@ -35,6 +35,7 @@ _WEAK_NAME = 0.2
 
 
 @threadpool_limits.wrap(limits=1)
+@remembering_tokens()
 def score_held_out(
     corpus: Path,
     groups: Path,

@@ -18,6 +18,7 @@ from topicweft.reproduce.strtm.corpus import Prepared, label_names
 from topicweft.reproduce.strtm.fits import ModelSpec, write_scores
 from topicweft.reproduce.strtm.ordering import fit_and_order
 from topicweft.reproduce.tables import read_paper
+from topicweft.text.tokens import remembering_tokens
 
 _PI = 0.5
 _STAY, _NEXT, _SKIP = 0.3, 0.35, 0.1  # any other step goes to a topic at random
@@ -63,6 +64,7 @@ def plant_parts(shape: dict[str, Any], subject_share: float, scale: float) -> Co
     )
 
 
+@remembering_tokens()
 def run_step(
     paper: Path,
     fits: Path,

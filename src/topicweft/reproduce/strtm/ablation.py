@@ -10,6 +10,7 @@ from topicweft.reproduce.strtm.corpus import ORDERING_TEST, read_prepared
 from topicweft.reproduce.strtm.fits import ModelSpec
 from topicweft.reproduce.strtm.ordering import fit_and_order
 from topicweft.reproduce.tuning import with_tuned
+from topicweft.text.tokens import remembering_tokens
 
 # The settings that switch off each change.
 ABLATIONS: dict[str, dict[str, Any]] = {
@@ -35,6 +36,7 @@ LABELS_ONLY = {"restrict_to_labels", "require_labels", "contrast_start", "null_w
 ORDERING_ONLY = {"place_weight", "cohesion_weight", "precedence_weight"}
 
 
+@remembering_tokens()
 def ablate(
     corpus: Path,
     plan: Path,

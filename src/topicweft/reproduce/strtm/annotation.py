@@ -30,6 +30,7 @@ from topicweft.reproduce.strtm.corpus import (
 )
 from topicweft.reproduce.strtm.fits import ModelSpec, fit_record, write_scores
 from topicweft.reproduce.tuning import with_tuned
+from topicweft.text.tokens import remembering_tokens
 
 _DELTA = 0.01  # the paper's smoothing
 _SMALLEST = 1e-30  # keeps a divergence finite
@@ -59,6 +60,7 @@ class Prediction(NamedTuple):
 Labeller = Callable[[Task], Prediction]
 
 
+@remembering_tokens()
 def annotate(
     corpus: Path,
     plan: Path,

@@ -11,6 +11,7 @@ from topicweft.files import write_json, write_text
 from topicweft.models.loading import make_model
 from topicweft.reproduce.strtm.corpus import development_split, read_prepared
 from topicweft.reproduce.tuning import search, with_tuned
+from topicweft.text.tokens import remembering_tokens
 
 _GRAPH_TERMS = 10
 
@@ -40,6 +41,7 @@ def write_scores(fits: Path, documents: Path, records: list[dict[str, Any]], tab
     write_text(documents, pd.concat(tables).to_json(orient="records", lines=True))
 
 
+@remembering_tokens()
 def tune(
     corpus: Path,
     plan: Path,

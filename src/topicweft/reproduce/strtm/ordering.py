@@ -12,11 +12,13 @@ from topicweft.corpus import Corpus
 from topicweft.reproduce.strtm.corpus import Prepared, ordering_split, read_prepared
 from topicweft.reproduce.strtm.fits import ModelSpec, fit_record, write_scores
 from topicweft.reproduce.tuning import with_tuned
+from topicweft.text.tokens import remembering_tokens
 
 CANDIDATES = 200
 _TIE = 1e-9  # scores this close, relative to their size, differ only by rounding
 
 
+@remembering_tokens()
 def order(
     corpus: Path,
     plan: Path,

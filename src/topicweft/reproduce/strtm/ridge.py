@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from functools import partial
 from pathlib import Path
+from typing import Self
 
 import numpy as np
 import pandas as pd
@@ -21,10 +22,14 @@ _PENALTIES = (1.0, 3.0, 10.0, 30.0)
 
 
 class PositionRidge:
-    def __init__(self, train: Corpus, penalty: float) -> None:
+    def __init__(self, train: Corpus) -> None:
         self._terms = TfidfVectorizer(token_pattern=r"\w+|[^\w\s]", ngram_range=(1, 2), min_df=2, binary=True)
-        places = [(place + 0.5) / len(one.sentences) for one in train for place in range(len(one.sentences))]
-        self._ridge = Ridge(penalty).fit(self._terms.fit_transform(_sentences(train)), places)
+        self._table = self._terms.fit_transform(_sentences(train))
+        self._true = [(place + 0.5) / len(one.sentences) for one in train for place in range(len(one.sentences))]
+
+    def fit(self, penalty: float) -> Self:
+        self._ridge = Ridge(penalty).fit(self._table, self._true)
+        return self
 
     def order_scorers(self, corpus: Corpus) -> Iterator[FunctionScorer]:
         """An order scores the covariance of its places with the predicted ones."""
@@ -47,9 +52,10 @@ def order_by_ridge(corpus: Path, plan: Path, fits: Path, documents: Path, seeds:
     prepared = read_prepared(corpus, plan)
     train, held_out = development_split(prepared.corpus, prepared.fifth)
     held_out = Corpus(document for document in held_out if len(document.sentences) > 1)
-    penalty = max(_PENALTIES, key=lambda one: PositionRidge(train, one).order(held_out)["order"].map(kendall_tau).sum())
+    trial = PositionRidge(train)
+    penalty = max(_PENALTIES, key=lambda one: trial.fit(one).order(held_out)["order"].map(kendall_tau).sum())
     train, test = ordering_split(prepared.corpus, prepared.fifth)
-    model, records, tables = PositionRidge(train, penalty), [], []
+    model, records, tables = PositionRidge(train).fit(penalty), [], []
     for seed in seeds:
         table = ordering_scores(model, test, seed).reset_index(names="document").assign(model=RIDGE, seed=seed)
         records.append({"model": RIDGE, "seed": seed, "converged": None, "penalty": penalty, **mean_scores(table)})

@@ -15,12 +15,14 @@ from topicweft.reproduce.datasets.records import label_set
 from topicweft.reproduce.strtm.curves import LABEL_SETS, PICKED, PLAIN, SEED_WORDS, WITH_VECTORS
 from topicweft.reproduce.strtm.curves.draws import Design, Draw, Sample, sentence_labels
 from topicweft.reproduce.strtm.curves.vectors import read_vectors
+from topicweft.text.tokens import remembering_tokens
 from topicweft.text.vectors import load_encoder
 
 SeedWords = dict[str, list[str]]
 Record = dict[str, Any]
 
 
+@remembering_tokens()
 def fit_plain(
     corpus: Path,
     plan: Path,
@@ -44,6 +46,7 @@ def fit_plain(
     write_json(fits, records)
 
 
+@remembering_tokens()
 def fit_with_vectors(
     corpus: Path,
     plan: Path,
