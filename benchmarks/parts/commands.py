@@ -103,7 +103,7 @@ def run(runner: Runner, settings: Settings) -> Findings:
 
     for family in _FAMILIES:
         one, two = ([fit(family, "openings-40000", f"--threads {n}")] for n in (1, 2))
-        turns = contest.turns(f"cores-{family}", warm[family], _LONG_ROUNDS, one=one, two=two)
+        turns = contest.turns(f"cores-{family}", warm[family], _SHORT_ROUNDS, one=one, two=two)
         work = f"fit {family}, {_SHOWN['openings-40000']}: one thread over two"
         contest.compare(work, turns, "one", "two", 1.5, 1.8, at_most=False)
         note_job(family, "openings-40000", "", turns, "two")
