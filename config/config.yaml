@@ -10,7 +10,7 @@ strtm:
   corpora: [pubmed]
   seeds: [0]
   ablation_documents: 600
-  curves: {sizes: [5, 20, 100], draws: 1, fitted_documents: 400, label_set_draws: 2, picks: [20]}
+  curves: {sizes: [5, 20, 100], draws: 1, fitted_documents: 300, labelled_sentences: 6000, label_set_draws: 2, picks: [20]}
 
 phrases:
   text:
@@ -22,8 +22,8 @@ phrasectm:
   corpora: [pubmed]
   n_topics: 50
   seeds: [0]
-  tng: {grid: {gamma_bound: [1, 10, 1000], gamma_free: [1]}, words: 100000}
+  tng: {grid: {gamma_bound: [1, 10, 1000], gamma_free: [1]}, words: 60000}
   sweep: {n_topics: 30, documents: 3000, kappas: [0.001, 1, 10, 1000], thresholds: [0.2, 0.6], seeds: [0]}
-  plus: {n_topics: 20, documents: 1500, planted_topics: 30}
+  plus: {n_topics: 15, documents: 800, planted_topics: 15}
 
-effects: {replicates: 2}
+effects: {replicates: 1, documents: 1000}

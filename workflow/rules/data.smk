@@ -38,6 +38,7 @@ use rule job from base as parse_pubmed with:
         abstracts="results/<run>/corpora/pubmed_abstracts.jsonl",
     log:
         "results/<run>/logs/parse_pubmed.log",
+    priority: 1
     params:
         step=step("datasets.parsing.parse_pubmed", local=lambda wildcards: local_files(PUBMED, SETTINGS.data)),
 
@@ -92,6 +93,7 @@ use rule job from base as build_phrase_corpus with:
         corpus="results/<run>/corpora/phrases/{corpus}.jsonl",
     log:
         "results/<run>/logs/build_phrase_corpus/{corpus}.log",
+    priority: 1
     params:
         step=step(
             "datasets.building.build_phrase_corpus",

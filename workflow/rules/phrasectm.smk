@@ -1,4 +1,5 @@
 # The PhraseCTM paper. First mine each corpus's phrases, and encode it with their link scores.
+# The rules that lead to TNG's fit have priority, or that long job would run alone at the end.
 
 
 use rule job from base as mine_phrases with:
@@ -8,6 +9,7 @@ use rule job from base as mine_phrases with:
         phrases="results/<run>/phrases/{corpus}.tsv",
     log:
         "results/<run>/logs/mine_phrases/{corpus}.log",
+    priority: 1
     resources:
         mem_mb=2000,
     params:
@@ -28,6 +30,7 @@ use rule job from base as link_phrases with:
         links="results/<run>/phrases/{corpus}.links.csv",
     log:
         "results/<run>/logs/link_phrases/{corpus}.log",
+    priority: 1
     resources:
         mem_mb=1500,
     params:
@@ -60,6 +63,7 @@ use rule job from base as tune_tng with:
         tuned="results/<run>/phrasectm/{corpus}/tng_priors.json",
     log:
         "results/<run>/logs/tune_tng/{corpus}.log",
+    priority: 1
     resources:
         mem_mb=1500,
     params:
@@ -92,6 +96,7 @@ use rule job from base as fit_phrase_model with:
         summary="results/<run>/phrasectm/{corpus}/{model}/seed{seed}.json",
     log:
         "results/<run>/logs/fit_phrase_model/{corpus}/{model}/seed{seed}.log",
+    priority: 1
     resources:
         mem_mb=2000,
     params:
@@ -294,6 +299,7 @@ use rule job from base as group_phrase_documents with:
         groups="results/<run>/phrasectm/{corpus}/groups.json",
     log:
         "results/<run>/logs/group_phrase_documents/{corpus}.log",
+    priority: 1
     resources:
         mem_mb=2000,
     params:

@@ -7,10 +7,11 @@ by sentence; log likelihoods leave those scales out.
 
 import numpy as np
 
-from topicweft.kernels.simd.compiling import kernel
+from topicweft.kernels.simd.compiling import in_place, kernel
+from topicweft.kernels.simd.vectors import u64
 
 
-@kernel()
+@in_place()
 def share_out_words(
     starts: np.ndarray,
     words: np.ndarray,
@@ -25,21 +26,24 @@ def share_out_words(
     `starts`, `words` and `counts` are a (D, V) CSR matrix, and `p_w_given_z` is (V, K). With an empty `word_counts`,
     only the documents' counts are gathered and the likelihood is 0, which is all that folding in needs.
     """
-    n_topics = p_w_given_z.shape[1]
     log_likelihood = 0.0
     for d in range(len(starts) - 1):
-        for entry in range(starts[d], starts[d + 1]):
-            w = words[entry]
-            p_w = 0.0
-            for k in range(n_topics):
-                p_w += p_w_given_z[w, k] * p_z_given_d[d, k]
+        mix, own = p_z_given_d[d], document_counts[d]
+        for entry in range(u64(starts[d]), u64(starts[d + 1])):
+            row, p_w = p_w_given_z[u64(words[entry])], 0.0
+            for k in range(len(mix)):
+                p_w += row[k] * mix[k]
             scale = counts[entry] / p_w
-            for k in range(n_topics):
-                document_counts[d, k] += scale * p_w_given_z[w, k] * p_z_given_d[d, k]
             if len(word_counts):
                 log_likelihood += counts[entry] * np.log(p_w)
-                for k in range(n_topics):
-                    word_counts[w, k] += scale * p_w_given_z[w, k] * p_z_given_d[d, k]
+                of_word = word_counts[u64(words[entry])]
+                for k in range(len(mix)):
+                    share = scale * row[k] * mix[k]
+                    own[k] += share
+                    of_word[k] += share
+            else:
+                for k in range(len(mix)):
+                    own[k] += scale * row[k] * mix[k]
     return log_likelihood
 
 

@@ -28,7 +28,7 @@ from topicweft.reproduce.strtm.corpus import (
     sentence_documents,
     true_labels,
 )
-from topicweft.reproduce.strtm.fits import ModelSpec, fit_record, write_scores
+from topicweft.reproduce.strtm.fits import WITHOUT_ORDERING, ModelSpec, fit_record, write_scores
 from topicweft.reproduce.tuning import with_tuned
 from topicweft.text.tokens import remembering_tokens
 
@@ -145,9 +145,10 @@ def held_out_split(prepared: Prepared, n_fitness: int) -> Split:
 
 def fit_labeller(spec: ModelSpec, saw: str, names: list[str], split: Split, seed: int) -> Labeller:
     train = split.train.without_labels() if saw == NOTHING else split.train
-    restriction = {"restrict_to_labels": True} if saw == THROUGHOUT else {}
+    settings: dict[str, Any] = {"restrict_to_labels": True} if saw == THROUGHOUT else {}
+    settings |= WITHOUT_ORDERING if spec.method == "strtm-plus" else {}
     # The paper adds NULL to the topic models, which the classifier is not.
-    model = spec.fit(train, seed, null_topic=spec.method != "nb-em", **restriction)
+    model = spec.fit(train, seed, null_topic=spec.method != "nb-em", **settings)
 
     def topics_of(corpus: Corpus, shows_labels: bool) -> np.ndarray:
         return np.concatenate(model.predict(corpus if shows_labels and saw != NOTHING else corpus.without_labels()))

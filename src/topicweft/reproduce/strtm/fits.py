@@ -13,6 +13,8 @@ from topicweft.reproduce.strtm.corpus import development_split, read_prepared
 from topicweft.reproduce.tuning import search, with_tuned
 from topicweft.text.tokens import remembering_tokens
 
+WITHOUT_ORDERING: dict[str, Any] = {"place_weight": 0, "precedence_weight": 0}  # strTM+ labels the same, and sooner
+
 _GRAPH_TERMS = 10
 
 

@@ -15,6 +15,7 @@ from topicweft.reproduce.datasets.records import label_set
 from topicweft.reproduce.strtm.curves import LABEL_SETS, PICKED, PLAIN, SEED_WORDS, WITH_VECTORS
 from topicweft.reproduce.strtm.curves.draws import Design, Draw, Sample, sentence_labels
 from topicweft.reproduce.strtm.curves.vectors import read_vectors
+from topicweft.reproduce.strtm.fits import WITHOUT_ORDERING
 from topicweft.text.tokens import remembering_tokens
 from topicweft.text.vectors import load_encoder
 
@@ -113,7 +114,7 @@ def _from_picked(draw: Draw, picks: list[int], **settings: Any) -> Iterator[Reco
 
 
 def _model(draw: Draw, **settings: Any) -> StrTMPlus:
-    return StrTMPlus(random_state=draw.number, place_weight=0, precedence_weight=0, **settings)  # they only order
+    return StrTMPlus(random_state=draw.number, **WITHOUT_ORDERING, **settings)
 
 
 def _record(model: StrTMPlus, draw: Draw, given: str, examples: Corpus) -> Record:
