@@ -52,7 +52,8 @@ def hmmlearn_passes(folder: Path, text: str, documents: int | None, topics: int,
 
 
 def fitted(corpus: Corpus, topics: int, passes: int) -> StrTM:
-    return StrTM(topics, estimator="em", max_iter=passes, tol=0).fit(corpus)
+    """With the boilerplate, since the peers read every sentence."""
+    return StrTM(topics, estimator="em", max_iter=passes, tol=0, n_init=1, boilerplate_documents=None).fit(corpus)
 
 
 def parameters_of(model: StrTM) -> Parameters:

@@ -30,9 +30,8 @@ def run(runner: Runner, settings: Settings) -> Findings:
 
 
 def _row(runner: Runner, settings: Settings, name: str, documents: int | None, passes: int) -> dict[str, Any]:
-    ours = on_text(
-        runner, settings, "strtm", documents=documents, n_threads=1, estimator="em", max_iter=7, tol=0, n_init=1
-    )
+    alike: dict[str, Any] = {"estimator": "em", "max_iter": 7, "tol": 0, "n_init": 1, "boilerplate_documents": None}
+    ours = on_text(runner, settings, "strtm", documents=documents, n_threads=1, **alike)
     peer = runner.measure(
         f"{name}-strtm",
         f"strtm_peers.{name}_passes",
