@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pandas as pd
 
-from benchmarks.race import NEARLY
+from benchmarks.plot import OURS
 from topicweft.files import read_json, write_text
 from topicweft.reproduce.claims.verdicts import FAILS, HOLDS, INCONCLUSIVE
 from topicweft.reproduce.strtm.curves import PLAIN, WITH_VECTORS
@@ -16,6 +16,13 @@ from topicweft.sources import project_root
 _ROOT = project_root()
 _PUBLISHED = _ROOT / "results" / "published"
 _QUOTE = re.compile(r"(<!-- ([a-z_]+) -->\n).*?(<!-- end -->)", re.DOTALL)
+_PEERS = {
+    "topica": "topica",
+    "topica-random": "topica, from a random start",
+    "topica-svi": "topica, stochastic",
+    "tomotopy": "tomotopy",
+}
+_NEAR = 0.05  # in log likelihood per word, so 5% in perplexity
 _WORDS_OF_WIKIPEDIA = 5e9  # a round assumption, which the page states
 
 
@@ -60,43 +67,70 @@ def _whole(name: str) -> Callable[[], str]:
 
 
 def _speed() -> str:
-    topica, minutes = _peer("topica"), _table("benchmark/wikipedia")["seconds"][0] / 60
+    fit = _table("benchmark/jobs").query("input == '4,000 articles'").set_index("command")["seconds"]
+    ratios = _races().query("converged")["ratio"]
     return (
-        "**Speed**, on two cores: on 20 Newsgroups our CTM passes topica's final held-out likelihood in "
-        f"{topica['our_seconds']:.0f} s, and topica takes {topica['ratio_to_nearly']:.0f} times as long to come "
-        "within 1% of that perplexity, most of it in its start. From a random start it settles at a worse fit, and "
-        f"takes {_peer('topica-random')['ratio_to_nearly']:.0f} times as long to come as near to that. "
-        f"PhraseCTM fits the Wikipedia sample from raw text in {minutes:.0f} minutes "
-        "([performance](docs/performance.md)).\n"
+        f"**Speed**, on two cores: from 4,000 raw articles, `fit phrases` takes {fit['fit phrases -k 50']:.0f} s and "
+        f"`fit structure` {fit['fit structure']:.0f} s. Our CTM comes within 5% of topica's held-out perplexity "
+        f"{ratios.min():.0f} to {ratios.max():.0f} times as soon ([performance](docs/performance.md)).\n"
     )
 
 
-def _peer_start() -> str:
-    topica, curve = _peer("topica"), _table("benchmark/ctm_curves").query("contestant == 'topica'")
-    start, nearly = curve["seconds"].min(), curve[curve["score"] >= topica["target"] - NEARLY]["seconds"].min()
-    return (
-        f"topica's default spectral start takes {start:.0f} s, and its last small gains take most of the rest. If its "
-        f"start were free, it would be within {NEARLY} of its target after {nearly - start:.0f} s, which is "
-        f"{(nearly - start) / topica['our_seconds']:.0f} times our time.\n"
+def _commands() -> str:
+    commands = _table("benchmark/commands")
+    rows = commands[commands["work"].str.contains("NMF|STM")]
+    work = rows["work"].str.split(": over ", expand=True)
+    seconds = rows[["seconds", "beside_seconds"]].map("{:.1f}".format)
+    table = pd.concat([work[0], seconds["seconds"], work[1], seconds["beside_seconds"]], axis=1)
+    return to_markdown(table.set_axis(["whole command", "seconds", "peer", "its seconds"], axis=1))
+
+
+def _races() -> pd.DataFrame:
+    """For each peer, the seconds that it and we take to come near its best score."""
+    peers, curves = _table("benchmark/ctm"), _table("benchmark/ctm_curves")
+
+    def seconds(contestant: str, target: float) -> float:
+        return curves["seconds"][(curves["contestant"] == contestant) & (curves["score"] >= target - _NEAR)].min()
+
+    peers["theirs"] = list(map(seconds, peers["peer"], peers["target"]))
+    peers["ours"] = [seconds(OURS, target) for target in peers["target"]]
+    return peers.assign(ratio=peers["theirs"] / peers["ours"])
+
+
+def _race() -> str:
+    curves, rows = _table("benchmark/ctm_curves"), []
+    for peer in _races().to_dict("records"):
+        name = _PEERS[peer["peer"]] + ", stopped early" * (not peer["converged"])
+        times = f"{peer['theirs']:.0f}", f"{peer['ours']:.1f}", f"{peer['ratio']:.0f}"
+        rows.append([name, f"{peer['target']:.2f}", *times])
+    columns = ["CTM on 20 Newsgroups, K=100", "its best score", "its seconds to come near", "ours", "ratio"]
+    start, default = curves.query("contestant == 'topica'")["seconds"].min(), curves.query("start_sweeps == 'default'")
+    note = (
+        f"topica's spectral start alone takes {start:.0f} s. Our default fit scores {default['score'].item():.2f} in "
+        f"{default['seconds'].item():.0f} s. A peer that was stopped early might have scored higher."
     )
+    return to_markdown(pd.DataFrame(rows, columns=columns), notes=[note])
 
 
-def _peer(name: str) -> pd.Series:
-    return _table("benchmark/ctm").set_index("peer").loc[name]
+def _sweeps() -> str:
+    lda, tng = (_table(f"benchmark/{name}")["ratio"][0] for name in ("samplers", "tng"))
+    chain = _table("benchmark/strtm").set_index("peer")["ratio"]["numpy"]
+    return (
+        f"On one thread, a sweep of our LDA is {lda:.1f} times as fast as tomotopy's, and of our TNG {tng:.1f} times "
+        f"as fast as MALLET's. A pass of strTM is {chain:.1f} times as fast as in NumPy and SciPy.\n"
+    )
 
 
 def _wikipedia() -> str:
     fit = _table("benchmark/wikipedia").iloc[0]
     times = _WORDS_OF_WIKIPEDIA / fit["words"]
     return (
-        f"PhraseCTM with K=100 was fitted to the Wikipedia sample ({fit['articles']:,} articles, "
-        f"{fit['words'] / 1e6:.0f} million words) from raw text in {fit['seconds'] / 60:.1f} minutes, with a peak of "
-        f"{fit['peak_mb'] / 1000:.1f} GB. It made {fit['passes']} passes, and knows {fit['vocabulary']:,} words and "
-        f"{fit['phrases']:,} phrases.\n\n"
-        f"**An estimate, not a measurement:** take all of English Wikipedia as {_WORDS_OF_WIKIPEDIA / 1e9:g} billion "
-        f"words, or {times:.0f} times the sample. In proportion, the same two cores would need "
-        f"{times * fit['seconds'] / 3600:.0f} hours, and the finished work folder "
-        f"{times * fit['work_folder_mb'] / 1000:.0f} GB.\n"
+        f"[In shards](large-corpora.md), `fit phrases -k 100` takes {fit['seconds'] / 60:.1f} minutes and "
+        f"{fit['peak_mb'] / 1000:.1f} GB for {fit['articles']:,} Wikipedia articles of "
+        f"{fit['words'] / 1e6:.0f} million words. In proportion, {_WORDS_OF_WIKIPEDIA / 1e9:g} billion words, or about "
+        f"all of English Wikipedia, would take {times * fit['seconds'] / 3600:.0f} hours and "
+        f"{times * fit['work_folder_mb'] / 1000:.0f} GB of disk. "
+        "That is an estimate, for the same vocabulary and passes.\n"
     )
 
 
@@ -104,12 +138,12 @@ _QUOTES = {
     "claims": _claims,
     "headlines": _headlines,
     "run_time": _run_time,
-    "summary": _whole("benchmark/summary"),
-    "race": _whole("benchmark/ctm"),
-    "kernel": _whole("benchmark/kernel"),
+    "jobs": _whole("benchmark/jobs"),
+    "commands": _commands,
+    "race": _race,
+    "sweeps": _sweeps,
     "wikipedia": _wikipedia,
     "speed": _speed,
-    "peer_start": _peer_start,
 }
 
 
