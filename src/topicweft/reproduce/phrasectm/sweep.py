@@ -1,18 +1,15 @@
 """Fit PhraseCTM at each kappa and link threshold, and score it on held-out documents of the same corpus."""
 
-from copy import deepcopy
 from itertools import compress
 from pathlib import Path
 from typing import Any
 
 import numpy as np
-from scipy import sparse
 
 from topicweft.analysis.coherence import coherence_of_each, top_terms
 from topicweft.errors import InputError
 from topicweft.files import read_json, write_json
-from topicweft.models.phrase.phrasectm import PhraseCTM
-from topicweft.models.phrase.start import Start
+from topicweft.models.phrase.shared_start import fit_from_one_start
 from topicweft.phrases.encoded import PhraseCorpus
 from topicweft.reproduce.phrasectm.fitting import with_own_links
 from topicweft.reproduce.phrasectm.scoring import overall_scores, read_texts
@@ -37,18 +34,7 @@ def sweep_links(
     train = with_own_links(data.take(np.flatnonzero(~held_out)[:documents]))
     test = data.take(np.flatnonzero(held_out))
     rows, topics = [], []
-    starts: list[Start] = []
-
-    class Point(PhraseCTM):
-        """The points share a seed, and the start does not read the links, so it is drawn once."""
-
-        def _start(self, sample: PhraseCorpus, counts: sparse.csr_array, n_topics: int) -> Start:
-            if not starts:
-                starts.append(super()._start(sample, counts, n_topics))
-            return deepcopy(starts[0])
-
-    for settings in points:
-        model = Point(**settings, n_threads=threads).fit(train)
+    for model in fit_from_one_start(train, points, threads):
         topics.append(top_terms(model.topics(), model.n_topics_))
         linked = model.links & (train.link_scores[train.phrases] > model.link_threshold)
         rows.append(
