@@ -5,6 +5,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
+import yaml
 from scipy.special import softmax
 from threadpoolctl import threadpool_limits
 
@@ -18,7 +19,6 @@ from topicweft.reproduce.phrasectm.fitting import fit_model, likeliest_terms, wi
 from topicweft.reproduce.phrasectm.planted_text import block_covariance, draw_from_rows, invent_words
 from topicweft.reproduce.phrasectm.stage_two import pair_values
 from topicweft.reproduce.phrasectm.tng_priors import as_texts, choose_priors
-from topicweft.reproduce.tables import read_paper
 from topicweft.settings import Grid
 
 _CONCENTRATION = 300  # of the topics about Zipf's law
@@ -101,7 +101,7 @@ def run_step(
     threads: int,
 ) -> None:
     """The text has the size of 20 Newsgroups in the paper's Table 1. A second draw of it is the reference."""
-    printed, rng = read_paper(paper), np.random.default_rng(0)
+    printed, rng = yaml.safe_load(paper.read_bytes()), np.random.default_rng(0)
     shape = dict(zip(printed["table1"]["columns"], printed["table1"]["rows"]["20 Newsgroups"], strict=True))
     n_topics = max(round(scale * printed["figure3"]["n_topics"]), _FEWEST_TOPICS)
     in_proportion = n_topics / printed["figure3"]["n_topics"]

@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
+import yaml
 
 from topicweft.corpus import Corpus, Document
 from topicweft.models.structure.chain import normalised
@@ -17,7 +18,6 @@ from topicweft.reproduce.strtm.annotation import fit_labeller, score_labellers, 
 from topicweft.reproduce.strtm.corpus import Prepared, label_names
 from topicweft.reproduce.strtm.fits import ModelSpec, write_scores
 from topicweft.reproduce.strtm.ordering import fit_and_order
-from topicweft.reproduce.tables import read_paper
 from topicweft.text.tokens import remembering_tokens
 
 _PI = 0.5
@@ -77,7 +77,7 @@ def run_step(
     threads: int,
 ) -> None:
     """Each model has its defaults, and the supervision that the paper gives it."""
-    corpus = plant_parts(read_paper(paper)["table1"]["Ads"], subject_share, scale)
+    corpus = plant_parts(yaml.safe_load(paper.read_bytes())["table1"]["Ads"], subject_share, scale)
     numbers, names = np.arange(len(corpus)), label_names(corpus)
     prepared = Prepared(corpus, numbers % 5, numbers, names, len(names))
     specs = {method: ModelSpec(method, len(names), {}, threads) for method in SUPERVISION}
