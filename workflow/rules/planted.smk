@@ -1,12 +1,16 @@
 # Why claims fail: each paper's experiment on text from its own model. See docs/claims.md.
 
+import yaml
+
 PLANTED = SETTINGS.planted_claims
 PLANTED_PAPERS = [paper for paper in ("strtm", "phrasectm") if PLANTED.step_names(paper)]
+# As params, since an input under ROOT would refit these whenever the checkout moved.
+PRINTED = {
+    paper: yaml.safe_load((ROOT / f"config/papers/{paper}.yaml").read_bytes()) for paper in ("strtm", "phrasectm")
+}
 
 
 use rule job from base as plant_structure with:
-    input:
-        paper=f"{ROOT}/config/papers/strtm.yaml",
     output:
         fits="results/<run>/planted/strtm/{step}/annotation/all.json",
         annotated="results/<run>/planted/strtm/{step}/annotation/all.jsonl",
@@ -20,6 +24,7 @@ use rule job from base as plant_structure with:
         step=step(
             "planted.structure.run_step",
             methods=SUPERVISION,
+            shape=PRINTED["strtm"]["table1"]["Ads"],
             subject_share=lambda wildcards: PLANTED.subject_shares[int(wildcards.step)],
             scale=PLANTED.scale,
             seeds=PLANTED.seeds,
@@ -27,8 +32,6 @@ use rule job from base as plant_structure with:
 
 
 use rule job from base as plant_phrases with:
-    input:
-        paper=f"{ROOT}/config/papers/phrasectm.yaml",
     output:
         scores="results/<run>/planted/phrasectm/{step}/scores.json",
     log:
@@ -39,6 +42,7 @@ use rule job from base as plant_phrases with:
         step=step(
             "planted.phrases.run_step",
             methods=["phrasectm-plus", "phraselda", "tng", "lda", "ctm"],
+            printed={name: PRINTED["phrasectm"][name] for name in ("table1", "figure3")},
             phrases=lambda wildcards: PLANTED.phrase_steps[int(wildcards.step)].phrases,
             links=lambda wildcards: PLANTED.phrase_steps[int(wildcards.step)].links,
             scale=PLANTED.scale,

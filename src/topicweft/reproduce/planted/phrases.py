@@ -5,7 +5,6 @@ from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
-import yaml
 from scipy.special import softmax
 from threadpoolctl import threadpool_limits
 
@@ -89,7 +88,7 @@ def plant_documents(
 
 @threadpool_limits.wrap(limits=1)
 def run_step(
-    paper: Path,
+    printed: dict[str, Any],
     scores: Path,
     phrases: float,
     links: float,
@@ -101,7 +100,7 @@ def run_step(
     threads: int,
 ) -> None:
     """The text has the size of 20 Newsgroups in the paper's Table 1. A second draw of it is the reference."""
-    printed, rng = yaml.safe_load(paper.read_bytes()), np.random.default_rng(0)
+    rng = np.random.default_rng(0)
     shape = dict(zip(printed["table1"]["columns"], printed["table1"]["rows"]["20 Newsgroups"], strict=True))
     n_topics = max(round(scale * printed["figure3"]["n_topics"]), _FEWEST_TOPICS)
     in_proportion = n_topics / printed["figure3"]["n_topics"]

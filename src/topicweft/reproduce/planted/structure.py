@@ -6,7 +6,6 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
-import yaml
 
 from topicweft.corpus import Corpus, Document
 from topicweft.models.structure.chain import normalised
@@ -66,7 +65,7 @@ def plant_parts(shape: dict[str, Any], subject_share: float, scale: float) -> Co
 
 @remembering_tokens()
 def run_step(
-    paper: Path,
+    shape: dict[str, Any],
     fits: Path,
     annotated: Path,
     order_fits: Path,
@@ -77,7 +76,7 @@ def run_step(
     threads: int,
 ) -> None:
     """Each model has its defaults, and the supervision that the paper gives it."""
-    corpus = plant_parts(yaml.safe_load(paper.read_bytes())["table1"]["Ads"], subject_share, scale)
+    corpus = plant_parts(shape, subject_share, scale)
     numbers, names = np.arange(len(corpus)), label_names(corpus)
     prepared = Prepared(corpus, numbers % 5, numbers, names, len(names))
     specs = {method: ModelSpec(method, len(names), {}, threads) for method in SUPERVISION}
