@@ -6,9 +6,9 @@ data:
 
 strtm:
   corpora: [pubmed, samd, mred, hotels, ads, imdb]
-  seeds: [0, 1, 2, 3, 4]
+  seeds: [0, 1, 2]
   ablation_seeds: 1
-  curves: {encoder: minilm, draws_of_all: 2}
+  curves: {encoder: minilm}
 
 phrases:
   text:
