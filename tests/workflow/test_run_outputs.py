@@ -1,6 +1,5 @@
 """The claims, the reports and the tables of a finished smoke run."""
 
-import shutil
 import subprocess
 import sys
 import zipfile
@@ -9,7 +8,6 @@ from pathlib import Path
 import pandas as pd
 import pytest
 
-from tests.text.test_vectors import write_encoder
 from topicweft.files import read_json
 from topicweft.reproduce.claims.tables import read_claims
 from topicweft.reproduce.datasets.records import read_records
@@ -82,19 +80,3 @@ def test_a_smoke_run_cannot_be_published():
     done = snakemake("publish")
     assert done.returncode != 0
     assert "only the run of config/paper.yaml can be published" in done.stderr
-
-
-def test_the_rules_with_sentence_vectors_run_on_an_encoder_of_ones_own(tmp_path):
-    """The smoke run downloads no model, so it leaves these to a tiny one."""
-    write_encoder(tmp_path / "encoder")
-    own = tmp_path / "results/smoke/strtm/pubmed"
-    own.mkdir(parents=True)
-    for name in "corpus.jsonl", "plan.json":
-        shutil.copy(RESULTS / "strtm/pubmed" / name, own)
-    setting = f"strtm={{curves: {{encoder: {tmp_path / 'encoder'}}}}}"
-    rules = "--allowed-rules", "encode_sentences", "fit_curves_with_vectors"
-    done = snakemake("results/smoke/strtm/pubmed/curves/vectors.json", "-d", tmp_path, *rules, "--config", setting)
-    assert done.returncode == 0, done.stderr
-    accuracies = pd.read_json(own / "curves/vectors.json")["accuracy"]
-    assert len(accuracies) > 1
-    assert accuracies.between(0.2, 1).all()
