@@ -26,6 +26,7 @@ _SHADES = {HOLDS: "#BFE6D8", INCONCLUSIVE: "#EEEEEE", FAILS: "#F6CDB0"}
 _HOLLOW = {"linestyle": "--", "markerfacecolor": "white"}
 _LOOKS: dict[str, dict[str, Any]] = {
     "truth": {"color": "black", "linestyle": ":", "marker": ""},
+    "phrasectm-minus": {"linewidth": 5, "marker": ""},  # or the printed model would hide it
     "phrasectm-started": {**_HOLLOW, "color": model_colour("phrasectm-printed")},
     "phrasectm-strong": {**_HOLLOW, "color": model_colour("phrasectm"), "marker": "s"},
     "phraselda-started": {**_HOLLOW, "color": model_colour("phraselda")},
@@ -50,9 +51,6 @@ def judge_steps(
         at_each = (evidence.ours[str(claim.measure), str(number)] for number in range(len(steps)))
         rows[claim.short] = [judge(claim, found, lower_is_better=lower_is_better).verdict for found in at_each]
     table = pd.DataFrame.from_dict(rows, orient="index", columns=steps)
-    title = METHODS[paper].title
-    notes = [" ".join([*sum_up(table), *_on_the_start(evidence)]), _TEXTS[paper]]
-    write_table(table.reset_index(names=_CLAIM), verdicts, f"Planted: where the {title} paper's claims hold", notes)
     means = [
         (evidence.measures[measure].title, step, model, evidence.title(model), found.mean)
         for measure in _MEASURES[paper]
@@ -61,6 +59,10 @@ def judge_steps(
         if "/" not in model
     ]
     frame = pd.DataFrame(means, columns=["measure", "step", "name", "model", "score"])
+    title, notes = METHODS[paper].title, [" ".join(sum_up(table)), _TEXTS[paper]]
+    if paper == "phrasectm":
+        notes.insert(1, on_the_start(frame.pivot_table("score", "step", "name")))
+    write_table(table.reset_index(names=_CLAIM), verdicts, f"Planted: where the {title} paper's claims hold", notes)
     write_table(frame, scores, f"Planted: the scores behind the {title} paper's claims", [_TEXTS[paper]])
 
 
@@ -102,14 +104,15 @@ def sum_up(verdicts: pd.DataFrame) -> Iterator[str]:
             yield f"{named} hold{ending} only at {_listed([f'({step})' for step in held])}."
 
 
-def _on_the_start(evidence: Evidence) -> Iterator[str]:
-    """How much of PhraseCTM's shortfall belongs to our code, and not to the model."""
-    if npmi := {row: f"{scores.mean:.2f}" for row, scores in evidence.ours["npmi", "0"].items()}:
-        yield (
-            f"At the first step the planted topics score {npmi['truth']}, and PhraseCTM as printed"
-            f" {npmi['phrasectm-printed']}. The paper names no start: from the factors of PhraseCTM+, and not from our"
-            f" sampler, it scores {npmi['phrasectm-started']}, and PhraseLDA {npmi['phraselda-started']}."
-        )
+def on_the_start(npmi: pd.DataFrame) -> str:
+    """How much of PhraseCTM's shortfall belongs to our code, and not to the model. `npmi` is steps by models."""
+    span = {name: f"{scores.min():.2f} to {scores.max():.2f}" for name, scores in npmi.items()}
+    return (
+        f"The paper names no start. Over the steps, PhraseCTM as printed scores {span['phrasectm-printed']} from our"
+        f" sampler, and {span['phrasectm-started']} from the factors of PhraseCTM+. PhraseLDA scores"
+        f" {span['phraselda']} and {span['phraselda-started']}, and the planted topics {span['truth']}. The verdicts"
+        " are from the sampler, and what is lost to it belongs to our code, not to the paper's model."
+    )
 
 
 def _listed(items: Sequence[str]) -> str:
@@ -128,6 +131,8 @@ def draw_steps(verdicts: Path, scores: Path, figure: list[Path], paper: str) -> 
                 look = {"color": model_colour(name), "marker": "o", **_LOOKS.get(name, {})}
                 axes.plot(range(len(line)), line["score"], markersize=4, label=model, **look)
             axes.set_ylabel(measure)
+            if not rows["score"].any():  # or the axis would show negative counts
+                axes.set(ylim=(-0.1, 1), yticks=[0, 1])
             axes.grid(axis="y", alpha=0.25)
             axes.legend(loc="center right", bbox_to_anchor=(-0.12, 0.5), fontsize=8)
         _draw_verdicts(strip, table)
