@@ -42,13 +42,23 @@ def _claims() -> str:
 def _headlines() -> str:
     from_20 = _table("tables/strtm_curves").query("labelled == '20'").pivot_table("accuracy", "corpus", "model")
     baselines = from_20.drop(columns=[PLAIN, WITH_VECTORS]).max(axis=1)
+    annotation = pd.concat(_table(f"tables/strtm_table{number}_annotation") for number in (3, 4))
+    annotation = annotation.query("model != 'strTM+' or saw == 'document labels'")
     phrases = _table("tables/phrasectm_plus_summary")
     rows = [
         _headline("accuracy on new documents, from 20 labelled ones", from_20[PLAIN], baselines),
         _headline("the same, with sentence vectors", from_20[WITH_VECTORS], baselines),
+        _headline("the same, from each document's set of labels alone", *_sides(annotation, "held_out_accuracy")),
+        _headline("ordering shuffled sentences (tau)", *_sides(_table("tables/strtm_figure3_ordering"), "free_tau")),
         _headline("coherence (NPMI), with no fitted page in the reference", phrases["npmi"], phrases["its_npmi"]),
     ]
     return to_markdown(pd.DataFrame(rows, columns=["", "our default", "best baseline", "corpora where we lead"]))
+
+
+def _sides(table: pd.DataFrame, column: str) -> tuple[pd.Series, pd.Series]:
+    """By corpus, strTM+'s score and the best of the others."""
+    best = table.groupby([table["model"] == "strTM+", "corpus"])[column].max()
+    return best[True], best[False]
 
 
 def _headline(title: str, ours: pd.Series, best: pd.Series) -> list[str]:
