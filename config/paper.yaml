@@ -6,7 +6,7 @@ data:
 
 strtm:
   corpora: [pubmed, samd, mred, hotels, ads, imdb]
-  seeds: [0, 1, 2]
+  seeds: [0, 1, 2, 3, 4]
   ablation_seeds: 1
   curves: {encoder: minilm}
 
