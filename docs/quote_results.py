@@ -22,6 +22,7 @@ _PEERS = {
     "topica-svi": "topica, stochastic",
     "tomotopy": "tomotopy",
 }
+_DEFAULTS = ["strTM+", "PhraseCTM+"]
 _NEAR = 0.05  # in log likelihood per word, so 5% in perplexity
 _WORDS_OF_WIKIPEDIA = 5e9  # a round assumption, which the page states
 
@@ -44,20 +45,29 @@ def _headlines() -> str:
     baselines = from_20.drop(columns=[PLAIN, WITH_VECTORS]).max(axis=1)
     annotation = pd.concat(_table(f"tables/strtm_table{number}_annotation") for number in (3, 4))
     annotation = annotation.query("model != 'strTM+' or saw == 'document labels'")
-    phrases = _table("tables/phrasectm_plus_summary")
+    ordering, npmi = (
+        _table("tables/strtm_figure3_ordering"),
+        _table("tables/phrasectm_figure3_npmi").query("comparable"),
+    )
     rows = [
         _headline("accuracy on new documents, from 20 labelled ones", from_20[PLAIN], baselines),
         _headline("the same, with sentence vectors", from_20[WITH_VECTORS], baselines),
-        _headline("the same, from each document's set of labels alone", *_sides(annotation, "held_out_accuracy")),
-        _headline("ordering shuffled sentences (tau)", *_sides(_table("tables/strtm_figure3_ordering"), "free_tau")),
-        _headline("coherence (NPMI), with no fitted page in the reference", phrases["npmi"], phrases["its_npmi"]),
+        _headline("accuracy on new documents, from a corpus's label sets", *_sides(annotation, "held_out_accuracy")),
+        _headline("ordering shuffled sentences (Kendall's tau)", *_sides(ordering, "free_tau")),
+        _headline("coherence (NPMI), with no fitted page in the reference", *_sides(npmi, "headline")),
     ]
-    return to_markdown(pd.DataFrame(rows, columns=["", "our default", "best baseline", "corpora where we lead"]))
+    means = npmi.groupby("model")["headline"].mean().drop(_DEFAULTS, errors="ignore").nlargest(2)
+    note = (
+        f"In coherence the best rival varies with the corpus. Over them all, {means.index[0]} averages "
+        f"{means.iloc[0]:.2f}, and the next {means.iloc[1]:.2f}."
+    )
+    table = pd.DataFrame(rows, columns=["", "our default", "best baseline", "corpora where we lead"])
+    return to_markdown(table, notes=[note])
 
 
 def _sides(table: pd.DataFrame, column: str) -> tuple[pd.Series, pd.Series]:
-    """By corpus, strTM+'s score and the best of the others."""
-    best = table.groupby([table["model"] == "strTM+", "corpus"])[column].max()
+    """By corpus, our default's score and the best of the others."""
+    best = table.groupby([table["model"].isin(_DEFAULTS), "corpus"])[column].max()
     return best[True], best[False]
 
 

@@ -157,7 +157,7 @@ improvements:
     beats: {phrasectm/cohesion: [phraselda/cohesion, tng/cohesion, lda/cohesion, ctm/cohesion]}
 
   - id: plus-beats-baselines
-    short: PhraseCTM+ beats every baseline
+    short: PhraseCTM+ beats the usual baselines
     claim: By the headline NPMI, PhraseCTM+ beats the paper's four baselines, NMF and k-means.
     measure: npmi_unfitted
     beats:
