@@ -1,7 +1,7 @@
 """What programs written against a release may use. Lines may be added to released_surface.txt, and never removed.
 
-`python -m tests.test_released_surface` prints today's surface. The list leaves out scikit-learn's metadata routing, which is
-that library's to change.
+`python -m tests.test_released_surface` prints today's surface. The list leaves out scikit-learn's metadata routing,
+which is that library's to change.
 """
 
 import inspect
