@@ -27,7 +27,7 @@ test-full: test .venv/has-full
 # The oldest versions that pyproject.toml allows, and the newest test tools. It needs uv.
 test-lowest:
 	$(UV) venv --quiet --clear --python $(PYTHON) $(LOWEST)
-	$(UV) pip install --quiet --python $(LOWEST) --resolution lowest-direct --editable '.[dask]'
+	$(UV) pip install --quiet --python $(LOWEST) --resolution lowest-direct --editable '.[dask,embeddings]'
 	$(UV) pip install --quiet --python $(LOWEST) --editable '.[dev]'
 	$(LOWEST)/bin/pytest -n auto --maxprocesses 4 --dist loadfile
 

@@ -55,6 +55,8 @@ def main() -> None:
     handler.setFormatter(_Messages())
     logging.getLogger("topicweft").addHandler(handler)
     logging.getLogger("topicweft").setLevel(logging.INFO)
+    # loky logs a traceback if it is stopped while it holds cancelled work. Its real failures reach us as errors.
+    logging.getLogger("concurrent.futures").addHandler(logging.NullHandler())
     # Unwind as on Ctrl-C, so that no temporary file is left behind.
     signal.signal(signal.SIGTERM, lambda number, frame: sys.exit(128 + number))
     try:
