@@ -90,7 +90,8 @@ def _speed() -> str:
     fit = _table("benchmark/jobs").query("input == '4,000 articles'").set_index("command")["seconds"]
     ratios = _races().query("converged")["ratio"]
     return (
-        f"**Speed**, on two cores: from 4,000 raw articles, `fit phrases` takes {fit['fit phrases -k 50']:.0f} s and "
+        "**Speed**, by `make benchmark` on two cores: from 4,000 raw articles, "
+        f"`fit phrases` takes {fit['fit phrases -k 50']:.0f} s and "
         f"`fit structure` {fit['fit structure']:.0f} s. Our CTM comes within 5% of topica's held-out perplexity "
         f"{ratios.min():.0f} to {ratios.max():.0f} times as soon ([performance](docs/performance.md)).\n"
     )
