@@ -1,7 +1,8 @@
 import io
 import json
+import re
 
-from hypothesis import given, settings
+from hypothesis import example, given, settings
 from hypothesis import strategies as st
 
 from tests.io.forms import as_csv, as_xlsx
@@ -51,11 +52,13 @@ def test_a_table_reads_as_its_cells_do(texts, separator, encoding, line_end):
     st.binary() | st.lists(cells | names).map("\n".join).map(str.encode) | json_values.map(json.dumps).map(str.encode),
     st.sampled_from([None, "csv", "json"]),
 )
+@example(b'{"text": "One is here. Two is here.", "sentence_labels": ["a"]}', None)
 def test_any_bytes_give_documents_or_a_clear_error(content, form):
     try:
         corpus = read_corpus(io.BytesIO(content), format=form)
     except InputError as error:
-        assert str(error).startswith("cannot read the open file: ")
+        # Sentences are counted once the file is closed and the text is split, so that error names the document.
+        assert re.match(r"cannot read the open file: |document .* sentences but \d+ sentence_labels$", str(error))
     else:
         assert all(isinstance(sentence, str) for document in corpus for sentence in (document.id, *document.sentences))
 
