@@ -2,7 +2,7 @@ import io
 import json
 import re
 
-from hypothesis import example, given, settings
+from hypothesis import assume, example, given, settings
 from hypothesis import strategies as st
 
 from tests.io.forms import as_csv, as_xlsx
@@ -43,6 +43,8 @@ def test_a_saved_corpus_reads_back_unchanged(tmp_path_factory, saved):
     st.sampled_from(["\n", "\r\n"]),
 )
 def test_a_table_reads_as_its_cells_do(texts, separator, encoding, line_end):
+    # With tabs, quoted lines that look like rows are taken for rows, with a message: see "Odd rows" in the manual.
+    assume(separator != "\t" or not any(re.search(r"\n.*\t", text) for text in texts))
     content = as_csv([("id", "text"), *enumerate(texts)], delimiter=separator, lineterminator=line_end)
     assert list(read_corpus(io.BytesIO(content.encode(encoding)))) == list(read_corpus(texts))
 
@@ -84,6 +86,7 @@ OPINIONS = [
     form=st.sampled_from([",", ";", "\t", "|", "xlsx"]),
 )
 def test_no_row_is_lost_merged_or_added(tmp_path_factory, body, header, title, form):
+    assume(any(opinion for _, opinion, _ in body))  # or nothing shows which row is the header, and a warning says so
     rows = [*title, header]
     for number, (who, opinion, follows_a_blank) in enumerate(body):
         rows += [[]] * follows_a_blank + [[number, who, opinion]]
