@@ -43,8 +43,9 @@ def test_a_saved_corpus_reads_back_unchanged(tmp_path_factory, saved):
     st.sampled_from(["\n", "\r\n"]),
 )
 def test_a_table_reads_as_its_cells_do(texts, separator, encoding, line_end):
-    # With tabs, quoted lines that look like rows are taken for rows, with a message: see "Odd rows" in the manual.
-    assume(separator != "\t" or not any(re.search(r"\n.*\t", text) for text in texts))
+    # Quoted lines that look like rows are taken for rows, with a message: see "Odd rows" in the manual.
+    like_a_row = r"\n.*\t" if separator == "\t" else rf"\n.*\d.*{re.escape(separator)}"
+    assume(not any(re.search(like_a_row, text) for text in texts))
     content = as_csv([("id", "text"), *enumerate(texts)], delimiter=separator, lineterminator=line_end)
     assert list(read_corpus(io.BytesIO(content.encode(encoding)))) == list(read_corpus(texts))
 
