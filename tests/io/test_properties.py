@@ -88,6 +88,7 @@ OPINIONS = [
 )
 def test_no_row_is_lost_merged_or_added(tmp_path_factory, body, header, title, form):
     assume(any(opinion for _, opinion, _ in body))  # or nothing shows which row is the header, and a warning says so
+    assume(len(title) < 3 or 2 * sum(bool(opinion) for _, opinion, _ in body) > len(body))  # see the next test
     rows = [*title, header]
     for number, (who, opinion, follows_a_blank) in enumerate(body):
         rows += [[]] * follows_a_blank + [[number, who, opinion]]
@@ -95,6 +96,14 @@ def test_no_row_is_lost_merged_or_added(tmp_path_factory, body, header, title, f
     path.write_bytes(as_xlsx(Data=rows) if form == "xlsx" else as_csv(rows, delimiter=form).encode())
     expected = read_corpus([opinion for _, opinion, _ in body])
     assert [d.sentences for d in read_corpus(path, text_column=3)] == [d.sentences for d in expected]
+
+
+def test_a_title_as_wide_as_most_rows_needs_the_header_row_to_be_given():
+    title = [["Exported", "2024-05-01"], ["By:", "Ann"], []]
+    rows = [*title, ["n", "who", "opinion"], [0, "Bo", "The bed was hard."], [1, "Cy", ""], [2, "Di", ""]]
+    for content in as_xlsx(Data=rows), as_csv(rows).encode():
+        corpus = read_corpus(io.BytesIO(content), header_row=4, text_column="opinion")
+        assert [document.text for document in corpus] == ["The bed was hard.", "", ""]
 
 
 @seeded
