@@ -13,7 +13,7 @@ from benchmarks.parts.ctm import PEERS
 from benchmarks.runner import NotMeasuredError, Runner
 from benchmarks.settings import PREPARED, Settings
 from topicweft.errors import TopicweftError
-from topicweft.files import write_json
+from topicweft.runtime.files import write_json
 
 _ON_NEWSGROUPS = ("ctm", "stages", "samplers", "tng", "strtm", "threads", "scaling", "text", "compiling", "kernel")
 USUAL_PARTS = ("commands", "reproduce", *_ON_NEWSGROUPS)

@@ -8,8 +8,8 @@ import pandas as pd
 
 from benchmarks.findings import Findings, Table
 from benchmarks.machine import hardware
-from topicweft.files import atomic_path
 from topicweft.reproduce.tables import write_table
+from topicweft.runtime.files import atomic_path
 
 PUBLISHED = Path("results/published/benchmark")
 

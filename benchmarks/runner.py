@@ -21,8 +21,8 @@ import psutil
 
 from benchmarks.machine import hardware
 from topicweft.errors import TopicweftError
-from topicweft.files import read_json, write_json
-from topicweft.sources import source_hash
+from topicweft.runtime.files import read_json, write_json
+from topicweft.runtime.sources import source_hash
 
 Result = dict[str, Any]
 

@@ -8,7 +8,7 @@ from unittest.mock import patch
 
 from rich.progress import Progress, TaskID
 
-from topicweft.progress import show_progress
+from topicweft.runtime.progress import show_progress
 
 
 @contextmanager
@@ -27,5 +27,5 @@ def timed_steps() -> Iterator[dict[str, list[float]]]:
                 self._steps.append(now - self._last)
             self._last = now
 
-    with patch("topicweft.progress.Progress", Stopwatch), show_progress():
+    with patch("topicweft.runtime.progress.Progress", Stopwatch), show_progress():
         yield steps

@@ -5,7 +5,7 @@ import sys
 from importlib import import_module
 from pathlib import Path
 
-from topicweft.files import write_json
+from topicweft.runtime.files import write_json
 
 if __name__ == "__main__":
     module, _, name = sys.argv[1].rpartition(".")

@@ -7,11 +7,11 @@ from typing import Any, get_args, get_origin
 from pydantic.fields import FieldInfo
 from pydantic_core import to_jsonable_python
 
-from topicweft.files import write_text
 from topicweft.reproduce.config import RunSettings
+from topicweft.runtime.files import write_text
+from topicweft.runtime.sources import project_root
 from topicweft.settings import Section
 from topicweft.settings.reading import ReadOptions
-from topicweft.sources import project_root
 
 _INTRODUCTION = """# Config
 

@@ -7,11 +7,11 @@ from pathlib import Path
 import pandas as pd
 
 from benchmarks.plot import OURS
-from topicweft.files import read_json, write_text
 from topicweft.reproduce.claims.verdicts import FAILS, HOLDS, INCONCLUSIVE
 from topicweft.reproduce.strtm.curves import PLAIN, WITH_VECTORS
 from topicweft.reproduce.tables import out_of, to_markdown
-from topicweft.sources import project_root
+from topicweft.runtime.files import read_json, write_text
+from topicweft.runtime.sources import project_root
 
 _ROOT = project_root()
 _PUBLISHED = _ROOT / "results" / "published"

@@ -4,8 +4,8 @@ import numpy as np
 import pandas as pd
 
 from topicweft.corpus import Corpus, Document
-from topicweft.methods import METHODS
 from topicweft.models.loading import make_model
+from topicweft.models.methods import METHODS
 
 PARTS = {
     "purchase": ["ordered", "bought", "delivered", "parcel", "arrived", "paid"],

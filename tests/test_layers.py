@@ -3,10 +3,9 @@ from graphlib import CycleError, TopologicalSorter
 
 import pytest
 
-from topicweft.sources import PACKAGE
+from topicweft.runtime.sources import PACKAGE
 
-BASE = {"", "corpus", "errors", "files", "metadata", "methods", "progress", "ragged", "settings", "sources"}
-BASE |= {"matrices", "processes", "startup", "threads"}
+BASE = {"", "arrays", "corpus", "errors", "runtime", "settings"}
 LAYERS = ["text", "io", "kernels", "phrases", "engine", "models", "analysis", "report", "reproduce", "cli", "__main__"]
 RANK = dict.fromkeys(BASE, 0) | {name: rank for rank, name in enumerate(LAYERS, 1)}
 

@@ -5,7 +5,7 @@ from scipy.optimize import minimize
 from scipy.special import expit
 from sklearn.preprocessing import normalize
 
-from topicweft.matrices import descend, leading_axes, unit_length
+from topicweft.arrays.matrices import descend, leading_axes, unit_length
 
 
 def test_unit_rows_are_scikit_learns():

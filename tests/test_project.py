@@ -13,7 +13,7 @@ import topicweft
 from docs.config_reference import generated_files
 from docs.quote_results import refreshed
 from topicweft.reproduce.config import parse_config
-from topicweft.sources import project_root
+from topicweft.runtime.sources import project_root
 
 ROOT = project_root()
 PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]

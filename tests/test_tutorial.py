@@ -10,7 +10,7 @@ import pytest
 from openpyxl import load_workbook
 
 from tests.invented import part_of, shop_table
-from topicweft.sources import project_root
+from topicweft.runtime.sources import project_root
 
 
 def fill_in(path):

@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 
 from benchmarks.tokens import split
-from topicweft.files import write_text
+from topicweft.runtime.files import write_text
 
 
 def sweep(

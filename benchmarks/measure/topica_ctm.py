@@ -13,7 +13,7 @@ import topica
 
 from benchmarks.snapshots import Snapshots
 from benchmarks.tokens import as_strings, split
-from topicweft.files import read_json
+from topicweft.runtime.files import read_json
 
 _REPLAYED_SHARE = 1 / 3  # of the long fit's passes, in all
 

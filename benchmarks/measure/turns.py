@@ -15,8 +15,8 @@ from benchmarks.stopwatch import timed_steps
 from benchmarks.tokens import split
 from topicweft.engine.loop import Source
 from topicweft.io import read_corpus
-from topicweft.methods import METHODS
 from topicweft.models.loading import make_model
+from topicweft.models.methods import METHODS
 
 _FEW_DOCUMENTS = 150
 

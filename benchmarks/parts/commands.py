@@ -8,7 +8,7 @@ from benchmarks.findings import Findings, Goal, Table
 from benchmarks.parts.fits import LIBRARIES
 from benchmarks.runner import Result, Runner
 from benchmarks.settings import Settings
-from topicweft.methods import METHODS
+from topicweft.models.methods import METHODS
 
 RELEASE = "2795779"
 _FAMILIES = ("phrases", "structure")

@@ -4,7 +4,7 @@ from benchmarks.findings import Findings, Table
 from benchmarks.parts.fits import compiled
 from benchmarks.runner import Runner
 from benchmarks.settings import Settings
-from topicweft.methods import METHODS
+from topicweft.models.methods import METHODS
 
 
 def run(runner: Runner, settings: Settings) -> Findings:

@@ -7,7 +7,7 @@ from typing import Any
 from benchmarks.runner import Result, Runner
 from benchmarks.settings import Settings
 from topicweft.errors import TopicweftError
-from topicweft.methods import METHODS
+from topicweft.models.methods import METHODS
 
 LIBRARIES = ("numba", "numpy", "scipy")
 STAGE_TWO = "correlations"

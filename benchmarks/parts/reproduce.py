@@ -7,8 +7,8 @@ from benchmarks.findings import Findings, Table
 from benchmarks.parts.commands import RELEASE, Contest
 from benchmarks.runner import Runner
 from benchmarks.settings import Settings
-from topicweft.methods import METHODS
-from topicweft.sources import project_root
+from topicweft.models.methods import METHODS
+from topicweft.runtime.sources import project_root
 
 _WORKFLOW = "config/config.yaml", "workflow/rules/*.smk", "src/topicweft/reproduce/**/*.py"
 

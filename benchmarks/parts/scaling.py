@@ -7,7 +7,7 @@ from benchmarks.findings import Findings, Goal, Table
 from benchmarks.parts.fits import on_text
 from benchmarks.runner import Runner
 from benchmarks.settings import Settings
-from topicweft.methods import METHODS
+from topicweft.models.methods import METHODS
 
 _DOCUMENTS, _PASSES, _SWEEPS = 18_000, 8, 20
 _SAMPLE_WORDS = 200_000  # so that both corpora are larger than the sample, as those that need shards are

@@ -7,7 +7,7 @@ from benchmarks.findings import Findings, Goal, Table
 from benchmarks.parts.fits import LIBRARIES, kernels_of, on_text, pass_seconds
 from benchmarks.runner import Runner
 from benchmarks.settings import Settings
-from topicweft.methods import METHODS
+from topicweft.models.methods import METHODS
 
 _SLICE = 100  # documents
 _ROUNDS = 7

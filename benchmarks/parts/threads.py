@@ -7,7 +7,7 @@ from benchmarks.findings import Findings, Goal, Table
 from benchmarks.parts.fits import LIBRARIES, kernels_of, pass_seconds
 from benchmarks.runner import Runner
 from benchmarks.settings import Settings
-from topicweft.methods import METHODS
+from topicweft.models.methods import METHODS
 
 _STRUCTURE_PASSES, _ROUNDS = 30, 3
 

@@ -9,7 +9,7 @@ from tests.invented import PARTS, reviews, shop_table, small_model
 from topicweft import Corpus, Document, TopicweftError, effects, extract, read_corpus, subjects_by_part
 from topicweft.analysis.corrections import confusion_of, unblurred_shares, unmix
 from topicweft.analysis.effects import Regression
-from topicweft.methods import METHODS
+from topicweft.models.methods import METHODS
 from topicweft.reproduce.phrasectm.planted_text import match_topics, plant_survey
 
 N = 90

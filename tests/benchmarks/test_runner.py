@@ -2,7 +2,7 @@ import pytest
 
 from benchmarks import runner
 from topicweft.errors import TopicweftError
-from topicweft.files import write_json
+from topicweft.runtime.files import write_json
 
 
 def test_a_measurement_is_repeated_only_when_its_source_or_its_input_changes(tmp_path, monkeypatch):

@@ -8,7 +8,7 @@ import pytest
 
 from topicweft.cli.reproduce import _closing_lines, _command, _folder_of, _lock
 from topicweft.errors import TopicweftError
-from topicweft.files import write_text
+from topicweft.runtime.files import write_text
 
 
 @pytest.mark.parametrize(

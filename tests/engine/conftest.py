@@ -1,8 +1,8 @@
 import pytest
 
 from tests.invented import reviews
-from topicweft import threads as chunks
 from topicweft.engine import shards
+from topicweft.runtime import threads as chunks
 
 
 @pytest.fixture(autouse=True)

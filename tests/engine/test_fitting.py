@@ -7,7 +7,7 @@ import pytest
 from topicweft.engine.loop import Chunks, levelled_off, relative_change_below, run_em
 from topicweft.errors import TopicweftError
 from topicweft.kernels.some_rows import SomeRows, renumber
-from topicweft.threads import chunk_bounds, fold_in_order, keeping_threads, map_in_order
+from topicweft.runtime.threads import chunk_bounds, fold_in_order, keeping_threads, map_in_order
 
 
 def noisy_sum(parameters, chunk, state, stream):

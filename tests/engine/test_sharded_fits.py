@@ -137,8 +137,8 @@ def test_a_higher_max_iter_goes_on_and_a_lower_one_is_refused(corpus_file, tmp_p
 
 def test_an_unguarded_script_encodes_in_several_processes_with_the_same_result(corpus_file, tmp_path):
     (tmp_path / "script.py").write_text(
-        "import topicweft.threads, topicweft.processes\n"
-        "topicweft.threads._FEWEST_TOKENS, topicweft.processes.CHARACTERS_PER_PROCESS = 400, 1\n"
+        "import topicweft.runtime.threads, topicweft.runtime.processes\n"
+        "topicweft.runtime.threads._FEWEST_TOKENS, topicweft.runtime.processes.CHARACTERS_PER_PROCESS = 400, 1\n"
         "print('once')\n"
         "topicweft.StrTM(3, work_dir='work', sample_words=6000, max_iter=6, n_init=1, n_threads=2)"
         f".fit({str(corpus_file)!r}).save('model')\n"

@@ -9,9 +9,9 @@ import pytest
 
 from tests.invented import reviews, small_model
 from topicweft import Corpus, Document, load_model
-from topicweft import threads as chunks
 from topicweft.errors import InputError, SettingsError
-from topicweft.methods import METHODS
+from topicweft.models.methods import METHODS
+from topicweft.runtime import threads as chunks
 
 pytestmark = pytest.mark.parametrize("method", METHODS)
 

@@ -9,9 +9,9 @@ import pandas as pd
 import pytest
 
 from topicweft import Corpus, Document, load_model, read_corpus
-from topicweft.files import read_json
-from topicweft.methods import METHODS
 from topicweft.models.loading import FORMAT_VERSION
+from topicweft.models.methods import METHODS
+from topicweft.runtime.files import read_json
 
 FOLDER = Path(__file__).with_name("format_1")
 FILES = sorted(Path(__file__).parent.glob("format_?/*.model"))

@@ -19,7 +19,7 @@ from sklearn.utils.validation import check_is_fitted
 
 import topicweft
 from tests.invented import SUBJECTS, reviews, small_model
-from topicweft.methods import METHODS
+from topicweft.models.methods import METHODS
 
 CORPUS = reviews()
 TEXTS = [document.text for document in CORPUS]

@@ -9,7 +9,7 @@ from sklearn.base import clone
 from tests.invented import reviews, small_model
 from topicweft import Corpus, load_model, read_corpus, typical_sentences
 from topicweft.cli import app
-from topicweft.methods import methods_of
+from topicweft.models.methods import methods_of
 
 FAMILIES = ["strtm-plus", "phrasectm"]
 

@@ -9,8 +9,8 @@ from tests.invented import PARTS, reviews, small_model
 from tests.report.pages import MARKUP, awkward_report
 from topicweft.analysis.examples import AnnotatedCorpus
 from topicweft.corpus import Corpus, Document
-from topicweft.methods import METHODS
 from topicweft.models.estimator import NotFittedError
+from topicweft.models.methods import METHODS
 from topicweft.report.page import write_report
 
 

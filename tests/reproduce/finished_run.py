@@ -3,13 +3,13 @@
 import pandas as pd
 import yaml
 
-from topicweft.files import write_json, write_text
 from topicweft.phrases.matching import Mined
 from topicweft.report.style import figure_to
 from topicweft.reproduce.config import parse_config
 from topicweft.reproduce.record import record_run
 from topicweft.reproduce.tables import write_table
-from topicweft.sources import project_root
+from topicweft.runtime.files import write_json, write_text
+from topicweft.runtime.sources import project_root
 
 
 def paper_settings(**changes):

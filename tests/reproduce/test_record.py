@@ -4,8 +4,8 @@ import subprocess
 import pytest
 
 from tests.reproduce.finished_run import finished_run
-from topicweft.files import read_json, write_text
 from topicweft.reproduce.record import git_state
+from topicweft.runtime.files import read_json, write_text
 
 
 def test_job_times_are_summed_by_rule(tmp_path):

@@ -5,13 +5,13 @@ import pytest
 
 from tests.browser import visit  # noqa: F401
 from tests.reproduce.finished_run import finished_run
-from topicweft.methods import methods_of
+from topicweft.models.methods import methods_of
 from topicweft.report.style import model_colour
 from topicweft.reproduce.exhibits import EXHIBITS
 from topicweft.reproduce.phrasectm.settings import VARIANTS
 from topicweft.reproduce.run_page import from_markdown, write_run_report
 from topicweft.reproduce.tables import to_markdown
-from topicweft.sources import project_root
+from topicweft.runtime.sources import project_root
 
 CAPTIONS = sorted(project_root().glob("workflow/report/*.rst"))
 MARKUP = "<script>document.title='run'</script><img src=x> a | b \\| *c* &amp; \\"

@@ -17,7 +17,7 @@ from pathlib import Path
 
 from topicweft.errors import TopicweftError
 from topicweft.reproduce.datasets.fetch import dataset_files
-from topicweft.sources import project_root
+from topicweft.runtime.sources import project_root
 
 PROGRAMS = "ip", "munged", "sbatch", "sinfo", "slurmctld", "slurmd", "squeue", "srun", "unshare"
 JOB_OUTPUTS = ".snakemake/slurm_logs/**/*.log"

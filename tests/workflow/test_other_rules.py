@@ -13,7 +13,7 @@ import pytest
 from tests.invented import shop_table
 from tests.text.test_vectors import write_encoder
 from topicweft.reproduce.phrasectm.planted_text import invent_words
-from topicweft.sources import project_root
+from topicweft.runtime.sources import project_root
 
 pytestmark = pytest.mark.after_smoke
 

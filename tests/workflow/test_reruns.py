@@ -8,9 +8,9 @@ import sys
 import pandas as pd
 import pytest
 
-from topicweft.files import read_json
-from topicweft.methods import METHODS
-from topicweft.sources import project_root
+from topicweft.models.methods import METHODS
+from topicweft.runtime.files import read_json
+from topicweft.runtime.sources import project_root
 
 pytestmark = pytest.mark.after_smoke
 

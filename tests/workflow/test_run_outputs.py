@@ -8,10 +8,10 @@ from pathlib import Path
 import pandas as pd
 import pytest
 
-from topicweft.files import read_json
 from topicweft.reproduce.claims.tables import read_claims
 from topicweft.reproduce.datasets.records import read_records
-from topicweft.sources import project_root
+from topicweft.runtime.files import read_json
+from topicweft.runtime.sources import project_root
 
 pytestmark = pytest.mark.after_smoke
 

@@ -7,7 +7,7 @@ import yaml
 
 from tests.workflow.smoke_slurm import faults, read_job_log
 from topicweft.cli.reproduce import _command
-from topicweft.sources import project_root
+from topicweft.runtime.sources import project_root
 
 ROOT = project_root()
 

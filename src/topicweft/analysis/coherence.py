@@ -15,7 +15,7 @@ import regex
 from ahocorasick_rs import BytesAhoCorasick
 
 from topicweft.errors import InputError, SettingsError
-from topicweft.progress import progress
+from topicweft.runtime.progress import progress
 from topicweft.text.words import UNSPACED
 
 Topics = Sequence[Sequence[str]]  # each topic's words or phrases, best first

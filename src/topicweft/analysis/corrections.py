@@ -5,8 +5,8 @@ from collections.abc import Iterator
 import numpy as np
 from scipy import sparse
 
+from topicweft.arrays.ragged import owners
 from topicweft.models.phrase.lists import expected_counts
-from topicweft.ragged import owners
 
 _PRIOR_USES = 3.0  # of a word, spread like the corpus, beside those in other documents
 _CONTEXT_PRIOR = 20.0

@@ -13,12 +13,12 @@ from topicweft.analysis.corrections import confusion_of, unblurred_shares, unmix
 from topicweft.analysis.examples import AnnotatedCorpus
 from topicweft.analysis.formulas import Formula, find_column, read_variable
 from topicweft.analysis.labelling import read_for, was_labelled
+from topicweft.arrays.ragged import owners
 from topicweft.corpus import Corpus
 from topicweft.errors import InputError, SettingsError, listing
 from topicweft.models.base import TopicModel
 from topicweft.models.sentence_labels import label_key
 from topicweft.models.structure.base import StructureModel
-from topicweft.ragged import owners
 from topicweft.text.tokens import count_matrix, term_ids, tokenize
 
 log = logging.getLogger(__name__)

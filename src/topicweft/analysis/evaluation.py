@@ -10,12 +10,12 @@ from scipy.optimize import linear_sum_assignment
 from scipy.stats import binomtest
 
 from topicweft.analysis.labelling import read_for, was_labelled
+from topicweft.arrays.ragged import offsets, owners
 from topicweft.corpus import Corpus
 from topicweft.errors import InputError, SettingsError, listing
 from topicweft.models.base import TopicModel
 from topicweft.models.sentence_labels import SentenceLabels, label_key, label_names
 from topicweft.models.structure.base import StructureModel
-from topicweft.ragged import offsets, owners
 
 log = logging.getLogger(__name__)
 

@@ -8,15 +8,15 @@ import pandas as pd
 from scipy import sparse
 from threadpoolctl import threadpool_limits
 
+from topicweft.arrays.matrices import unit_length
+from topicweft.arrays.ragged import offsets
 from topicweft.corpus import Corpus
 from topicweft.errors import SettingsError
 from topicweft.io import read_corpus
-from topicweft.matrices import unit_length
 from topicweft.models.base import TopicModel
 from topicweft.models.structure.base import StructureModel
 from topicweft.models.structure.ordering import single_moves
-from topicweft.progress import progress
-from topicweft.ragged import offsets
+from topicweft.runtime.progress import progress
 from topicweft.text.tokens import Tokens, tokenize
 from topicweft.text.words import is_plain_word, is_unspaced_word
 

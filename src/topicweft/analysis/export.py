@@ -8,10 +8,10 @@ from sklearn.preprocessing import normalize
 from topicweft.analysis.examples import AnnotatedCorpus
 from topicweft.corpus import Corpus
 from topicweft.errors import InputError
-from topicweft.files import StrPath, write_json
 from topicweft.io import read_corpus
 from topicweft.models.base import TopicModel
 from topicweft.models.phrase.base import PhraseModel
+from topicweft.runtime.files import StrPath, write_json
 
 _N_EXAMPLES = 3
 

@@ -15,8 +15,8 @@ from formulaic import model_matrix
 from formulaic.errors import FormulaicError
 
 from topicweft.corpus import Corpus
+from topicweft.corpus.metadata import cell_text, kept_columns, plain_name, typed_frame
 from topicweft.errors import InputError, SettingsError, listing, suggest
-from topicweft.metadata import cell_text, kept_columns, plain_name, typed_frame
 
 FUNCTIONS = ("bs", "cr", "poly", "log", "sqrt", "scale", "C")
 CURVE_TERM = r"\[(?:spline|degree) \d+\]"  # such terms mean nothing one by one

@@ -12,8 +12,8 @@ from scipy.optimize import linear_sum_assignment
 from topicweft.analysis.coherence import coherence_of_each, top_terms
 from topicweft.errors import InputError, SettingsError
 from topicweft.io import read_corpus
-from topicweft.methods import METHODS
 from topicweft.models.base import TopicModel
+from topicweft.models.methods import METHODS
 from topicweft.text.duplicates import near_duplicate_groups
 
 log = logging.getLogger(__name__)

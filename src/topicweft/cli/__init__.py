@@ -12,9 +12,9 @@ from topicweft import __version__
 from topicweft.cli import apply, describe, findings, fit, reproduce
 from topicweft.errors import TopicweftError
 from topicweft.kernels.simd.interrupts import relay_interrupts
-from topicweft.processes import using_processes
-from topicweft.progress import show_progress
-from topicweft.startup import start_command
+from topicweft.runtime.processes import using_processes
+from topicweft.runtime.progress import show_progress
+from topicweft.runtime.startup import start_command
 
 app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None)
 app.command()(reproduce.reproduce)

@@ -11,8 +11,8 @@ from typer import Option
 from topicweft.cli.options import AsJson, Input, InputFlags, ModelFile, Output, option_groups
 from topicweft.cli.output import emit_json, emit_lines, emit_table, open_model
 from topicweft.corpus import Corpus
+from topicweft.corpus.metadata import kept_columns, with_kept
 from topicweft.errors import SettingsError, TopicweftError
-from topicweft.metadata import kept_columns, with_kept
 
 log = logging.getLogger(__name__)
 

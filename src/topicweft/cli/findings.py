@@ -55,7 +55,7 @@ def extract(
     import pandas as pd
 
     from topicweft.analysis import extraction
-    from topicweft.metadata import kept_columns, with_kept
+    from topicweft.corpus.metadata import kept_columns, with_kept
 
     model = open_model(model_file, source, output)
     corpus = extraction.extract(model, reading.read(source, model.language_), topic)

@@ -15,8 +15,8 @@ from topicweft.cli.output import check_output, output_path
 from topicweft.cli.warming import compiling_ahead
 from topicweft.corpus import Corpus
 from topicweft.errors import SettingsError, suggest
-from topicweft.methods import MAX_TOPICS, METHODS, methods_of
-from topicweft.processes import processes_for, using_processes, while_children_work
+from topicweft.models.methods import MAX_TOPICS, METHODS, methods_of
+from topicweft.runtime.processes import processes_for, using_processes, while_children_work
 
 log = logging.getLogger(__name__)
 app = Typer(no_args_is_help=True, help="Fit a model to text, and save it.", rich_markup_mode=None)

@@ -13,9 +13,9 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
 
+from topicweft.corpus.metadata import json_value
 from topicweft.errors import TopicweftError
-from topicweft.files import StrPath, atomic_path, check_replaceable
-from topicweft.metadata import json_value
+from topicweft.runtime.files import StrPath, atomic_path, check_replaceable
 
 _FORMATS = {".ndjson": "jsonl", ".tab": "tsv"} | {
     f".{form}": form for form in ("csv", "tsv", "xlsx", "json", "jsonl", "parquet")

@@ -10,7 +10,7 @@ from typing import IO, Annotated
 from typer import Argument, Exit, Option
 
 from topicweft.errors import TopicweftError
-from topicweft.sources import project_root
+from topicweft.runtime.sources import project_root
 
 _CONFIGS = {"quick": "config.yaml", "paper": "paper.yaml", "smoke": "smoke.yaml"}
 

@@ -6,8 +6,8 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 
 from topicweft.kernels.simd.cache import note_as_compiled, was_compiled
-from topicweft.methods import methods_of
-from topicweft.processes import available_cores
+from topicweft.models.methods import methods_of
+from topicweft.runtime.processes import available_cores
 
 _DEFAULTS = methods_of("structure")[0], methods_of("phrases")[0]
 

@@ -14,7 +14,7 @@ from threadpoolctl import threadpool_limits
 
 from topicweft.engine.folder import Folder
 from topicweft.errors import SettingsError, TopicweftError
-from topicweft.sources import source_hash
+from topicweft.runtime.sources import source_hash
 
 log = logging.getLogger(__name__)
 

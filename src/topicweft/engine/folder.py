@@ -14,7 +14,7 @@ from typing import IO, Any
 import numpy as np
 
 from topicweft.errors import SettingsError, TopicweftError
-from topicweft.files import StrPath
+from topicweft.runtime.files import StrPath
 
 _NAME = "topicweft-fit"
 

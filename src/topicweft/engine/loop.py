@@ -15,8 +15,8 @@ import numpy as np
 from topicweft.corpus import Corpus
 from topicweft.errors import SettingsError, TopicweftError
 from topicweft.kernels.some_rows import SomeRows
-from topicweft.progress import progress
-from topicweft.threads import fold_in_order, keeping_threads, map_together
+from topicweft.runtime.progress import progress
+from topicweft.runtime.threads import fold_in_order, keeping_threads, map_together
 
 log = logging.getLogger(__name__)
 

@@ -17,14 +17,14 @@ from topicweft.engine.folder import Folder, hold_folder
 from topicweft.engine.loop import Chunks, Encode, Fit, LayOut, P, Result, Source, Statistics, Step
 from topicweft.engine.spool import Spool, as_corpus, digest_of, read_shard, spool_text
 from topicweft.errors import InputError, SettingsError
-from topicweft.files import StrPath
 from topicweft.io import Streamed
 from topicweft.io.records import Draft
-from topicweft.processes import map_in_processes
-from topicweft.progress import progress
+from topicweft.runtime.files import StrPath
+from topicweft.runtime.processes import map_in_processes
+from topicweft.runtime.progress import progress
+from topicweft.runtime.sources import source_hash
+from topicweft.runtime.threads import map_in_order
 from topicweft.settings.reading import ReadOptions
-from topicweft.sources import source_hash
-from topicweft.threads import map_in_order
 
 log = logging.getLogger(__name__)
 

@@ -13,8 +13,8 @@ from typing import NamedTuple
 from topicweft.corpus import Corpus, Document
 from topicweft.engine.folder import unreadable, writing
 from topicweft.io.records import Draft, sentences_of
+from topicweft.runtime.threads import count_chunks
 from topicweft.settings.reading import ReadOptions
-from topicweft.threads import count_chunks
 
 BYTES_PER_WORD = 6
 _LEAST_WORDS = 100  # a shorter document counts as this many, since memory also grows with the number of documents

@@ -18,14 +18,14 @@ from typing import Any
 from pydantic import ValidationError
 
 from topicweft.corpus import Corpus, Document, restored
+from topicweft.corpus.metadata import SAVED, column_names
 from topicweft.errors import InputError, SettingsError, listing, suggest
 from topicweft.io.folders import stored_drafts
 from topicweft.io.formats import as_record, file_records, mapping_records
 from topicweft.io.records import Draft, Records, read_drafts, sentences_of_each
 from topicweft.io.sources import naming_errors, open_source
-from topicweft.metadata import SAVED, column_names
-from topicweft.processes import map_in_processes
-from topicweft.progress import progress
+from topicweft.runtime.processes import map_in_processes
+from topicweft.runtime.progress import progress
 from topicweft.settings.reading import Format, ReadOptions, check_limit
 from topicweft.text.stop_words import LANGUAGES, language_code
 

@@ -11,6 +11,7 @@ from itertools import groupby, islice
 from typing import IO, Any
 
 from topicweft.corpus import Document
+from topicweft.corpus.metadata import column_names, find_name, plain_name
 from topicweft.errors import InputError, TopicweftError, listing
 from topicweft.io.records import TEXT_NAMES, Record, Records, prose_length
 from topicweft.io.sources import NotTextError, Source, lines_of, open_text, open_zip, suffix_of
@@ -24,7 +25,6 @@ from topicweft.io.tables import (
     table_records,
     tidy,
 )
-from topicweft.metadata import column_names, find_name, plain_name
 from topicweft.settings.reading import LIMITS, ReadOptions, check_limit
 
 log = logging.getLogger(__name__)

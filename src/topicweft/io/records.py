@@ -11,9 +11,9 @@ from contextlib import suppress
 from itertools import chain, islice
 from typing import Any, NamedTuple
 
+from topicweft.corpus.metadata import SAVED, cell_text, find_name, plain_name
 from topicweft.errors import InputError, listing
 from topicweft.io.markup import strip_html
-from topicweft.metadata import SAVED, cell_text, find_name, plain_name
 from topicweft.settings.reading import ReadOptions, check_limit
 from topicweft.text.sentences import split_lines, split_sentences
 

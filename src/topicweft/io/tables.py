@@ -10,9 +10,9 @@ from itertools import pairwise, zip_longest
 from statistics import median, median_high, mode
 from typing import Any
 
+from topicweft.corpus.metadata import column_names, plain_name
 from topicweft.errors import InputError
 from topicweft.io.records import ID_NAMES, TEXT_NAMES, Records, prose_length
-from topicweft.metadata import column_names, plain_name
 from topicweft.settings.reading import ReadOptions, check_limit
 
 log = logging.getLogger(__name__)

@@ -3,8 +3,8 @@
 from pathlib import Path
 
 from topicweft.errors import InputError
-from topicweft.files import StrPath
 from topicweft.io.sources import lines_of, naming_errors, open_source, open_text
+from topicweft.runtime.files import StrPath
 
 
 def read_text(path: StrPath) -> str:

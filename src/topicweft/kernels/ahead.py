@@ -9,7 +9,7 @@ from collections.abc import Callable
 
 import numpy as np
 
-from topicweft.startup import start_command
+from topicweft.runtime.startup import start_command
 
 _ONE_START, _NO_TERMS = np.zeros(1, np.int64), np.zeros(0, np.int32)
 _ROW, _TABLE = np.ones(1, np.float32), np.ones((1, 1), np.float32)

@@ -15,17 +15,17 @@ from pydantic import NonNegativeInt, PositiveInt
 from pydantic_core import to_jsonable_python
 from threadpoolctl import threadpool_limits
 
+from topicweft.arrays.ragged import offsets
 from topicweft.corpus import Corpus
 from topicweft.engine.loop import Chunks, P, Source, Statistics, StoppingRule, Stream, run_em
 from topicweft.errors import InputError, SettingsError
 from topicweft.io import Streamed, read_corpus
 from topicweft.kernels.simd.interrupts import relay_interrupts
-from topicweft.methods import MAX_TOPICS, METHODS
 from topicweft.models.estimator import Estimator, estimator
+from topicweft.models.methods import MAX_TOPICS, METHODS
 from topicweft.models.sentence_labels import SentenceLabels
 from topicweft.phrases.stop_lists import BY_LANGUAGE, ByLanguage, choose_stop_words, own_entries, warn_of_short_list
-from topicweft.processes import using_processes
-from topicweft.ragged import offsets
+from topicweft.runtime.processes import using_processes
 from topicweft.settings.phrases import TextSettings, TwoOrMore
 from topicweft.text.boilerplate import Wordings, drop_sentences
 from topicweft.text.stop_words import stop_language, stop_words_of

@@ -12,10 +12,10 @@ import numpy as np
 from pydantic import ConfigDict, Field, TypeAdapter, ValidationError
 from pydantic_core import to_jsonable_python
 
-from topicweft import startup
 from topicweft.errors import SettingsError, TopicweftError, suggest
-from topicweft.files import StrPath
 from topicweft.models.loading import write_archive
+from topicweft.runtime import startup
+from topicweft.runtime.files import StrPath
 
 Class = TypeVar("Class", bound=type)
 PseudoCount = Annotated[float, Field(ge=1e-6, le=1e6)]  # within what the float32 kernels can multiply

@@ -11,8 +11,8 @@ from typing import IO, Any
 import numpy as np
 
 from topicweft.errors import ModelFileError, SettingsError, suggest
-from topicweft.files import StrPath, atomic_path
-from topicweft.methods import METHODS
+from topicweft.models.methods import METHODS
+from topicweft.runtime.files import StrPath, atomic_path
 
 FORMAT_VERSION = 2
 MAX_UNPACKED_BYTES = 8 << 30

@@ -9,11 +9,11 @@ from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
 from topicweft.corpus import Corpus, Document
+from topicweft.corpus.metadata import cell_text, plain_name
 from topicweft.errors import InputError, listing
-from topicweft.files import StrPath
 from topicweft.io import read_corpus, read_table
 from topicweft.io.records import Draft, sentences_of
-from topicweft.metadata import cell_text, plain_name
+from topicweft.runtime.files import StrPath
 from topicweft.settings.reading import ReadOptions
 
 log = logging.getLogger(__name__)

@@ -6,10 +6,10 @@ import sys
 
 from topicweft.corpus import Corpus, Document
 from topicweft.kernels.simd.cache import note_as_compiled
-from topicweft.methods import METHODS
 from topicweft.models.loading import make_model
-from topicweft.processes import map_in_processes, using_processes
-from topicweft.startup import start_command
+from topicweft.models.methods import METHODS
+from topicweft.runtime.processes import map_in_processes, using_processes
+from topicweft.runtime.startup import start_command
 
 
 def _use(method: str) -> None:

@@ -9,6 +9,7 @@ from pathlib import Path
 
 import numpy as np
 
+from topicweft.arrays.ragged import offsets
 from topicweft.phrases.autophrase_folder import (
     ALL_TITLES,
     GOOD_TITLES,
@@ -19,8 +20,7 @@ from topicweft.phrases.autophrase_folder import (
     program_hashes,
 )
 from topicweft.phrases.matching import Mined, count_support, number_spans, supported
-from topicweft.progress import progress
-from topicweft.ragged import offsets
+from topicweft.runtime.progress import progress
 from topicweft.text.tokens import Tokens
 
 LONGEST_CLAUSE = 1000  # tokens; AutoPhrase keeps places within a clause in 16 bits

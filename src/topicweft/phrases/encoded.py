@@ -9,9 +9,9 @@ from typing import Any
 import numpy as np
 from scipy import sparse
 
-from topicweft.files import StrPath, atomic_path
+from topicweft.arrays.ragged import members, offsets
 from topicweft.phrases.matching import match_phrases
-from topicweft.ragged import members, offsets
+from topicweft.runtime.files import StrPath, atomic_path
 from topicweft.text.tokens import Tokens, count_matrix, word_ids
 from topicweft.text.words import is_plain_word
 

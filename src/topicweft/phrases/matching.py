@@ -10,13 +10,13 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from topicweft.files import StrPath, write_text
+from topicweft.arrays.ragged import offsets
 from topicweft.kernels.matching import choose_matches
-from topicweft.ragged import offsets
+from topicweft.runtime.files import StrPath, write_text
+from topicweft.runtime.threads import map_runs
 from topicweft.settings.phrases import FilterSettings
 from topicweft.text.tokens import Tokens, count_matrix, word_ids
 from topicweft.text.words import is_plain_word
-from topicweft.threads import map_runs
 
 _PAPERS_SUPPORT = 5  # the default support, which falls to 2 in a small corpus
 _DOCUMENTS_PER_SUPPORT = 100

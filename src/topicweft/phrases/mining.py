@@ -11,9 +11,9 @@ from topicweft.phrases.autophrase_folder import AutoPhraseError, find_autophrase
 from topicweft.phrases.encoded import is_content_word
 from topicweft.phrases.matching import Mined, count_support, resolve_support
 from topicweft.phrases.stop_lists import resolve_stop_words
+from topicweft.runtime.threads import map_runs
 from topicweft.settings.phrases import MiningSettings, TextSettings
 from topicweft.text.tokens import Tokens
-from topicweft.threads import map_runs
 
 log = logging.getLogger(__name__)
 

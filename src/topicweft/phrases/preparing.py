@@ -13,12 +13,12 @@ from topicweft.errors import InputError
 from topicweft.phrases.encoded import PhraseCorpus, encode, is_content_word, words_of
 from topicweft.phrases.matching import Mined, resolve_support, supported, well_formed, with_completions
 from topicweft.phrases.stop_lists import resolve_stop_words
-from topicweft.processes import allowed_cores
+from topicweft.runtime.processes import allowed_cores
+from topicweft.runtime.threads import map_together
 from topicweft.settings.phrases import FilterSettings, TextSettings
 from topicweft.text.boilerplate import Wordings, find_boilerplate, without_repeats
 from topicweft.text.tokens import Tokens, choose_words, tokenize, without_stop_phrases
 from topicweft.text.words import is_unspaced_word
-from topicweft.threads import map_together
 
 log = logging.getLogger(__name__)
 

@@ -10,7 +10,6 @@ from matplotlib.axes import Axes
 from matplotlib.lines import Line2D
 from matplotlib.patches import FancyBboxPatch, Polygon, Rectangle
 
-from topicweft.files import StrPath, atomic_path
 from topicweft.report.graphs import (
     MIN_CORRELATION,
     MIN_PROBABILITY,
@@ -21,6 +20,7 @@ from topicweft.report.graphs import (
 )
 from topicweft.report.layout import LINE_HEIGHT, PADDING, Card, Diagram, Link
 from topicweft.report.style import FONT_SIZE, figure_to, fonts, one_line, wrap
+from topicweft.runtime.files import StrPath, atomic_path
 
 _INK, _MUTED, _LINE, _BORDER, _STRIP = "#1b2430", "#55606e", "#4a6f96", "#8794a3", "#e3ecf5"
 _MARGIN = 14.0

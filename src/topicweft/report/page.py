@@ -19,10 +19,9 @@ from topicweft.analysis.formulas import CURVE_TERM, Variable, columns_of, find_c
 from topicweft.analysis.labelling import read_for
 from topicweft.corpus import Corpus
 from topicweft.errors import InputError, SettingsError
-from topicweft.files import StrPath, write_text
 from topicweft.io.spreadsheets import to_csv
-from topicweft.methods import METHODS
 from topicweft.models.base import TopicModel
+from topicweft.models.methods import METHODS
 from topicweft.models.phrase.base import PhraseModel
 from topicweft.models.phrase.quality import MARKS
 from topicweft.models.structure.base import StructureModel
@@ -37,6 +36,7 @@ from topicweft.report.graphs import (
 )
 from topicweft.report.layout import LINE_HEIGHT, PADDING, Diagram
 from topicweft.report.plots import finding_drawings
+from topicweft.runtime.files import StrPath, write_text
 
 _ASSETS = Path(__file__).with_name("assets")
 _SCRIPTS = ("elements.js", "documents.js", "panel.js", "graph.js", "page.js")

@@ -14,7 +14,7 @@ import numpy as np
 from matplotlib import font_manager
 from matplotlib.figure import Figure
 
-from topicweft.files import atomic_path
+from topicweft.runtime.files import atomic_path
 
 log = logging.getLogger(__name__)
 

@@ -10,7 +10,7 @@ from importlib import import_module
 from pydantic import validate_call
 
 from topicweft.errors import TopicweftError
-from topicweft.startup import start_command
+from topicweft.runtime.startup import start_command
 
 log = logging.getLogger("topicweft")
 

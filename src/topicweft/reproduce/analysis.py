@@ -4,12 +4,12 @@ from pathlib import Path
 from typing import Any
 
 from topicweft.analysis.export import describe_model
-from topicweft.files import write_json, write_text
+from topicweft.corpus.metadata import kept_columns, with_kept
 from topicweft.io import read_corpus
 from topicweft.io.spreadsheets import to_csv
-from topicweft.metadata import kept_columns, with_kept
 from topicweft.models.loading import make_model
 from topicweft.reproduce.datasets.plan import OwnCorpus
+from topicweft.runtime.files import write_json, write_text
 
 
 def analyse_corpus(

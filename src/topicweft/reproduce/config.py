@@ -10,13 +10,13 @@ import yaml
 from pydantic import Field, NonNegativeInt, PositiveInt, ValidationError, field_validator, model_validator
 
 from topicweft.errors import SettingsError, suggest
-from topicweft.methods import methods_of
+from topicweft.models.methods import methods_of
 from topicweft.reproduce.datasets.plan import DataSettings, check_local_files
 from topicweft.reproduce.phrasectm.settings import VARIANTS, PhraseCTMSettings
 from topicweft.reproduce.strtm.settings import StrTMSettings
+from topicweft.runtime.sources import project_root
 from topicweft.settings import Name, Section, Seeds
 from topicweft.settings.phrases import FilterSettings, MiningSettings, PhraseSettings, TextSettings
-from topicweft.sources import project_root
 
 # Estimator settings that the workflow decides elsewhere, and that `phrasectm.models` could only contradict.
 _SET_ELSEWHERE = {

@@ -8,10 +8,10 @@ import numpy as np
 from threadpoolctl import threadpool_limits
 
 from topicweft.analysis.effects import effects
-from topicweft.files import write_json
-from topicweft.methods import METHODS
 from topicweft.models.loading import make_model
+from topicweft.models.methods import METHODS
 from topicweft.reproduce.phrasectm.planted_text import PlantedSurvey, match_topics, plant_survey, survey_shares
+from topicweft.runtime.files import write_json
 from topicweft.text.tokens import remembering_tokens
 
 _CASES = {

@@ -6,12 +6,12 @@ import pandas as pd
 
 from topicweft.analysis.effects import Regression
 from topicweft.corpus import Corpus
-from topicweft.files import read_json
 from topicweft.io import read_corpus
 from topicweft.models.loading import make_model
 from topicweft.report.plots import effect_intervals
 from topicweft.reproduce.datasets.fetch import dataset_files
 from topicweft.reproduce.tables import write_table
+from topicweft.runtime.files import read_json
 
 
 def tabulate_effects(scores: Path, table: list[Path]) -> None:

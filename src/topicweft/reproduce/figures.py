@@ -10,8 +10,7 @@ from matplotlib.axes import Axes
 from matplotlib.ticker import PercentFormatter
 
 from topicweft.analysis.coherence import TOP_TERMS
-from topicweft.files import read_json
-from topicweft.methods import METHODS
+from topicweft.models.methods import METHODS
 from topicweft.report.figures import draw_topic_graph, draw_transition_graph, write_graphml
 from topicweft.report.style import figure_to, model_colour
 from topicweft.reproduce.datasets.plan import Corpora, CorpusFacts
@@ -19,6 +18,7 @@ from topicweft.reproduce.phrasectm import EDGE_THRESHOLD
 from topicweft.reproduce.phrasectm.tables import TITLES
 from topicweft.reproduce.strtm.tables import model_title
 from topicweft.reproduce.tables import read_table
+from topicweft.runtime.files import read_json
 
 _MODEL_OF_TITLE = {method.title: name for name, method in METHODS.items()}
 _MODEL_OF_TITLE |= {title: name for name, title in TITLES.items()}

@@ -5,13 +5,13 @@ from pathlib import Path
 
 from topicweft.analysis.effects import Regression
 from topicweft.errors import TopicweftError
-from topicweft.files import write_text
 from topicweft.io import read_corpus
 from topicweft.io.spreadsheets import to_csv
 from topicweft.models.loading import load_model
 from topicweft.report.page import write_report
 from topicweft.report.plots import choose_drawing, finding_drawings
 from topicweft.reproduce.datasets.plan import OwnCorpus
+from topicweft.runtime.files import write_text
 
 log = logging.getLogger(__name__)
 

@@ -12,11 +12,11 @@ import pandas as pd
 from PIL import Image
 
 from topicweft.errors import InputError, TopicweftError
-from topicweft.files import read_json, write_json, write_text
 from topicweft.reproduce.config import RunSettings, changed_settings, departures_from_paper_run
 from topicweft.reproduce.exhibits import in_reading_order
 from topicweft.reproduce.tables import read_table
-from topicweft.sources import project_root
+from topicweft.runtime.files import read_json, write_json, write_text
+from topicweft.runtime.sources import project_root
 
 # The other folders of a run quote its corpora, and the other forms would only repeat these.
 _COPIED = ("tables/*.csv", "tables/*.md", "figures/*.png", "figures/*.graphml")

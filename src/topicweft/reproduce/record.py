@@ -9,10 +9,10 @@ from pathlib import Path
 from typing import Any
 
 from topicweft import __version__
-from topicweft.files import read_json, write_json
-from topicweft.methods import METHODS
+from topicweft.models.methods import METHODS
 from topicweft.phrases.matching import Mined
-from topicweft.sources import project_root, source_hash
+from topicweft.runtime.files import read_json, write_json
+from topicweft.runtime.sources import project_root, source_hash
 
 _LIBRARIES = ("llvmlite", "matplotlib", "numba", "numpy", "pandas", "regex", "scipy", "sentencex", "snakemake")
 _DONE = re.compile(r"^INFO done in ([\d.]+) s$", re.MULTILINE)

@@ -8,10 +8,10 @@ from typing import Any, NamedTuple
 
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 
-from topicweft.files import read_json, write_text
 from topicweft.reproduce.claims.verdicts import FAILS, HOLDS, INCONCLUSIVE, NOT_TESTABLE
 from topicweft.reproduce.config import flattened
 from topicweft.reproduce.exhibits import in_reading_order
+from topicweft.runtime.files import read_json, write_text
 
 _ASSETS = Path(__file__).with_name("run_page_assets")
 _VERDICT_CLASSES = {HOLDS: "holds", FAILS: "fails", INCONCLUSIVE: "inconclusive", NOT_TESTABLE: "untested"}

@@ -6,8 +6,8 @@ from typing import Any
 
 from pydantic_core import to_jsonable_python
 
-from topicweft.methods import METHODS
-from topicweft.sources import source_hash
+from topicweft.models.methods import METHODS
+from topicweft.runtime.sources import source_hash
 
 
 def step(function: str, methods: Iterable[str] = (), **settings: Any) -> Callable[[Any], str]:

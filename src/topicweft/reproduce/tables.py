@@ -8,8 +8,8 @@ from typing import Any
 import pandas as pd
 import yaml
 
-from topicweft.files import read_json, write_text
 from topicweft.io.spreadsheets import to_csv
+from topicweft.runtime.files import read_json, write_text
 
 _MARKDOWN_SPECIAL = re.compile(r"([\\`*_\[\]<>|$&~])")
 _LATEX = str.maketrans(

@@ -4,7 +4,7 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
-from topicweft.files import read_json
+from topicweft.runtime.files import read_json
 from topicweft.settings import Grid
 
 _LEAST_GAIN = 1e-4

@@ -9,13 +9,13 @@ from itertools import compress, pairwise
 
 import numpy as np
 
+from topicweft.arrays.ragged import offsets, owners, places_among
 from topicweft.corpus import Corpus, Document
-from topicweft.processes import allowed_cores
-from topicweft.ragged import offsets, owners, places_among
+from topicweft.runtime.processes import allowed_cores
+from topicweft.runtime.threads import side_by_side
 from topicweft.text.duplicates import count_duplicates
 from topicweft.text.tokens import Tokens, count_matrix, number_runs
 from topicweft.text.words import is_plain_word
-from topicweft.threads import side_by_side
 
 log = logging.getLogger(__name__)
 

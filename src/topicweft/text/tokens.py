@@ -14,11 +14,11 @@ from typing import Any
 import numpy as np
 from scipy import sparse
 
+from topicweft.arrays.ragged import members, offsets, places_among
 from topicweft.corpus import Corpus
-from topicweft.processes import map_in_processes, processes_for
-from topicweft.ragged import members, offsets, places_among
+from topicweft.runtime.processes import map_in_processes, processes_for
+from topicweft.runtime.threads import map_runs
 from topicweft.text.words import Tokenizer, is_plain_word, is_segmented
-from topicweft.threads import map_runs
 
 INITIAL_CAPITAL, ALL_CAPITALS, NUMBER = 1, 2, 4
 _BATCH = 1 << 18  # chunks, whose arrays stay in the cache

@@ -12,7 +12,7 @@ from typing import Any
 import numpy as np
 
 from topicweft.errors import SettingsError, TopicweftError
-from topicweft.progress import progress
+from topicweft.runtime.progress import progress
 
 MINILM = "minilm"
 _REPOSITORY, _REVISION = "Xenova/all-MiniLM-L6-v2", "751bff37182d3f1213fa05d7196b954e230abad9"

@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 from scipy.special import digamma, gammaln
 
+from topicweft.arrays.ragged import offsets
 from topicweft.kernels.chain.emissions import (
     expect_logs,
     mixed_counts,
@@ -14,7 +15,6 @@ from topicweft.kernels.chain.emissions import (
     smooth,
     sum_rows,
 )
-from topicweft.ragged import offsets
 
 rng = np.random.default_rng(0)
 STARTS = offsets([4, 0, 300, 1, 7])

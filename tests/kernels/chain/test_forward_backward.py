@@ -3,9 +3,9 @@ from itertools import product
 import numpy as np
 import pytest
 
+from topicweft.arrays.ragged import offsets, owners
 from topicweft.kernels.chain.constrained import BARRED, FREE, forward_backward, viterbi
 from topicweft.kernels.chain.free import LOWEST_LOG, free_forward_backward, lay_out
-from topicweft.ragged import offsets, owners
 
 STATES = 4
 

@@ -3,7 +3,7 @@ import re
 import subprocess
 import sys
 
-from topicweft.sources import PACKAGE
+from topicweft.runtime.sources import PACKAGE
 
 FIT = """
 import sys

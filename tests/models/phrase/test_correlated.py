@@ -7,12 +7,12 @@ from scipy import sparse
 from scipy.optimize import linear_sum_assignment
 from scipy.special import softmax
 
+from topicweft.arrays.ragged import offsets
 from topicweft.models.phrase.bags import Counting, count_terms, make_bags
 from topicweft.models.phrase.ctm import CTM, WordCTM
 from topicweft.models.phrase.phrasectm import AS_PRINTED, PhraseCTM
 from topicweft.models.phrase.variational import centred_correlation
 from topicweft.phrases.encoded import PhraseCorpus
-from topicweft.ragged import offsets
 
 K, V, P = 9, 270, 135
 COVARIANCE = 4 * (0.7 * np.kron(np.eye(3), np.ones((3, 3))) + 0.3 * np.eye(K))

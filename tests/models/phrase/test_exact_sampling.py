@@ -6,11 +6,11 @@ from itertools import pairwise, product
 import numpy as np
 import pytest
 
+from topicweft.arrays.ragged import offsets
 from topicweft.models.phrase.gibbs import DocumentCounts
 from topicweft.models.phrase.lda import CliqueChain, Cliques
 from topicweft.models.phrase.tng import NgramChain, NgramPriors
 from topicweft.phrases.encoded import PhraseCorpus
-from topicweft.ragged import offsets
 
 N_WORDS = 3
 PRIORS = NgramPriors(beta=0.3, gamma_free=0.4, gamma_bound=0.7, delta=0.2)

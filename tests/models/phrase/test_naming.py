@@ -12,8 +12,8 @@ from topicweft import load_model
 from topicweft.analysis.coherence import coherence_of_each
 from topicweft.analysis.export import describe_model
 from topicweft.errors import InputError, ModelFileError
-from topicweft.methods import METHODS
 from topicweft.models.loading import read_archive, write_archive
+from topicweft.models.methods import METHODS
 from topicweft.models.phrase.naming import Holdings, choose_name
 from topicweft.models.phrase.quality import exclusivity, mark_topics
 

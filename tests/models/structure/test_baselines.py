@@ -6,7 +6,7 @@ from scipy.special import softmax
 
 from tests.invented import reviews, small_model
 from topicweft.corpus import Corpus, Document
-from topicweft.methods import methods_of
+from topicweft.models.methods import methods_of
 from topicweft.reproduce.strtm.annotation import annotation_scores, relabel
 from topicweft.reproduce.strtm.corpus import label_names, label_numbers, true_labels
 

@@ -8,12 +8,12 @@ import pandas as pd
 import pytest
 
 from topicweft.errors import SettingsError
-from topicweft.files import write_json, write_text
 from topicweft.reproduce.claims.tables import judge_claims, read_claims
 from topicweft.reproduce.claims.verdicts import FAILS, HOLDS, INCONCLUSIVE, NOT_TESTABLE
 from topicweft.reproduce.datasets.plan import CorpusFacts
 from topicweft.reproduce.strtm import EXAMPLES, ORDERING_METHODS, SUPERVISION, THROUGHOUT
-from topicweft.sources import project_root
+from topicweft.runtime.files import write_json, write_text
+from topicweft.runtime.sources import project_root
 
 PAPERS = project_root() / "config/papers"
 ADS = CorpusFacts("Ads", "Ads", stand_in=False, sentence_labels=True)

@@ -12,7 +12,7 @@ from topicweft.reproduce.config import parse_config
 from topicweft.reproduce.datasets import building, parsing
 from topicweft.reproduce.datasets.plan import CorpusFacts, check_local_files, corpus_facts, corpus_recipe, local_files
 from topicweft.reproduce.datasets.records import read_records
-from topicweft.sources import project_root
+from topicweft.runtime.sources import project_root
 
 
 def settings(**section):

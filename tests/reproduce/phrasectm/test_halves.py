@@ -5,8 +5,8 @@ import pytest
 
 from tests.invented import PHRASES, reviews, small_model
 from topicweft.errors import InputError
-from topicweft.files import read_json, write_json
 from topicweft.reproduce.phrasectm import fitting, scoring, tng_priors
+from topicweft.runtime.files import read_json, write_json
 
 
 @pytest.fixture

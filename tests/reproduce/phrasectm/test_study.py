@@ -8,9 +8,9 @@ import pytest
 
 from tests.browser import visit  # noqa: F401
 from topicweft.errors import InputError
-from topicweft.files import read_json, write_json
 from topicweft.reproduce.phrasectm.study import NOT_RUN, build_page, crossed_design, labelling_table, topic_cards
-from topicweft.sources import project_root
+from topicweft.runtime.files import read_json, write_json
+from topicweft.runtime.sources import project_root
 
 PAPER = project_root() / "config" / "papers" / "phrasectm.yaml"
 CORPORA = ["mathematics", "argentina"]

@@ -4,11 +4,11 @@ import pandas as pd
 import pytest
 
 from topicweft.corpus import Corpus, Document
-from topicweft.files import write_json
 from topicweft.reproduce import figures
 from topicweft.reproduce.datasets.plan import DataSettings, corpus_facts
 from topicweft.reproduce.phrasectm import scoring, tables
-from topicweft.sources import project_root
+from topicweft.runtime.files import write_json
+from topicweft.runtime.sources import project_root
 
 PAPER = project_root() / "config" / "papers" / "phrasectm.yaml"
 FACTS = {name: corpus_facts(name, "phrases", DataSettings()) for name in ("newsgroups", "argentina")}

@@ -11,7 +11,7 @@ from topicweft.reproduce.planted.verdicts import on_the_start, sum_up
 from topicweft.reproduce.strtm.annotation import count_transitions
 from topicweft.reproduce.strtm.corpus import label_names, sentence_documents, true_labels
 from topicweft.reproduce.tables import read_paper
-from topicweft.sources import project_root
+from topicweft.runtime.sources import project_root
 
 ADS = read_paper(project_root() / "config/papers/strtm.yaml")["table1"]["Ads"]
 

@@ -9,7 +9,6 @@ from scipy import sparse
 from tests.invented import PARTS, reviews
 from topicweft.corpus import Corpus, Document
 from topicweft.errors import InputError, SettingsError
-from topicweft.files import read_json
 from topicweft.reproduce.datasets.plan import CorpusFacts
 from topicweft.reproduce.strtm.corpus import DEVELOPMENT, prepare_corpus
 from topicweft.reproduce.strtm.curves import CRF, MAJORITY, PLAIN, TFIDF, VECTORS, WITH_VECTORS, fits, vectors
@@ -19,6 +18,7 @@ from topicweft.reproduce.strtm.curves.figure import draw_curves
 from topicweft.reproduce.strtm.curves.tables import tabulate_curves
 from topicweft.reproduce.strtm.settings import CurveSettings
 from topicweft.reproduce.tables import read_table
+from topicweft.runtime.files import read_json
 from topicweft.text import vectors as encoders
 
 DESIGN = Design(**CurveSettings(sizes=[20, 500], draws=1, label_set_draws=2, fitted_documents=90).design())

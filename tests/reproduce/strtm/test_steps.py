@@ -10,7 +10,6 @@ from scipy.stats import ttest_rel
 from tests.invented import PARTS, reviews
 from topicweft.corpus import Corpus, Document
 from topicweft.errors import InputError, SettingsError
-from topicweft.files import read_json
 from topicweft.models.structure.htmm import HTMM
 from topicweft.reproduce.config import parse_config
 from topicweft.reproduce.datasets.plan import CorpusFacts
@@ -29,7 +28,8 @@ from topicweft.reproduce.strtm.tables import (
     tabulate_transitions,
 )
 from topicweft.reproduce.tuning import search
-from topicweft.sources import project_root
+from topicweft.runtime.files import read_json
+from topicweft.runtime.sources import project_root
 
 PAPER = project_root() / "config" / "papers" / "strtm.yaml"
 CORPORA = {"mine": CorpusFacts("Mine", "Ads", stand_in=False, sentence_labels=True)}

@@ -17,6 +17,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from topicweft.arrays.ragged import members, offsets, owners
 from topicweft.kernels.simd.compiling import FUSED, in_place
 from topicweft.kernels.simd.lanes import (
     LANES,
@@ -32,7 +33,6 @@ from topicweft.kernels.simd.lanes import (
 )
 from topicweft.kernels.simd.vectors import aligned_rows, aligned_zeros, log64, prefetch_from, u64
 from topicweft.kernels.some_rows import SomeRows, renumber
-from topicweft.ragged import members, offsets, owners
 
 Rows = tuple[np.ndarray, np.ndarray]  # a table, and the number of its row for each of the N terms
 Four = tuple[Lanes, Lanes, Lanes, Lanes]

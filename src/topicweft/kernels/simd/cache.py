@@ -8,7 +8,7 @@ from pathlib import Path
 
 from platformdirs import user_cache_path
 
-from topicweft.sources import source_hash
+from topicweft.runtime.sources import source_hash
 
 _SECONDS_BETWEEN_TRIES = 0.02
 

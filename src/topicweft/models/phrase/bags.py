@@ -7,10 +7,10 @@ from typing import NamedTuple
 import numpy as np
 from scipy import sparse
 
+from topicweft.arrays.ragged import offsets
 from topicweft.kernels.ctm.variational import Bags
 from topicweft.phrases.encoded import PhraseCorpus
-from topicweft.ragged import offsets
-from topicweft.threads import chunk_bounds
+from topicweft.runtime.threads import chunk_bounds
 
 _DOCUMENT_COST = 20  # in entries: a document's logits take work of their own, which is most of a short one's
 

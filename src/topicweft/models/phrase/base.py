@@ -13,6 +13,7 @@ from pydantic import BaseModel, FiniteFloat, PositiveInt, TypeAdapter
 from scipy import sparse
 from threadpoolctl import threadpool_limits
 
+from topicweft.arrays.ragged import owners
 from topicweft.corpus import Corpus, Document
 from topicweft.engine.loop import Source
 from topicweft.errors import InputError
@@ -28,11 +29,10 @@ from topicweft.phrases.matching import Mined, match_phrases
 from topicweft.phrases.mining import mine
 from topicweft.phrases.passages import without_repeated_passages
 from topicweft.phrases.preparing import clean, own_phrases, prepare_corpus
-from topicweft.ragged import owners
+from topicweft.runtime.threads import side_by_side
 from topicweft.settings.phrases import FilterSettings, Miner, MiningSettings, Share, TextSettings, TwoOrMore
 from topicweft.text.stop_words import stop_language, stop_words_of
 from topicweft.text.tokens import Tokens, tokenize
-from topicweft.threads import side_by_side
 
 log = logging.getLogger(__name__)
 

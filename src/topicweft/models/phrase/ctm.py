@@ -41,9 +41,9 @@ from topicweft.models.phrase.variational import (
 )
 from topicweft.phrases.encoded import PhraseCorpus, encode
 from topicweft.phrases.passages import without_repeated_passages
+from topicweft.runtime.threads import map_blocks
 from topicweft.text.boilerplate import Wordings, without_repeats
 from topicweft.text.tokens import tokenize, without_stop_phrases
-from topicweft.threads import map_blocks
 
 _PRIOR_VARIANCE = 4.0
 

@@ -8,10 +8,10 @@ unlike clusters it can tell apart subjects that nearly always come together.
 import numpy as np
 from scipy import sparse
 
-from topicweft.matrices import Shared, leading_axes, unit_length
+from topicweft.arrays.matrices import Shared, leading_axes, unit_length
 from topicweft.models.phrase.lists import LISTED, affinity, expected_counts
 from topicweft.models.phrase.start import Start
-from topicweft.threads import map_blocks, side_by_side
+from topicweft.runtime.threads import map_blocks, side_by_side
 
 _FACTORED_DOCUMENTS = 20_000  # any others are projected on their factors
 _FEWEST_DOCUMENTS, _DOCUMENTS_PER_SUPPORT = (2, 10), 500  # that a term must be in; it rises with the corpus

@@ -5,6 +5,7 @@ from typing import ClassVar, Literal, NamedTuple
 
 import numpy as np
 
+from topicweft.arrays.ragged import offsets, owners
 from topicweft.kernels.gibbs.folding import clique_log_likelihood, fold_in_cliques
 from topicweft.kernels.gibbs.lda import sweep_cliques
 from topicweft.kernels.simd.lanes import LANES
@@ -22,8 +23,7 @@ from topicweft.models.phrase.gibbs import (
     tally,
 )
 from topicweft.phrases.encoded import PhraseCorpus
-from topicweft.progress import progress
-from topicweft.ragged import offsets, owners
+from topicweft.runtime.progress import progress
 
 _AVERAGED_SWEEPS = 10
 _FIRST_BETA = 1.0  # times the mean count of a term in a topic

@@ -7,8 +7,8 @@ import numpy as np
 from scipy import sparse
 
 from topicweft.kernels.ctm.variational import share_counts
-from topicweft.processes import available_cores
-from topicweft.threads import map_together
+from topicweft.runtime.processes import available_cores
+from topicweft.runtime.threads import map_together
 
 LISTED = 10
 

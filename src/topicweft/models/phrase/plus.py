@@ -9,8 +9,8 @@ from scipy import sparse
 from scipy.special import gammaln
 
 from topicweft.errors import SettingsError
-from topicweft.methods import MAX_TOPICS
 from topicweft.models.estimator import Amount, estimator
+from topicweft.models.methods import MAX_TOPICS
 from topicweft.models.phrase.bags import Counting
 from topicweft.models.phrase.base import Ranking
 from topicweft.models.phrase.edges import fit_intervals, supported_edges

@@ -4,7 +4,7 @@ import numpy as np
 from scipy import sparse
 
 from topicweft.models.phrase.lists import affinity
-from topicweft.threads import map_in_order
+from topicweft.runtime.threads import map_in_order
 
 _CANDIDATES = 50  # of each topic, whose co-occurrence is counted
 EXCLUSIVITY = 0.35  # the power of a term's count in the corpus that divides its weight

@@ -12,6 +12,7 @@ from typing import Any, Literal, NamedTuple
 import numpy as np
 from scipy import sparse
 
+from topicweft.arrays.ragged import offsets
 from topicweft.engine.loop import Chunks, Fit, Statistics, Stream, run_em
 from topicweft.errors import SettingsError, suggest
 from topicweft.kernels.ctm.monte_carlo import responsibilities, slice_chains, sweep_loadings
@@ -24,8 +25,7 @@ from topicweft.models.phrase.variational import (
     centred_correlation,
     variational_steps,
 )
-from topicweft.ragged import offsets
-from topicweft.threads import chunk_bounds
+from topicweft.runtime.threads import chunk_bounds
 
 Method = Literal["monte-carlo", "variational"]
 Placing = Callable[[list[Any]], Chunks]

@@ -8,8 +8,8 @@ from scipy import sparse
 
 from topicweft.kernels.gibbs.lda import Entries, sweep_entries
 from topicweft.kernels.simd.lanes import LANES
-from topicweft.progress import progress
-from topicweft.threads import keeping_threads, map_together
+from topicweft.runtime.progress import progress
+from topicweft.runtime.threads import keeping_threads, map_together
 
 _DOCUMENT_PRIOR = 5.0  # in all, shared among the topics; less for short documents
 _TERM_PRIOR = 1 / 128

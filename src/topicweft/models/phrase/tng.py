@@ -9,6 +9,7 @@ import numpy as np
 from pydantic import PositiveInt
 from scipy import sparse
 
+from topicweft.arrays.ragged import offsets, owners
 from topicweft.corpus import Corpus
 from topicweft.kernels.gibbs.folding import fold_in_ngrams, ngram_posteriors
 from topicweft.kernels.gibbs.ngrams import ALONE, FOLLOWERS, NEXT_BOUND, NEXT_FREE, count_pairs, sweep_ngrams
@@ -28,7 +29,6 @@ from topicweft.models.phrase.lda import CliqueChain, Cliques
 from topicweft.phrases.encoded import PhraseCorpus
 from topicweft.phrases.matching import count_support, has_phrase_shape, number_spans, resolve_support
 from topicweft.phrases.preparing import link_scores
-from topicweft.ragged import offsets, owners
 from topicweft.settings.phrases import FilterSettings
 
 log = logging.getLogger(__name__)

@@ -19,7 +19,7 @@ from topicweft.kernels.ctm.variational import (
 )
 from topicweft.kernels.some_rows import SomeRows
 from topicweft.models.phrase.bags import split_bags
-from topicweft.threads import map_blocks, map_in_order
+from topicweft.runtime.threads import map_blocks, map_in_order
 
 _FITTING = Effort(tolerance=0.05, max_evaluations=3, link_rounds=1)  # the next pass goes on from where this one stops
 _SETTLING = Effort(tolerance=0.01, max_evaluations=100, link_rounds=1)  # from the prior's mean, or with fixed topics

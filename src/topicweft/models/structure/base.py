@@ -9,21 +9,21 @@ import numpy as np
 import pandas as pd
 from threadpoolctl import threadpool_limits
 
+from topicweft.arrays.ragged import offsets
 from topicweft.corpus import Corpus
 from topicweft.engine.loop import Source
 from topicweft.errors import InputError, SettingsError
-from topicweft.methods import MAX_TOPICS
 from topicweft.models.base import Inference, TopicModel, check_has_text
 from topicweft.models.estimator import estimator
+from topicweft.models.methods import MAX_TOPICS
 from topicweft.models.sentence_labels import label_key, label_names
 from topicweft.models.structure.encoding import Encoded
 from topicweft.models.structure.ordering import Indifferent, OrderScorer, neutral_order
-from topicweft.progress import progress
-from topicweft.ragged import offsets
+from topicweft.runtime.progress import progress
+from topicweft.runtime.threads import map_in_order
 from topicweft.text.boilerplate import Wordings, drop_sentences, find_boilerplate
 from topicweft.text.seeds import find_seeds, hint_words, seed_terms
 from topicweft.text.tokens import Tokens, choose_words, term_ids, tokenize, without_stop_phrases
-from topicweft.threads import map_in_order
 
 log = logging.getLogger(__name__)
 

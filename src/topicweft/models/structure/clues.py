@@ -10,12 +10,12 @@ import numpy as np
 import pandas as pd
 import regex
 
+from topicweft.arrays.ragged import offsets, owners
 from topicweft.corpus import Corpus
 from topicweft.models.structure.encoding import Encoded
-from topicweft.ragged import offsets, owners
+from topicweft.runtime.threads import map_runs
 from topicweft.text.tokens import Tokens
 from topicweft.text.words import is_plain_word
-from topicweft.threads import map_runs
 
 # A token's symbol is one of these, or its place in the vocabulary plus _FIRST_WORD.
 _EDGE, _RARE_WORD, _ADDRESS, _INTEGER, _DECIMAL, _FIRST_WORD = range(6)

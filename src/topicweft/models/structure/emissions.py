@@ -22,7 +22,7 @@ from topicweft.kernels.chain.emissions import (
 from topicweft.kernels.simd.vectors import aligned_rows, aligned_zeros
 from topicweft.models.structure.chain import Chain
 from topicweft.models.structure.encoding import Encoded
-from topicweft.threads import map_blocks
+from topicweft.runtime.threads import map_blocks
 
 _IMPOSSIBLE = -1e6  # a log that no evidence outweighs; the kernels take no infinity
 _PLAIN_UPDATES = 3  # the first steps from a start are long, and say nothing of those to come

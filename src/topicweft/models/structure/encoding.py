@@ -7,12 +7,12 @@ from typing import Self
 import numpy as np
 from scipy import sparse
 
+from topicweft.arrays.ragged import members, offsets, owners
 from topicweft.kernels.chain.emissions import sum_rows
 from topicweft.kernels.chain.free import Waves, lay_out
 from topicweft.models.structure.chain import Outline
-from topicweft.ragged import members, offsets, owners
+from topicweft.runtime.threads import chunk_bounds
 from topicweft.text.tokens import count_matrix
-from topicweft.threads import chunk_bounds
 
 
 @dataclass(frozen=True)

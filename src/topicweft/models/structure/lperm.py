@@ -23,7 +23,7 @@ from topicweft.models.structure.baseline import Baseline, scaled_exp
 from topicweft.models.structure.chain import normalised
 from topicweft.models.structure.encoding import Encoded
 from topicweft.models.structure.ordering import OrderScorer
-from topicweft.threads import map_in_order
+from topicweft.runtime.threads import map_in_order
 
 _SHARE_PRIOR = 0.1
 _PRIOR_RHO, _PRIOR_ORDERS = 1.0, 0.1  # rho's prior counts as this many orders for each document, drawn at that rho

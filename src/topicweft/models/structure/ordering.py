@@ -10,14 +10,14 @@ from itertools import permutations
 import numpy as np
 from scipy import sparse
 
+from topicweft.arrays.matrices import descend, unit_length
 from topicweft.kernels.chain.emissions import sum_rows
 from topicweft.kernels.chain.free import LOWEST_LOG
 from topicweft.kernels.chain.orders import beam_search, sample_places, score_orders
 from topicweft.kernels.simd.vectors import aligned_zeros
-from topicweft.matrices import descend, unit_length
 from topicweft.models.structure.chain import SMALLEST_STEP, Chain
 from topicweft.models.structure.encoding import Encoded
-from topicweft.threads import keeping_threads, map_together, sum_in_order
+from topicweft.runtime.threads import keeping_threads, map_together, sum_in_order
 
 EXACT_SENTENCES = 7  # 5,040 orders
 _SENTENCE_BUDGET = 1_000_000  # sentences that the local search may score for one document

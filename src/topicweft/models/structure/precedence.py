@@ -16,10 +16,10 @@ import numpy as np
 import pandas as pd
 from scipy import sparse
 
-from topicweft.matrices import descend
-from topicweft.ragged import offsets, owners
+from topicweft.arrays.matrices import descend
+from topicweft.arrays.ragged import offsets, owners
+from topicweft.runtime.threads import chunk_bounds, map_together, sum_in_order
 from topicweft.text.tokens import NUMBER, Tokens
-from topicweft.threads import chunk_bounds, map_together, sum_in_order
 
 LONGEST_COMPARED = 1000  # sentences; the table of pairs grows with the square
 _GROUP = 40  # sentences that a fit compares with each other

@@ -48,10 +48,10 @@ from topicweft.models.structure.ordering import (
 )
 from topicweft.models.structure.precedence import Precedence
 from topicweft.models.structure.steering import label_constraints, label_contrasts, stretches
+from topicweft.runtime.threads import map_in_order, side_by_side
 from topicweft.text.stop_words import stop_words_of
 from topicweft.text.tokens import Tokens
 from topicweft.text.vectors import MINILM, load_encoder
-from topicweft.threads import map_in_order, side_by_side
 
 log = logging.getLogger(__name__)
 

@@ -11,7 +11,7 @@ import numpy as np
 import pandas as pd
 
 from topicweft.analysis.coherence import TOP_TERMS
-from topicweft.methods import METHODS
+from topicweft.models.methods import METHODS
 from topicweft.reproduce.claims.verdicts import Scores, exactly, share_of
 from topicweft.reproduce.datasets.plan import Corpora, CorpusFacts
 from topicweft.reproduce.phrasectm.settings import OTHER_BASELINES, VARIANTS

@@ -9,13 +9,13 @@ from typing import Any
 
 from topicweft.corpus import Corpus, Document
 from topicweft.errors import InputError
-from topicweft.files import write_json
 from topicweft.io import read_corpus
 from topicweft.reproduce.datasets import pubmed, wikipedia
 from topicweft.reproduce.datasets.fetch import dataset_files
 from topicweft.reproduce.datasets.loaders import LOADERS
 from topicweft.reproduce.datasets.plan import CorpusRecipe, Kind, Subject
 from topicweft.reproduce.datasets.records import read_records, seeded_sample, with_document_labels
+from topicweft.runtime.files import write_json
 from topicweft.text.duplicates import near_duplicate_groups
 from topicweft.text.sentences import split_sentences
 

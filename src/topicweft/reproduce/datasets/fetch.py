@@ -20,9 +20,9 @@ from urllib3 import BaseHTTPResponse, Retry
 from urllib3.exceptions import InvalidHeader
 
 from topicweft.errors import InputError, TopicweftError
-from topicweft.progress import progress
 from topicweft.reproduce.datasets.records import opaque_id, open_compressed
-from topicweft.sources import project_root
+from topicweft.runtime.progress import progress
+from topicweft.runtime.sources import project_root
 
 log = logging.getLogger(__name__)
 pooch.get_logger().setLevel(logging.WARNING)  # or it prints a line for each file

@@ -12,10 +12,10 @@ import numpy as np
 import openpyxl
 
 from topicweft.corpus import Corpus, Document
-from topicweft.files import read_json
 from topicweft.io.markup import strip_html
 from topicweft.reproduce.datasets import newsgroups
 from topicweft.reproduce.datasets.records import labelled_document, opaque_id, read_records
+from topicweft.runtime.files import read_json
 from topicweft.text.duplicates import near_duplicate_groups
 from topicweft.text.sentences import split_sentences
 

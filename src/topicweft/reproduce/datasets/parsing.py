@@ -6,11 +6,11 @@ from pathlib import Path
 
 from pooch import file_hash
 
-from topicweft.files import write_json
-from topicweft.progress import show_progress
 from topicweft.reproduce.datasets import pubmed, wikipedia
 from topicweft.reproduce.datasets.fetch import dataset_files
 from topicweft.reproduce.datasets.records import record_writer, write_records
+from topicweft.runtime.files import write_json
+from topicweft.runtime.progress import show_progress
 
 log = logging.getLogger(__name__)
 

@@ -13,8 +13,8 @@ from xml.etree import ElementTree
 
 from topicweft.corpus import Document
 from topicweft.errors import InputError
-from topicweft.progress import progress
 from topicweft.reproduce.datasets.records import label_set, open_compressed, read_records
+from topicweft.runtime.progress import progress
 
 log = logging.getLogger(__name__)
 

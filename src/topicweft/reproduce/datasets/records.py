@@ -14,7 +14,7 @@ from typing import IO, Any, cast
 
 from topicweft.corpus import Corpus, Document
 from topicweft.errors import InputError
-from topicweft.files import atomic_path
+from topicweft.runtime.files import atomic_path
 
 
 def opaque_id(key: object) -> str:

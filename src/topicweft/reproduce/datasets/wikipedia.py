@@ -20,8 +20,8 @@ from mwxml.errors import MalformedXML
 
 from topicweft.corpus import Document
 from topicweft.errors import InputError
-from topicweft.progress import progress
 from topicweft.reproduce.datasets.records import open_compressed, read_records
+from topicweft.runtime.progress import progress
 
 log = logging.getLogger(__name__)
 

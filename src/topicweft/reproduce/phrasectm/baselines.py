@@ -13,9 +13,9 @@ from sklearn.feature_extraction.text import TfidfTransformer
 from sklearn.preprocessing import normalize
 from threadpoolctl import threadpool_limits
 
-from topicweft.files import write_json
 from topicweft.models.phrase.ranking import by_cohesion
 from topicweft.reproduce.phrasectm.fitting import KEPT_TERMS, read_encoded
+from topicweft.runtime.files import write_json
 
 _LEAST_DOCUMENTS, _DIMENSIONS, _MOST_PASSES = 5, 100, 100
 

@@ -8,13 +8,13 @@ from typing import Any
 import numpy as np
 
 from topicweft.errors import InputError
-from topicweft.files import read_json, write_json
-from topicweft.methods import METHODS
 from topicweft.models.loading import make_model
+from topicweft.models.methods import METHODS
 from topicweft.models.phrase.ranking import by_probability
 from topicweft.phrases.encoded import PhraseCorpus, words_of
 from topicweft.phrases.preparing import link_scores
 from topicweft.reproduce.tuning import with_tuned
+from topicweft.runtime.files import read_json, write_json
 
 KEPT_TERMS = 20
 

@@ -5,12 +5,12 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from topicweft.files import write_text
 from topicweft.io import read_corpus
 from topicweft.io.spreadsheets import to_csv
 from topicweft.phrases.matching import Mined
 from topicweft.phrases.mining import mine
 from topicweft.phrases.preparing import clean_tokens, prepare_corpus
+from topicweft.runtime.files import write_text
 from topicweft.settings.phrases import FilterSettings, MiningSettings, TextSettings
 
 

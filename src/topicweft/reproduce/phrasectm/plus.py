@@ -10,7 +10,6 @@ from threadpoolctl import threadpool_limits
 from topicweft.analysis.coherence import TOP_TERMS, coherence_of_each
 from topicweft.corpus import Corpus
 from topicweft.errors import InputError
-from topicweft.files import read_json, write_json
 from topicweft.io import read_corpus
 from topicweft.models.phrase.phrasectm import PhraseCTM
 from topicweft.models.phrase.plus import PhraseCTMPlus
@@ -20,6 +19,7 @@ from topicweft.phrases.matching import match_phrases
 from topicweft.reproduce.phrasectm import EDGE_THRESHOLD, PLAIN, PLUS
 from topicweft.reproduce.phrasectm.planted_text import match_topics, plant_survey, plant_text
 from topicweft.reproduce.phrasectm.stage_two import pair_values
+from topicweft.runtime.files import read_json, write_json
 from topicweft.text.tokens import remembering_tokens, tokenize
 
 ABLATIONS: dict[str, dict[str, Any]] = {

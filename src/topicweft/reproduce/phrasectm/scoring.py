@@ -9,10 +9,10 @@ from typing import Any
 import pandas as pd
 
 from topicweft.analysis.coherence import Coherence, coherence_of_each
-from topicweft.files import read_json, write_json, write_text
 from topicweft.io.spreadsheets import to_csv
 from topicweft.reproduce.datasets.records import read_records
 from topicweft.reproduce.phrasectm.fitting import in_first_half
+from topicweft.runtime.files import read_json, write_json, write_text
 
 _NAMES = ("corpus", "model", "seed")
 _ORDERS = ("", "_by_probability")  # what follows "topics" in a summary's keys, and each score's name in ours

@@ -9,7 +9,7 @@ from typing import Annotated, Any, NamedTuple, Self
 from pydantic import AfterValidator, Field, NonNegativeInt, PositiveInt, model_validator
 
 from topicweft.errors import SettingsError, suggest
-from topicweft.methods import METHODS
+from topicweft.models.methods import METHODS
 from topicweft.settings import Grid, Name, Names, Section, Seeds
 
 

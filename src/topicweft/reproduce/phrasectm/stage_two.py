@@ -9,14 +9,14 @@ from scipy import sparse
 from scipy.special import softmax
 from threadpoolctl import threadpool_limits
 
-from topicweft.files import read_json, write_json
+from topicweft.arrays.ragged import offsets
 from topicweft.models.loading import load_model
 from topicweft.models.phrase.stage_two import Method, fit_correlation
 from topicweft.models.phrase.variational import centred_correlation
 from topicweft.phrases.encoded import PhraseCorpus
-from topicweft.ragged import offsets
 from topicweft.reproduce.phrasectm import EDGE_THRESHOLD
 from topicweft.reproduce.phrasectm.planted_text import block_covariance, draw_from_rows
+from topicweft.runtime.files import read_json, write_json
 from topicweft.text.tokens import count_matrix
 
 _CONCENTRATION = 0.02  # of the Dirichlet that the topics come from

@@ -14,10 +14,10 @@ from pydantic import BaseModel, Field, PositiveInt, StrictBool, ValidationError
 
 from topicweft.analysis.coherence import TOP_TERMS
 from topicweft.errors import InputError
-from topicweft.files import read_json, write_text
-from topicweft.methods import METHODS
+from topicweft.models.methods import METHODS
 from topicweft.reproduce.phrasectm import EDGE_THRESHOLD
 from topicweft.reproduce.tables import read_paper, write_table
+from topicweft.runtime.files import read_json, write_text
 
 _ASSETS = Path(__file__).with_name("study_assets")
 

@@ -8,11 +8,11 @@ import numpy as np
 
 from topicweft.analysis.coherence import coherence_of_each, top_terms
 from topicweft.errors import InputError
-from topicweft.files import read_json, write_json
 from topicweft.models.phrase.shared_start import fit_from_one_start
 from topicweft.phrases.encoded import PhraseCorpus
 from topicweft.reproduce.phrasectm.fitting import with_own_links
 from topicweft.reproduce.phrasectm.scoring import overall_scores, read_texts
+from topicweft.runtime.files import read_json, write_json
 
 _HELD_OUT_ONE_IN = 5
 

@@ -6,12 +6,12 @@ from pathlib import Path
 import pandas as pd
 
 from topicweft.analysis.coherence import TOP_TERMS
-from topicweft.files import read_json
 from topicweft.phrases.encoded import PhraseCorpus
 from topicweft.reproduce.datasets.plan import Corpora
 from topicweft.reproduce.phrasectm import EDGE_THRESHOLD
 from topicweft.reproduce.phrasectm.settings import OTHER_BASELINES, VARIANTS
 from topicweft.reproduce.tables import out_of, read_paper, tuning_rows, write_table
+from topicweft.runtime.files import read_json
 
 _MINERS = {"autophrase": "AutoPhrase", "builtin": "the built-in miner"}
 

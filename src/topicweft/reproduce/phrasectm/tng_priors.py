@@ -8,11 +8,11 @@ from typing import Any
 import numpy as np
 
 from topicweft.analysis.coherence import TOP_TERMS, coherence_of_each
-from topicweft.files import write_json
 from topicweft.models.phrase.tng import TNG
 from topicweft.phrases.encoded import PhraseCorpus
 from topicweft.reproduce.phrasectm.fitting import in_first_half, likeliest_terms
 from topicweft.reproduce.tuning import search
+from topicweft.runtime.files import write_json
 from topicweft.settings import Grid
 
 _FEWEST_TOPICS = 5

@@ -9,15 +9,15 @@ from scipy.special import softmax
 from threadpoolctl import threadpool_limits
 
 from topicweft.analysis.coherence import TOP_TERMS, coherence_of_each
-from topicweft.files import write_json
+from topicweft.arrays.ragged import offsets
 from topicweft.models.phrase.phrasectm import AS_PRINTED
 from topicweft.phrases.encoded import PhraseCorpus
-from topicweft.ragged import offsets
 from topicweft.reproduce.phrasectm import EDGE_THRESHOLD
 from topicweft.reproduce.phrasectm.fitting import fit_model, likeliest_terms, with_own_links
 from topicweft.reproduce.phrasectm.planted_text import block_covariance, draw_from_rows, invent_words
 from topicweft.reproduce.phrasectm.stage_two import pair_values
 from topicweft.reproduce.phrasectm.tng_priors import as_texts, choose_priors
+from topicweft.runtime.files import write_json
 from topicweft.settings import Grid
 
 _CONCENTRATION = 300  # of the topics about Zipf's law

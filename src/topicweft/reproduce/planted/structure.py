@@ -7,9 +7,9 @@ from typing import Any
 
 import numpy as np
 
+from topicweft.arrays.ragged import offsets, owners
 from topicweft.corpus import Corpus, Document
 from topicweft.models.structure.chain import normalised
-from topicweft.ragged import offsets, owners
 from topicweft.reproduce.datasets.records import label_set
 from topicweft.reproduce.phrasectm.planted_text import draw_from_rows, invent_words
 from topicweft.reproduce.strtm import ORDERING_METHODS, SUPERVISION

@@ -7,13 +7,13 @@ from typing import Any
 import pandas as pd
 from matplotlib.axes import Axes
 
-from topicweft.files import read_json
-from topicweft.methods import METHODS
+from topicweft.models.methods import METHODS
 from topicweft.report.style import figure_to, model_colour
 from topicweft.reproduce.claims.evidence import Evidence, add_npmi, no_phrase_evidence, strtm_evidence
 from topicweft.reproduce.claims.tables import read_claims
 from topicweft.reproduce.claims.verdicts import FAILS, HOLDS, INCONCLUSIVE, exactly, judge
 from topicweft.reproduce.tables import read_table, write_table
+from topicweft.runtime.files import read_json
 
 _MEASURES = {"strtm": ("accuracy", "kl", "tau"), "phrasectm": ("npmi", "edges")}
 _TEXTS = {

@@ -3,13 +3,13 @@
 from pathlib import Path
 from typing import Any
 
-from topicweft.files import write_json
 from topicweft.reproduce.strtm import LABELS
 from topicweft.reproduce.strtm.annotation import fit_labeller, score_prediction, without_documents
 from topicweft.reproduce.strtm.corpus import ORDERING_TEST, read_prepared
 from topicweft.reproduce.strtm.fits import ModelSpec
 from topicweft.reproduce.strtm.ordering import fit_and_order
 from topicweft.reproduce.tuning import with_tuned
+from topicweft.runtime.files import write_json
 from topicweft.text.tokens import remembering_tokens
 
 # The settings that switch off each change.

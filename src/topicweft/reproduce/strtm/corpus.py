@@ -11,9 +11,9 @@ import numpy as np
 
 from topicweft.corpus import Corpus
 from topicweft.errors import InputError
-from topicweft.files import read_json, write_json
 from topicweft.io import read_corpus
 from topicweft.reproduce.datasets.records import label_set, with_document_labels
+from topicweft.runtime.files import read_json, write_json
 from topicweft.text.duplicates import near_duplicate_groups
 from topicweft.text.stop_words import stop_words_of
 from topicweft.text.tokens import choose_words, tokenize, word_ids

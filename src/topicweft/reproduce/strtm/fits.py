@@ -7,10 +7,10 @@ from typing import Any
 import pandas as pd
 
 from topicweft.corpus import Corpus
-from topicweft.files import write_json, write_text
 from topicweft.models.loading import make_model
 from topicweft.reproduce.strtm.corpus import development_split, read_prepared
 from topicweft.reproduce.tuning import search, with_tuned
+from topicweft.runtime.files import write_json, write_text
 from topicweft.text.tokens import remembering_tokens
 
 WITHOUT_ORDERING: dict[str, Any] = {"place_weight": 0, "precedence_weight": 0}  # strTM+ labels the same, and sooner

@@ -10,9 +10,9 @@ import pandas as pd
 from sklearn.feature_extraction.text import TfidfVectorizer
 from sklearn.linear_model import Ridge
 
+from topicweft.arrays.ragged import offsets
 from topicweft.corpus import Corpus
 from topicweft.models.structure.ordering import FunctionScorer, neutral_order
-from topicweft.ragged import offsets
 from topicweft.reproduce.strtm import RIDGE
 from topicweft.reproduce.strtm.corpus import development_split, ordering_split, read_prepared
 from topicweft.reproduce.strtm.fits import write_scores

@@ -5,7 +5,7 @@ from typing import Annotated, Any
 from pydantic import Field, PositiveInt, field_validator
 
 from topicweft.errors import suggest
-from topicweft.methods import methods_of
+from topicweft.models.methods import methods_of
 from topicweft.settings import Grid, Name, Names, Section, Seeds
 
 _SMOOTHING = [0.003, 0.01, 0.03, 0.1, 0.3, 1.0, 3.0]

@@ -8,12 +8,12 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from topicweft.files import read_json
-from topicweft.methods import METHODS
+from topicweft.models.methods import METHODS
 from topicweft.reproduce.datasets.plan import Corpora
 from topicweft.reproduce.strtm import LABELS, SUPERVISION
 from topicweft.reproduce.strtm.corpus import ordering_split, read_prepared
 from topicweft.reproduce.tables import out_of, read_paper, tuning_rows, write_table
+from topicweft.runtime.files import read_json
 
 _STAND_IN_NOTE = (
     "Columns named paper are the authors' figures on their own corpus. A stand-in is another corpus, "

@@ -14,12 +14,12 @@ from scipy import sparse
 from sklearn.feature_extraction.text import TfidfVectorizer
 from sklearn.linear_model import LogisticRegression
 
+from topicweft.arrays.ragged import offsets
 from topicweft.corpus import Corpus
-from topicweft.files import write_json
-from topicweft.ragged import offsets
 from topicweft.reproduce.strtm.curves import CRF, LABEL_SETS, MAJORITY, TFIDF, VECTORS
 from topicweft.reproduce.strtm.curves.draws import Design, Draw, Sample, sentence_labels, sentences_of
 from topicweft.reproduce.strtm.curves.vectors import read_vectors
+from topicweft.runtime.files import write_json
 
 _ZONES = 8  # equal stretches of a document
 _CRF_ITERATIONS = 60

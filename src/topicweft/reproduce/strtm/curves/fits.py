@@ -8,7 +8,6 @@ from typing import Any
 from topicweft.analysis.labelling import to_label
 from topicweft.corpus import Corpus
 from topicweft.errors import SettingsError, listing
-from topicweft.files import write_json
 from topicweft.models.sentence_labels import label_key
 from topicweft.models.structure.strtm_plus import StrTMPlus
 from topicweft.reproduce.datasets.records import label_set
@@ -16,6 +15,7 @@ from topicweft.reproduce.strtm.curves import LABEL_SETS, PICKED, PLAIN, SEED_WOR
 from topicweft.reproduce.strtm.curves.draws import Design, Draw, Sample, sentence_labels
 from topicweft.reproduce.strtm.curves.vectors import read_vectors
 from topicweft.reproduce.strtm.fits import WITHOUT_ORDERING
+from topicweft.runtime.files import write_json
 from topicweft.text.tokens import remembering_tokens
 from topicweft.text.vectors import load_encoder
 

@@ -5,10 +5,10 @@ from pathlib import Path
 
 import numpy as np
 
-from topicweft.files import atomic_path
 from topicweft.reproduce.strtm.curves.draws import Sample, sentences_of
+from topicweft.runtime.files import atomic_path
+from topicweft.runtime.threads import map_in_order
 from topicweft.text.vectors import load_encoder
-from topicweft.threads import map_in_order
 
 
 def encode(

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 from scipy import sparse
 
-from topicweft.threads import chunk_bounds, map_blocks, map_together
+from topicweft.runtime.threads import chunk_bounds, map_blocks, map_together
 
 _ROUNDS, _SPARE_AXES = 4, 20
 _NEGLIGIBLE = 1e-10  # a share of the loss

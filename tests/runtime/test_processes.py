@@ -11,7 +11,7 @@ import pytest
 from tests.invented import reviews
 from topicweft import TopicweftError, processes, read_corpus, threads
 from topicweft.phrases.matching import match_phrases
-from topicweft.processes import map_in_processes, using_processes
+from topicweft.runtime.processes import map_in_processes, using_processes
 from topicweft.text.tokens import count_matrix, tokenize
 
 MUCH = 10**9

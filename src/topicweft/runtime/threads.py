@@ -12,8 +12,8 @@ from typing import Any, TypeVar
 
 import numpy as np
 
-from topicweft.processes import allowed_cores, available_cores
-from topicweft.progress import show_progress
+from topicweft.runtime.processes import allowed_cores, available_cores
+from topicweft.runtime.progress import show_progress
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")

@@ -13,7 +13,7 @@ from importlib import import_module
 from typing import Any, TypeVar
 
 from topicweft.errors import TopicweftError
-from topicweft.startup import start_command
+from topicweft.runtime.startup import start_command
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")

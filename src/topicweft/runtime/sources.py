@@ -5,7 +5,7 @@ import re
 from functools import cache
 from pathlib import Path
 
-PACKAGE = Path(__file__).parent
+PACKAGE = Path(__file__).parent.parent
 _IMPORT = re.compile(r"^\s*from topicweft\.([\w.]+) import (?:\(([^)]*)\)|(.*))", re.MULTILINE)
 
 

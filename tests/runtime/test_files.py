@@ -3,7 +3,7 @@ import errno
 import pytest
 
 from topicweft.errors import TopicweftError
-from topicweft.files import atomic_path, write_text
+from topicweft.runtime.files import atomic_path, write_text
 
 
 @pytest.mark.parametrize(

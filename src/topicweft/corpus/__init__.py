@@ -6,9 +6,9 @@ from copy import copy
 from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING, Any, overload
 
+from topicweft.corpus.metadata import SAVED, describe_types, json_value, restored_frame, typed_frame
 from topicweft.errors import InputError
-from topicweft.files import StrPath, atomic_path
-from topicweft.metadata import SAVED, describe_types, json_value, restored_frame, typed_frame
+from topicweft.runtime.files import StrPath, atomic_path
 
 if TYPE_CHECKING:
     import pandas as pd

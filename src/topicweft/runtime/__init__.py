@@ -1,0 +1,1 @@
+"""How work runs on a machine: threads, processes, progress and files."""
