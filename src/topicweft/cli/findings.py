@@ -9,7 +9,7 @@ from typer import Argument, Option
 
 from topicweft.cli.options import Input, InputFlags, ModelFile, Output, option_groups
 from topicweft.cli.output import emit, emit_table, form_of, open_model, output_path
-from topicweft.errors import SettingsError
+from topicweft.errors import SettingsError, listing
 
 log = logging.getLogger(__name__)
 
@@ -58,16 +58,26 @@ def extract(
     from topicweft.corpus.metadata import kept_columns, with_kept
 
     model = open_model(model_file, source, output)
-    corpus = extraction.extract(model, reading.read(source, model.language_), topic)
+    documents, keep = reading.read(source, model.language_), reading.keep or []
+    columns = list(kept_columns(documents, keep))
+    corpus = extraction.extract(model, documents, topic)
+    if "all" not in keep:
+        corpus = corpus.without_sentence_labels()
+        if corpus.reading.get("label_column") not in columns:
+            corpus = corpus.without_labels()
+    if left_out := [name for name in corpus.metadata if name not in columns]:
+        log.info("left out the columns %s; --keep copies them", listing(left_out))
     if form_of(output, "jsonl") == "jsonl":
+        for name in left_out:
+            del corpus.metadata[name]
         with TemporaryDirectory() as folder:
             corpus.save(Path(folder, "corpus"))
             emit(Path(folder, "corpus").read_bytes(), output)
         return
     texts = pd.DataFrame({"id": [one.id for one in corpus], "text": [one.text for one in corpus]})
-    if corpus.labels:
+    if corpus.labels and corpus.reading.get("label_column") not in columns:
         texts["labels"] = ["; ".join(one.labels) for one in corpus]
-    table = with_kept(texts, kept_columns(corpus, ["all"]), corpus)
+    table = with_kept(texts, kept_columns(corpus, keep), corpus)
     emit_table(table, output, exact=list(table))
 
 

@@ -2,6 +2,7 @@
 
 import base64
 import hashlib
+import logging
 from collections.abc import Sequence
 from contextlib import suppress
 from itertools import chain, zip_longest
@@ -15,7 +16,7 @@ import pandas as pd
 
 from topicweft.analysis.effects import Regression
 from topicweft.analysis.examples import AnnotatedCorpus
-from topicweft.analysis.formulas import CURVE_TERM, Variable, columns_of, find_column, read_variable
+from topicweft.analysis.formulas import CURVE_TERM, Formula, Variable, columns_of, find_column, read_variable
 from topicweft.analysis.labelling import read_for
 from topicweft.corpus import Corpus
 from topicweft.errors import InputError, SettingsError
@@ -37,6 +38,8 @@ from topicweft.report.graphs import (
 from topicweft.report.layout import LINE_HEIGHT, PADDING, Diagram
 from topicweft.report.plots import finding_drawings
 from topicweft.runtime.files import StrPath, write_text
+
+log = logging.getLogger(__name__)
 
 _ASSETS = Path(__file__).with_name("assets")
 _SCRIPTS = ("elements.js", "documents.js", "panel.js", "graph.js", "page.js")
@@ -77,7 +80,7 @@ def write_report(
     path: The file to write.
     formula: Add the effects and trends of these columns, as the function `effects` takes them.
     cluster: Likewise.
-    columns: Those to filter the documents by, whose values the page then holds. By default, all that have few values.
+    columns: Those to filter the documents by, besides the formula's, or `["all"]`. The page holds no other column.
     """
     topics = _topics(model)
     method = METHODS[model.method]
@@ -96,7 +99,7 @@ def write_report(
     counts, positions, findings = None, [], None
     if corpus is not None:
         documents = read_for(model, corpus)
-        filters = _filters(documents, columns)
+        filters = _filters(documents, [columns] if isinstance(columns, str) else columns or [], formula)
         findings = None if formula is None else _findings(Regression(model, documents, formula, cluster), formula)
         annotated = AnnotatedCorpus(model, documents)
         counts, (examples, cited) = _count_documents(annotated), _examples(annotated, is_structure)
@@ -241,10 +244,14 @@ def _held_documents(annotated: AnnotatedCorpus, cited: set[int], columns: dict[s
     return [held[position] for position in sorted(held)]
 
 
-def _filters(corpus: Corpus, wanted: Sequence[str] | None) -> dict[str, Variable]:
-    """The columns that sort the documents into a few groups. Dates do so by their year, or else their month."""
+def _filters(corpus: Corpus, wanted: Sequence[str], formula: str | None) -> dict[str, Variable]:
+    """The named columns that sort the documents into a few groups. Dates do so by their year, or else their month."""
+    if not wanted and formula is None:
+        return {}
     columns, found = columns_of(corpus), {}
-    for name in columns if wanted is None or "all" in wanted else [find_column(name, columns) for name in wanted]:
+    kept = [find_column(name, columns) for name in wanted if name != "all"]
+    explaining = [] if formula is None else [one.column for one in Formula(formula, corpus).variables.values()]
+    for name in columns if "all" in wanted else dict.fromkeys(kept + explaining):
         cells = columns[name]
         if cells.dtype.kind == "M":
             cells = cells.dt.strftime("%Y" if cells.dt.year.nunique() > 2 else "%Y-%m")
@@ -252,6 +259,10 @@ def _filters(corpus: Corpus, wanted: Sequence[str] | None) -> dict[str, Variable
             variable = read_variable(name, cells, "C")
             if 1 < len(variable.levels or ()) <= min(_MOST_LEVELS, len(corpus) / 2):
                 found[name] = variable
+        if name in kept and name not in found:
+            log.warning(
+                "the page leaves out %r: a filter needs 2 to %d values that documents share", name, _MOST_LEVELS
+            )
     return found
 
 

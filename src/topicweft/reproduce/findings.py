@@ -33,4 +33,4 @@ def present_analysis(
             log.info("no figure of the %s: %s", kind, error)
     for kind, drawing in drawings.items():
         drawing.save([findings / f"{kind}.{form}" for form in ("pdf", "png")])
-    write_report(fitted, corpus, report, formula=formula, cluster=cluster)
+    write_report(fitted, corpus, report, formula=formula, cluster=cluster, columns=own.keep)
