@@ -8,7 +8,7 @@ from sklearn.base import clone
 
 from tests.invented import reviews, small_model
 from topicweft import Corpus, load_model, read_corpus, typical_sentences
-from topicweft.cli import app
+from topicweft.cli.app import app
 from topicweft.models.methods import methods_of
 
 FAMILIES = ["strtm-plus", "phrasectm"]

@@ -41,3 +41,10 @@ def test_a_read_only_file_is_not_replaced(tmp_path):
     with pytest.raises(TopicweftError, match="read-only"):
         write_text(tmp_path / "out", "new")
     assert (tmp_path / "out").read_text() == "old"
+
+
+def test_the_next_version_of_a_private_file_is_private_while_it_is_written(tmp_path):
+    (tmp_path / "out").touch(0o600)
+    with atomic_path(tmp_path / "out") as temporary:
+        temporary.write_text("new")
+        assert temporary.stat().st_mode & 0o077 == 0

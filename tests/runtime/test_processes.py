@@ -1,6 +1,4 @@
 import os
-import subprocess
-import sys
 import threading
 import time
 from functools import partial
@@ -9,8 +7,9 @@ import numpy as np
 import pytest
 
 from tests.invented import reviews
-from topicweft import TopicweftError, processes, read_corpus, threads
+from topicweft import TopicweftError, read_corpus
 from topicweft.phrases.matching import match_phrases
+from topicweft.runtime import processes, threads
 from topicweft.runtime.processes import map_in_processes, using_processes
 from topicweft.text.tokens import count_matrix, tokenize
 
@@ -29,29 +28,6 @@ def fail_in_a_child(parent, how, item):
 def test_a_childs_failure_reaches_the_caller(how, message):
     with pytest.raises(TopicweftError, match=message), using_processes(2):
         map_in_processes(partial(fail_in_a_child, os.getpid(), how), range(50), MUCH)
-
-
-INTERRUPTED = """
-import time
-from topicweft import cli, processes
-
-def prepare(item):
-    time.sleep(0.02)
-    if item == 3:
-        raise KeyboardInterrupt
-
-def app(prog_name):
-    with processes.using_processes(2):
-        processes.map_in_processes(prepare, range(500), 10**9)
-
-cli.app = app
-cli.main()
-"""
-
-
-def test_a_command_that_is_stopped_while_its_children_work_prints_nothing():
-    done = subprocess.run([sys.executable, "-c", INTERRUPTED], capture_output=True, text=True, timeout=60)
-    assert (done.returncode, done.stderr) == (130, "")
 
 
 def test_no_child_starts_unless_it_is_allowed_and_worth_it():

@@ -1,73 +1,19 @@
-"""The `topicweft` command. Commands import the library only when they run, so that `--help` is quick."""
+"""The `topicweft` command. This module imports next to nothing, so that Ctrl-C is quiet from the first moment."""
 
-import logging
-import os
 import signal
-import sys
-from typing import Annotated
-
-import typer
-
-from topicweft import __version__
-from topicweft.cli import apply, describe, findings, fit, reproduce
-from topicweft.errors import TopicweftError
-from topicweft.kernels.simd.interrupts import relay_interrupts
-from topicweft.runtime.processes import using_processes
-from topicweft.runtime.progress import show_progress
-from topicweft.runtime.startup import start_command
-
-app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None)
-app.command()(reproduce.reproduce)
-app.command()(describe.inspect)
-app.add_typer(fit.app, name="fit")
-app.command()(describe.topics)
-app.command()(apply.annotate)
-app.command()(apply.evaluate)
-app.command()(apply.order)
-app.command()(apply.infer)
-app.command()(findings.effects)
-app.command()(findings.extract)
-app.command()(findings.plot)
-app.command()(findings.report)
-
-
-def _print_version(asked: bool) -> None:
-    if asked:
-        print(f"topicweft {__version__}")
-        raise typer.Exit
-
-
-@app.callback()
-def _topicweft(
-    version: Annotated[bool, typer.Option("--version", callback=_print_version, help="Print the version.")] = False,
-) -> None:
-    """Find the parts of documents (strTM) and their subjects in phrases (PhraseCTM), or reproduce both papers."""
-
-
-class _Messages(logging.Formatter):
-    def format(self, record: logging.LogRecord) -> str:
-        return ("warning: " if record.levelno >= logging.WARNING else "") + record.getMessage()
 
 
 def main() -> None:
-    start_command()
-    handler = logging.StreamHandler()
-    handler.setFormatter(_Messages())
-    logging.getLogger("topicweft").addHandler(handler)
-    logging.getLogger("topicweft").setLevel(logging.INFO)
-    # loky logs a traceback if it is stopped while it holds cancelled work. Its real failures reach us as errors.
-    logging.getLogger("concurrent.futures").addHandler(logging.NullHandler())
-    # Unwind as on Ctrl-C, so that no temporary file is left behind.
-    signal.signal(signal.SIGTERM, lambda number, frame: sys.exit(128 + number))
+    # While the commands load, and once they have cleaned up, there is nothing to unwind: Ctrl-C just ends the process.
+    usual = signal.getsignal(signal.SIGINT)
+    at_once = signal.SIG_DFL if usual is signal.default_int_handler else usual  # a background job goes on ignoring it
+    signal.signal(signal.SIGINT, at_once)
+    from topicweft.cli.app import run
+
     try:
-        with relay_interrupts(), show_progress(), using_processes(None):
-            app(prog_name="topicweft")
+        signal.signal(signal.SIGINT, usual)
+        run()
     except KeyboardInterrupt:
-        sys.exit(128 + signal.SIGINT)
-    except TopicweftError as error:
-        sys.exit(f"error: {error}")
-    except MemoryError:
-        sys.exit("error: out of memory; try fewer topics or fewer documents")
-    except OSError as error:
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())  # or Python fails again as it flushes
-        sys.exit(f"error: {error}")
+        raise SystemExit(128 + signal.SIGINT) from None
+    finally:
+        signal.signal(signal.SIGINT, at_once)

@@ -10,6 +10,7 @@ from typing import IO, Annotated
 from typer import Argument, Exit, Option
 
 from topicweft.errors import TopicweftError
+from topicweft.runtime.orphans import tie_to_parent
 from topicweft.runtime.sources import project_root
 
 _CONFIGS = {"quick": "config.yaml", "paper": "paper.yaml", "smoke": "smoke.yaml"}
@@ -38,7 +39,7 @@ def reproduce(
     environment = {**os.environ, **({"TOPICWEFT_MIRROR": str(mirror.resolve())} if mirror else {})}
     command = _command(named, cores, extra)
     with _lock(run) as lock:
-        snakemake = subprocess.Popen(command, env=environment, pass_fds=[lock.fileno()])
+        snakemake = subprocess.Popen(command, env=environment, pass_fds=[lock.fileno()], preexec_fn=tie_to_parent())
         try:
             status = snakemake.wait()
         finally:

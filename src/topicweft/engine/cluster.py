@@ -1,6 +1,7 @@
 """Tasks on a Dask scheduler, whose workers see the fit's folder and run the same topicweft."""
 
 import logging
+import os
 import uuid
 from collections import deque
 from collections.abc import Callable, Generator, Iterable, Iterator
@@ -136,10 +137,10 @@ def _check_source(ticket: Ticket) -> None:
 @lru_cache(maxsize=16)
 def _admit(ticket: Ticket) -> None:
     _check_source(ticket)
-    if not ticket.folder.has(TICKET) or ticket.folder.read(TICKET) != ticket.token:
+    if not os.access(ticket.folder.file(TICKET), os.R_OK) or ticket.folder.read(TICKET) != ticket.token:
         raise TopicweftError(
             f"a Dask worker does not see {ticket.folder.path.parent}; "
-            "work_dir must be shared, under the same path on every machine"
+            "work_dir must be shared, under the same path on every machine, and the workers must run as you"
         )
     threadpool_limits(1)  # for good, since tasks overlap: BLAS's sums depend on its threads
 

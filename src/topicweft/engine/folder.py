@@ -17,6 +17,7 @@ from topicweft.errors import SettingsError, TopicweftError
 from topicweft.runtime.files import StrPath
 
 _NAME = "topicweft-fit"
+_PRIVATE_FOLDER, _PRIVATE_FILE = 0o700, 0o600  # they hold the text, which other users of a cluster must not read
 
 
 @dataclass(frozen=True)
@@ -68,8 +69,10 @@ def hold_folder(work_dir: StrPath) -> Iterator[Folder]:
     with ExitStack() as stack:
         try:
             path = Path(work_dir).expanduser().resolve() / _NAME
-            path.mkdir(parents=True, exist_ok=True)
-            fcntl.flock(stack.enter_context((path / "lock").open("ab")), fcntl.LOCK_EX | fcntl.LOCK_NB)
+            for folder in path.parent, path:
+                folder.mkdir(_PRIVATE_FOLDER, parents=True, exist_ok=True)
+            path.chmod(_PRIVATE_FOLDER)  # if it was there already; the folder around it is the user's own business
+            fcntl.flock(stack.enter_context(_open_privately(path / "lock", "ab")), fcntl.LOCK_EX | fcntl.LOCK_NB)
             for leftover in path.glob(f"*{_PARTIAL_SUFFIX}"):
                 leftover.unlink(missing_ok=True)
         except BlockingIOError:
@@ -82,12 +85,16 @@ def hold_folder(work_dir: StrPath) -> Iterator[Folder]:
 _SUFFIX, _PARTIAL_SUFFIX = ".shard", ".shard-partial"
 
 
+def _open_privately(path: Path, mode: str) -> IO[bytes]:
+    return open(path, mode, opener=lambda name, flags: os.open(name, flags, _PRIVATE_FILE))
+
+
 @contextmanager
 def writing(path: Path) -> Iterator[IO[bytes]]:
     """Atomic, but not flushed to the disk: most files last for one pass, and a checkpoint flushes those it needs."""
     temporary = path.with_name(uuid.uuid4().hex + _PARTIAL_SUFFIX)
     try:
-        with temporary.open("wb") as file:
+        with _open_privately(temporary, "wb") as file:
             yield file
         temporary.replace(path)
     except OSError as error:

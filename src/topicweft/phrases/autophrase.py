@@ -20,6 +20,7 @@ from topicweft.phrases.autophrase_folder import (
     program_hashes,
 )
 from topicweft.phrases.matching import Mined, count_support, number_spans, supported
+from topicweft.runtime.orphans import tie_to_parent
 from topicweft.runtime.progress import progress
 from topicweft.text.tokens import Tokens
 
@@ -90,7 +91,12 @@ def _run(program: Path, flags: str, work: Path) -> None:
     # It adds to memory that it never cleared. This makes glibc hand out zeros, so that runs agree.
     environment = {**os.environ, "MALLOC_PERTURB_": "255", "OMP_NUM_THREADS": "1"}
     done = subprocess.run(
-        [program, *flags.split()], cwd=work.parent, env=environment, stdin=subprocess.DEVNULL, capture_output=True
+        [program, *flags.split()],
+        cwd=work.parent,
+        env=environment,
+        stdin=subprocess.DEVNULL,
+        capture_output=True,
+        preexec_fn=tie_to_parent(),
     )
     lines = (done.stdout + done.stderr).decode(errors="replace").strip().splitlines()
     errors = [line for line in lines if "[ERROR]" in line]  # it exits with 0 after these

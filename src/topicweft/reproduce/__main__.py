@@ -3,6 +3,8 @@
 import inspect
 import json
 import logging
+import os
+import signal
 import sys
 import time
 from importlib import import_module
@@ -10,6 +12,7 @@ from importlib import import_module
 from pydantic import validate_call
 
 from topicweft.errors import TopicweftError
+from topicweft.runtime.orphans import end_with_parent
 from topicweft.runtime.startup import start_command
 
 log = logging.getLogger("topicweft")
@@ -42,4 +45,8 @@ def main(step_json: str, files_json: str, threads: str, log_path: str) -> int:
 
 if __name__ == "__main__":
     start_command()
-    sys.exit(main(*sys.argv[1:]))
+    end_with_parent(os.getppid())
+    try:
+        sys.exit(main(*sys.argv[1:]))
+    except KeyboardInterrupt:
+        sys.exit(128 + signal.SIGINT)

@@ -35,6 +35,8 @@ def atomic_path(path: StrPath) -> Iterator[Path]:
     temporary = target.with_name(f".{uuid.uuid4().hex[:12]}.partial")
     try:
         target.parent.mkdir(parents=True, exist_ok=True)
+        if target.exists():
+            temporary.touch(0o600)  # the old file may be private, and its mode is copied only at the end
         yield temporary
         with temporary.open("rb+") as written:
             os.fsync(written.fileno())

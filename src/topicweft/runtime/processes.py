@@ -6,13 +6,17 @@
 import multiprocessing
 import os
 import signal
+import sys
+from collections import deque
 from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import contextmanager
 from contextvars import ContextVar
 from importlib import import_module
 from typing import Any, TypeVar
 
 from topicweft.errors import TopicweftError
+from topicweft.runtime.orphans import end_with_parent
 from topicweft.runtime.startup import start_command
 
 Item = TypeVar("Item")
@@ -20,7 +24,8 @@ Result = TypeVar("Result")
 
 CHARACTERS_PER_PROCESS = 2_000_000  # with less text, a process costs more to start than it saves
 _MOST_PROCESSES = 8  # each holds its own copy of the libraries
-_IDLE_SECONDS = 30  # after which a process ends by itself, so that a killed fit leaves none
+_IDLE_SECONDS = 30  # after which a process ends by itself, and gives its memory back
+_ITEMS_IN_HAND = 3  # for each child, so that none waits while the caller is busy with an item of its own
 
 
 def available_cores() -> int:
@@ -32,7 +37,8 @@ class _Team:
 
     def __init__(self, most: int) -> None:
         self.most, self.size = most, 1
-        self.pool: Any = None
+        self._pool: Any = None
+        self._starter = ThreadPoolExecutor(1, initializer=_block_interrupts)
         self.chores: list[Callable[[], object]] = []
 
     def grow(self, characters: int) -> None:
@@ -40,22 +46,42 @@ class _Team:
         if size > self.size:
             import loky
 
-            self.disband()
+            self._stop_children()
             self.size = size
-            self.pool = loky.ProcessPoolExecutor(
+            self._pool = loky.ProcessPoolExecutor(
                 size - 1,
                 timeout=_IDLE_SECONDS,
-                initializer=_start_child,
+                initializer=start_child,
+                initargs=(os.getpid(),),
                 env={"OPENBLAS_NUM_THREADS": "1"},
             )
 
+    def submit(self, function: Callable[[Item], Result], item: Item) -> Future[Result]:
+        """This may start the children. A thread does it, so that Ctrl-C cannot leave one half started."""
+        return self._starter.submit(self._pool.submit, function, item).result()
+
     def disband(self) -> None:
-        if self.pool is not None:
-            self.pool.shutdown(kill_workers=True)
+        self._starter.shutdown()
+        self._stop_children()
+
+    def _stop_children(self) -> None:
+        if self._pool is not None:
+            self._pool.shutdown(kill_workers=True)
 
 
-def _start_child() -> None:
+def _block_interrupts() -> None:
+    """Ctrl-C reaches the children too. Those that this thread starts inherit its block, and so print no traceback."""
+    if sys.platform != "win32":
+        from multiprocessing import resource_tracker
+
+        resource_tracker.ensure_running()  # starting it later would lift the block
+        signal.pthread_sigmask(signal.SIG_BLOCK, [signal.SIGINT])
+
+
+def start_child(parent: int) -> None:
+    """What a worker process does first."""
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # the parent handles Ctrl-C
+    end_with_parent(parent)
     start_command()
 
 
@@ -89,7 +115,7 @@ def processes_for(characters: int, *modules: str) -> int:
         return 1
     team.grow(characters)
     for _ in range(team.size - 1 if modules else 0):
-        team.pool.submit(_import, modules)
+        team.submit(_import, modules)
     return min(team.size, 1 + characters // CHARACTERS_PER_PROCESS)
 
 
@@ -121,15 +147,22 @@ def map_in_processes(
         return results
     from loky import BrokenProcessPool
 
+    # Items go out a few at a time and are never taken back: loky fails noisily if it is stopped with cancelled work.
+    waiting, offered = deque(items), deque[Future[Result]]()
     try:
-        offered = {place: team.pool.submit(function, items[place]) for place in range(len(items) - 1, 0, -1)}
-        while team.chores:
-            team.chores.pop()()
         with using_processes(1):
-            for place, item in enumerate(items):
-                is_ours = not place or offered[place].cancel()
-                results.append(function(item) if is_ours else offered[place].result())
+            while waiting:
+                own = waiting.popleft()
+                room = _ITEMS_IN_HAND * (team.size - 1) - sum(not future.done() for future in offered)
+                for _ in range(min(room, len(waiting))):
+                    offered.appendleft(team.submit(function, waiting.pop()))
+                while team.chores:
+                    team.chores.pop()()
+                results.append(function(own))
                 advance(1)
+        for future in offered:
+            results.append(future.result())
+            advance(1)
     except BrokenProcessPool:
         raise TopicweftError(
             "a process that prepares text died, perhaps for lack of memory; run again, with fewer threads if need be"

@@ -58,7 +58,7 @@ def test_ctrl_c_in_a_callback_from_llvm_is_raised_and_spoils_nothing(new_kernel,
 
 @pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGTERM])
 def test_the_command_stops_quietly(new_kernel, monkeypatch, capsys, number):
-    monkeypatch.setattr(cli, "app", lambda prog_name: print(new_kernel()(1)))
+    monkeypatch.setattr("topicweft.cli.app.app", lambda prog_name: print(new_kernel()(1)))
     monkeypatch.setattr(logging.getLogger("topicweft"), "handlers", [])  # the command adds one
     signal_in_callback(monkeypatch, number)
     with pytest.raises(SystemExit) as stop:

@@ -2,6 +2,7 @@
 
 import html
 import logging
+import os
 import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
@@ -21,6 +22,7 @@ from mwxml.errors import MalformedXML
 from topicweft.corpus import Document
 from topicweft.errors import InputError
 from topicweft.reproduce.datasets.records import open_compressed, read_records
+from topicweft.runtime.processes import start_child
 from topicweft.runtime.progress import progress
 
 log = logging.getLogger(__name__)
@@ -119,8 +121,8 @@ def _prose(article: Document) -> Document:
 def parse_dump(files: Iterable[Path], processes: int = 1) -> Iterator[dict[str, Any]]:
     """Articles (`id`, `title`, `categories`, `sentences`) and category pages (`title`, `categories`), in file order."""
     pages = (page for path in files for page in _dump_pages(path))
-    workers = ProcessPoolExecutor(processes, get_context("spawn")) if processes > 1 else nullcontext()
-    with workers as pool, progress("Reading Wikipedia pages") as advance:
+    workers = ProcessPoolExecutor(processes, get_context("spawn"), start_child, (os.getpid(),))
+    with workers if processes > 1 else nullcontext() as pool, progress("Reading Wikipedia pages") as advance:
         while batch := list(islice(pages, _PAGES_AT_ONCE)):
             yield from pool.map(_page_record, batch, chunksize=20) if pool else map(_page_record, batch)
             advance(len(batch))
