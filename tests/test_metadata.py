@@ -136,3 +136,52 @@ def test_kept_columns_follow_their_documents_and_never_replace_a_result():
 def test_one_odd_cell_among_numbers_is_named(caplog):
     assert column(["1", "2", "about 3", "4"])[0] == "1"
     assert "'about 3' is not a plain number" in caplog.text
+
+
+@pytest.mark.parametrize(
+    ("cell", "expected"),
+    [
+        ("Mon Jan 04 12:39:00 +0000 2021", "2021-01-04 12:39Z"),
+        ("Mon, 4 Jan 2021 07:39:00 -0500 (EST)", "2021-01-04 12:39Z"),
+        ("Mon Jan 04 2021 13:39:00 GMT+0100 (Central European Standard Time)", "2021-01-04 12:39Z"),
+        ("Mon Jan  4 04:39:00 PST 2021", "2021-01-04 12:39Z"),
+        ("Mon Jan 4 13:39:00 2021 +0100", "2021-01-04 12:39Z"),
+        ("2021/01/04 6:09:00 pm GMT+5:30", "2021-01-04 12:39Z"),
+        ("2021-01-04 12:39:00.5 +0000 UTC", "2021-01-04 12:39:00.5Z"),
+        ("2021-01-04 13:39:00+01", "2021-01-04 12:39Z"),
+        ("2021-01-04T13:39:00+01:00[Europe/Paris]", "2021-01-04 12:39Z"),
+        ("04/Jan/2021:05:39:00 -0700", "2021-01-04 12:39Z"),
+        ("20210104T123900Z", "2021-01-04 12:39Z"),
+        ("Monday, January 4th, 2021 at 12:39\u202fa.m.", "2021-01-04 00:39"),
+        ("04/Jan/21 12:39 PM", "2021-01-04 12:39"),
+        ("04JAN2021:12:39:00", "2021-01-04 12:39"),
+        ("2021-01-04 12:39:00 IST", "2021-01-04 12:39"),
+        ("2021年1月4日 12:39", "2021-01-04 12:39"),
+        ("1/24/21 12:39", "2021-01-24 12:39"),
+        ("Sept. 4, 2021", "2021-09-04"),
+    ],
+)
+def test_timestamps_as_exports_write_them_are_dates(caplog, cell, expected):
+    assert column([cell, ""]).dropna().tolist() == [DAY(expected)]
+    assert not caplog.text
+
+
+@pytest.mark.parametrize("cell", ["1.2.10", "10-11-12", "May", "Monday", "12:39", "4 Marks 2021", "Jan 4", "3/4/5"])
+def test_what_only_resembles_a_date_stays_text(cell):
+    assert column([cell]).tolist() == [cell]
+
+
+@pytest.mark.parametrize("separator", [",", ";", "\t", " "])
+def test_among_quoted_words_only_a_bare_na_is_missing(caplog, separator):
+    rows = ['"text"|"region"|"n"', '"Fine, ""NA""."|"EU"|1', 'NA|"NA"|NA', '"NA"|NA|3']
+    corpus = read_corpus(io.StringIO("\n".join(rows).replace("|", separator)))
+    assert [document.text for document in corpus] == ['Fine, "NA".', "", "NA"]
+    assert corpus.metadata["region"].fillna("-").tolist() == ["EU", "NA", "-"]
+    assert corpus.metadata["n"].dropna().tolist() == [1, 3]
+    assert not caplog.text
+
+
+def test_among_bare_words_na_is_missing_unless_they_are_codes_too():
+    assert column(["owner", "NA", "renter"]).isna().tolist() == [False, True, False]
+    assert column(["EU", "NA", "APAC"]).tolist() == ["EU", "NA", "APAC"]
+    assert read_corpus(io.StringIO('text,x\nOne.,Asia\nTwo.,"NA"\n')).metadata["x"].tolist() == ["Asia", "NA"]

@@ -140,7 +140,7 @@ def test_what_is_no_input(source, message):
 
 
 def test_sentence_labels_must_match_the_sentences(read):
-    with pytest.raises(InputError, match="'a' has 1 sentences but 2 sentence_labels"):
+    with pytest.raises(InputError, match=r"a\.jsonl: document 'a' has 1 sentences but 2 sentence_labels"):
         read("a.jsonl", '{"id": "a", "sentences": ["a"], "sentence_labels": ["x", "y"]}')
 
 

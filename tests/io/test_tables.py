@@ -148,19 +148,64 @@ def test_a_doubtful_header_is_named_and_can_be_settled(read, caplog):
         read("a.csv", content, header_row=9)
 
 
+STRAY = ['"Never again said my wife.', "The bed was hard.", 'The TV was 55"', "Good coffee."]
+
+
+@pytest.mark.parametrize("header", ["id\ttext", "Survey\n\nid\ttext"])
+def test_tabs_that_fit_with_and_without_quoting_are_asked_about(read, header):
+    content = "\n".join([header, *(f"{number}\t{cell}" for number, cell in enumerate(STRAY))])
+    with pytest.raises(InputError, match=r"lines \d to \d are one row.* --quotes .* --no-quotes"):
+        read("a.tsv", content)
+    assert texts(read("a.tsv", content, quotes=False)) == STRAY
+    assert [document.id for document in read("a.tsv", content, quotes=True)] == ["0", "3"]
+
+
+def test_stray_quotes_in_different_columns_join_no_rows(read):
+    content = 'id\ttext\tsize\n1\t"Never again.\t5\n2\tThe TV is small.\t55"\n'
+    assert texts(read("a.tsv", content)) == ['"Never again.', "The TV is small."]
+
+
+@pytest.mark.parametrize("separator", ",;\t|")
 @pytest.mark.parametrize(
-    ("separator", "ids"), [("\t", "1234"), ("\t", "abcd"), (",", "1234"), (";", ["r7", "r8", "r9", "r10"])]
+    "cell", ["Nice room.\nWould come again.", "Wrong:\n2,5 kg came.", "Sizes:\n2,3,4 and 5.", 'a\\"b']
 )
-def test_stray_quotes_join_no_rows(read, caplog, separator, ids):
-    cells = ['"Never again said my wife.', "The bed was hard.", 'The TV was 55"', "Good coffee."]
-    rows = [("id", "text"), *zip(ids, cells, strict=True)]
-    assert texts(read("a.csv", "\n".join(map(separator.join, rows)))) == cells
-    assert "line 2" in caplog.text
+def test_a_table_that_parses_strictly_is_read_so_with_no_warning(read, caplog, separator, cell):
+    content = as_csv([["id", "text", "stars"], [1, cell, 5], [2, "Fine.", 3]], delimiter=separator)
+    assert list(read_table(io.StringIO(content))["text"]) == [cell, "Fine."]
+    assert not caplog.text
 
 
-def test_a_quoted_cell_whose_lines_could_be_rows_stays_whole_with_a_warning(read, caplog):
-    assert len(read("a.csv", 'id,text\n1,"My scores\n7,5\n3,1"\n2,Fine.\n')) == 2
-    assert "line 2" in caplog.text
+def test_a_quotation_that_opens_a_cell_keeps_its_quotes(read):
+    assert texts(read("a.csv", 'id,text\n1,"Great" is the word.\n2,"Good, but dear."\n')) == [
+        '"Great" is the word.',
+        "Good, but dear.",
+    ]
+
+
+def test_a_cell_of_several_lines_among_misplaced_quotes_is_named(read, caplog):
+    assert len(read("a.csv", 'id,text\n1,"Great" it is.\n2,"Never.\n3,It is 55"\n')) == 2
+    assert "line 3" in caplog.text
+    assert "--no-quotes" in caplog.text
+
+
+@pytest.mark.parametrize("separator", ["\t", " ", ",", ";"])
+@pytest.mark.parametrize("name", ["a.txt", "a.tsv"])
+def test_the_tables_of_r(read, caplog, separator, name):
+    lines = ['"shop"|"opinion"', '"1"|"a"|"It said \\"no\\" in C:\\dir."', '"2"|NA|NA', '"5"|"b"|"The bed was hard."']
+    corpus = read(name, "\n".join(lines).replace("|", separator))
+    assert [(d.id, d.text) for d in corpus] == [
+        ("1", 'It said "no" in C:\\dir.'),
+        ("2", ""),
+        ("5", "The bed was hard."),
+    ]
+    assert corpus.metadata["shop"].dropna().tolist() == ["a", "b"]
+    assert "WARNING" not in caplog.text
+
+
+def test_row_names_without_quotes_are_not_a_comma_in_every_text(read):
+    assert texts(read("a.tsv", "shop\ttext\n1\ta\tGood.\n2\tb\tBad.\n")) == ["Good.", "Bad."]
+    with pytest.raises(InputError, match="line 2 has 3 cells"):
+        read("a.csv", "id,text\n1,Good, but dear.\n2,Cheap, but far.\n")
 
 
 @pytest.mark.parametrize("n_lines", [30, 70, 100, 199, 500])
@@ -206,3 +251,40 @@ def test_a_table_of_cells(save):
     content = save([["To label"], [], ["id", "sentence", "label"], ["007", "0", "price"], ["007", "1", ""]])
     table = read_table(io.BytesIO(content) if isinstance(content, bytes) else io.StringIO(content))
     assert table.to_dict("list") == {"id": ["007", "007"], "sentence": ["0", "1"], "label": ["price", None]}
+
+
+SHOPS = list(zip(["North", "South", "North", "South"], OPINIONS, strict=True))
+
+
+@pytest.mark.parametrize("title", [["Survey", "Comments"], ["Umfrage", "Feedback"], ["Report", "Notes"]])
+@pytest.mark.parametrize("header", [["shop", "what they said"], ["Laden", "Meinung"]])
+def test_a_title_that_could_be_the_header_is_asked_about(read, title, header):
+    for name, content in ("a.csv", as_csv([title, header, *SHOPS])), ("a.xlsx", as_xlsx(Data=[title, header, *SHOPS])):
+        with pytest.raises(InputError, match=r"may be row 1, .* or row 2, .*--header-row"):
+            read(name, content)
+        corpus = read(name, content, header_row=2)
+        assert (texts(corpus), list(corpus.metadata)) == (OPINIONS, header[:1])
+
+
+def test_a_full_title_gives_way_to_a_row_with_more_signs_of_a_header(read, caplog):
+    assert texts(read("a.csv", as_csv([["Survey", "Spring", "Guests"], *ROWS]))) == TEXTS
+    assert "WARNING" not in caplog.text
+
+
+def test_a_short_first_answer_is_no_header(read, caplog):
+    assert len(read("a.csv", as_csv([["shop", "comment"], ["North", "Good"], *SHOPS]))) == 5
+    assert not caplog.text
+
+
+@pytest.mark.parametrize(
+    "header",
+    [
+        [["ResponseID", "Q1", "Q2"], ["ResponseID", "Age?", "Why?"], ["{'ImportId': 'QID1'}"] * 3],
+        [["V1", "V2", "Q2"], ["ResponseID", "Q1", "Why?"]],
+    ],
+)
+def test_older_qualtrics_exports(read, caplog, header):
+    rows = [[f"R_{number}", 30 + number, text] for number, text in enumerate(OPINIONS)]
+    corpus = read("a.csv", as_csv(header + rows), text_column="Q2")
+    assert (corpus[0].id, texts(corpus), corpus.metadata["Q1"].tolist()) == ("R_0", OPINIONS, [30, 31, 32, 33])
+    assert not caplog.text

@@ -38,6 +38,9 @@ class InputFlags:
     format: Annotated[str | None, Option(metavar="FORM", help="The file's form, such as csv or jsonl.")] = None
     encoding: Annotated[str | None, Option(metavar="NAME", help="Such as utf-8 or cp1251.")] = None
     separator: Annotated[str | None, Option(metavar="CHAR", help="What separates the cells of a row.")] = None
+    quotes: Annotated[
+        bool | None, Option("--quotes/--no-quotes", help="Quotes enclose cells; or are text, and each line is a row.")
+    ] = None
     sheet: Annotated[str | None, Option(metavar="NAME", help="The sheet of a workbook.")] = None
     header_row: Annotated[int | None, Option(metavar="N", help="The row of column names; 0 for none.")] = None
     sentence_per_line: Annotated[bool, Option("--sentence-per-line", help="Each line is one sentence.")] = False

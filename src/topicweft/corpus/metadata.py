@@ -10,6 +10,8 @@ from decimal import Decimal
 from itertools import zip_longest
 from typing import TYPE_CHECKING, Any
 
+from topicweft.corpus.cells import BareNA, Missing
+from topicweft.corpus.dates import date_readings
 from topicweft.errors import InputError, listing
 
 if TYPE_CHECKING:
@@ -29,12 +31,7 @@ _POINT_NUMBER = re.compile(_NUMBER.format(group=",", point=".") + r"(?:[eE][-+]\
 _COMMA_NUMBER = re.compile(_NUMBER.format(group=".", point=",") + r"(?:[eE][-+]\d{1,3})?")
 _PLAIN_SIGNS = {0x2212: "-"} | {code + 0xFEE0: code for code in b"-.,0123456789"}  # a true minus, and full-width forms
 _CHOICES = re.compile(r"[1-9]\d?(?:,[1-9]\d?)?")  # "1,3" is also how a survey writes two ticked boxes
-_TIME = r"((?:[T ]|, )\d\d?:\d\d(?::\d\d(?:\.\d+)?)?(?: ?[AaPp][Mm])?( ?(?:Z|UTC|GMT|[-+]\d\d:?(?:\d\d)?))?)?"
-_MONTH = r"(?i:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*\.?"
-_PLAIN_DATE = re.compile(
-    rf"(?:\d{{4}}[-/.](?:0?\d|1[0-2])[-/.]\d\d?|(?:\d\d?[ -]{_MONTH}|{_MONTH} \d\d?),?[ -]\d{{4}}){_TIME}"
-)
-_YEAR_LAST = re.compile(rf"(\d\d?)([-/.])(\d\d?)\2(\d{{4}}){_TIME}")
+_CODE = re.compile(r"[A-Z]{2,5}")  # beside EU or APAC, NA is a name too
 
 
 def plain_name(name: object) -> str:
@@ -64,9 +61,11 @@ def column_names(header: Sequence[Any], width: int = 0) -> list[str]:
 
 def cell_text(value: Any) -> str | None:
     """A cell as it would be shown, or None if it is missing."""
+    if isinstance(value, Missing):
+        return None
     if isinstance(value, str):
         # Half of a surrogate pair, as in an emoji that was cut in two, cannot be written to any file.
-        return value if value.isascii() else value.encode("utf-16", "surrogatepass").decode("utf-16", "replace")
+        return str(value) if value.isascii() else value.encode("utf-16", "surrogatepass").decode("utf-16", "replace")
     if isinstance(value, bytes):
         return value.decode(errors="replace")
     if value is None or str(value) in ("nan", "<NA>", "NaT"):
@@ -114,6 +113,10 @@ def _typed(name: str, cells: list[Any], decimal_commas: bool) -> "pd.Series":
         readings = _numbers(values, decimal_commas) or _dates(values) or _truth_values(values)
     if not values or not readings or readings[0] != readings[-1]:
         _warn_of_doubt(name, values, readings)
+        if not any(map(_CODE.fullmatch, values)):
+            return pd.Series(
+                [None if isinstance(cell, BareNA) else text for cell, text in zip(cells, texts, strict=True)]
+            )
         return pd.Series(texts.tolist())
     column = texts.map(dict(zip(values, readings[0], strict=True)))
     has_gaps = column.isna().any()
@@ -126,8 +129,8 @@ def _typed(name: str, cells: list[Any], decimal_commas: bool) -> "pd.Series":
 
 def _warn_of_doubt(name: str, texts: list[str], readings: list[list[Any]]) -> None:
     """Say why a column that looks like numbers or dates stays text."""
-    if len(readings) == 2 and texts:
-        doubt = next(text for text, one, other in zip(texts, *readings, strict=True) if one != other)
+    if len(readings) > 1 and texts:
+        doubt = next(text for text, one, other in zip(texts, readings[0], readings[-1], strict=True) if one != other)
         fix = "write dates as 2024-01-31, and numbers as 1234.5"
         log.warning("the column %r stays text, since %r can be read in two ways; %s", name, doubt, fix)
     others = [text for text in texts if not (text.isdecimal() or _POINT_NUMBER.fullmatch(text))]
@@ -150,25 +153,9 @@ def _numbers(texts: list[str], decimal_commas: bool) -> list[list[Any]]:
 
 
 def _dates(texts: list[str]) -> list[list[Any]]:
-    """Every way to read the texts as dates. With points between them, the day comes before the month."""
     import pandas as pd
 
-    readings = []
-    for day_first in (True, False):
-        spelled = []
-        for text in texts:
-            if parts := _YEAR_LAST.fullmatch(text):
-                day, month = (parts[1], parts[3]) if day_first or parts[2] == "." else (parts[3], parts[1])
-                text = f"{parts[4]}-{month}-{day}{parts[5] or ''}"
-            if not (date := _PLAIN_DATE.fullmatch(text)):
-                break
-            spelled.append((text, bool(date[2])))
-        has_zones = {has_zone for _, has_zone in spelled}
-        if len(spelled) == len(texts) and len(has_zones) == 1:
-            with suppress(ValueError):
-                dates = pd.to_datetime([text for text, _ in spelled], format="mixed", utc=has_zones.pop())
-                readings.append(list(dates.as_unit("us")))
-    return readings
+    return [[pd.Timestamp(date).as_unit("us") for date in dates] for dates in date_readings(texts)]
 
 
 def _truth_values(texts: list[str]) -> list[list[Any]]:

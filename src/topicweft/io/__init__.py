@@ -7,7 +7,7 @@ import sys
 from bisect import bisect_left
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Mapping
-from contextlib import ExitStack, closing, contextmanager
+from contextlib import ExitStack, closing, contextmanager, nullcontext
 from dataclasses import dataclass, field, replace
 from functools import partial
 from itertools import accumulate, chain, count, islice, pairwise
@@ -18,6 +18,7 @@ from typing import Any
 from pydantic import ValidationError
 
 from topicweft.corpus import Corpus, Document, restored
+from topicweft.corpus.cells import Missing
 from topicweft.corpus.metadata import SAVED, column_names
 from topicweft.errors import InputError, SettingsError, listing, suggest
 from topicweft.io.folders import stored_drafts
@@ -43,6 +44,7 @@ def read_corpus(
     format: Format | str | None = None,
     encoding: str | None = None,
     separator: str | None = None,
+    quotes: bool | None = None,
     sheet: str | int | None = None,
     header_row: int | None = None,
     sentence_per_line: bool = False,
@@ -64,7 +66,8 @@ def read_corpus(
         drafts.append(draft)
         others.append(fields)
         check_limit(len(drafts), "documents")
-    documents = _split(drafts, options)
+    with naming_errors(f"cannot read {reading['source']}") if "source" in reading else nullcontext():
+        documents = _split(drafts, options)
     if repeated := [name for name, uses in Counter(document.id for document in documents).items() if uses > 1]:
         log.warning(
             "%d ids are used more than once, such as %s; every row is kept", len(repeated), listing(repeated, 3)
@@ -112,7 +115,8 @@ def read_table(path: Any, **options: Any) -> Any:
 
     reading: dict[str, Any] = {}
     with _opened(path, reading) as source, file_records(source, checked_options(**options), reading, "csv") as records:
-        return pd.DataFrame([record for _, record in records], columns=reading.get("columns"), dtype=object)
+        rows = [{name: None if isinstance(cell, Missing) else cell for name, cell in row.items()} for _, row in records]
+        return pd.DataFrame(rows, columns=reading.get("columns"), dtype=object)
 
 
 def checked_options(language: str = "en", **options: Any) -> ReadOptions:

@@ -13,18 +13,11 @@ from typing import IO, Any
 from topicweft.corpus import Document
 from topicweft.corpus.metadata import column_names, find_name, plain_name
 from topicweft.errors import InputError, TopicweftError, listing
+from topicweft.io.delimited import DECLARATION, delimited_rows, find_separator
+from topicweft.io.headers import HEAD_ROWS, Row, tidy
 from topicweft.io.records import TEXT_NAMES, Record, Records, prose_length
 from topicweft.io.sources import NotTextError, Source, lines_of, open_text, open_zip, suffix_of
-from topicweft.io.tables import (
-    DECLARATION,
-    HEAD_ROWS,
-    Row,
-    delimited_rows,
-    find_separator,
-    numbered_rows,
-    table_records,
-    tidy,
-)
+from topicweft.io.tables import numbered_rows, table_records
 from topicweft.settings.reading import LIMITS, ReadOptions, check_limit
 
 log = logging.getLogger(__name__)
@@ -83,7 +76,7 @@ def _text_format(text: IO[str], suffix: str, options: ReadOptions, default: str)
         raise InputError("it is XML, HTML or RTF; save it as CSV or .xlsx, or give --format text for one document")
     choices = (options.separator, options.text_column, options.id_column, options.label_column, options.header_row)
     if default or suffix in (".csv", ".tsv", ".tab", ".psv") or DECLARATION.match(start) or set(choices) != {None}:
-        return "csv"
+        return "tsv" if suffix in (".tsv", ".tab") else "csv"
     return "csv" if find_separator(list(islice(lines_of(text), HEAD_ROWS)), options)[1] else "lines"
 
 

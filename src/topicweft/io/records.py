@@ -144,13 +144,16 @@ def _text_column(names: list[str], sample: list[Record]) -> str | None:
     lengths = {name: sum(prose_length(record.get(name)) for record in sample) for name in names}
     if not any(lengths.values()):
         return next((name for name in names if plain_name(name) in TEXT_NAMES), None)
+
+    def has_several_words(name: str) -> bool:
+        return any(" " in (cell := str(record.get(name))) or not cell.isascii() for record in sample)
+
     best, *others = sorted(names, key=lengths.__getitem__, reverse=True)
     is_named = plain_name(best) in TEXT_NAMES
-    rivals = [name for name in others if not is_named or plain_name(name) in TEXT_NAMES]
+    rivals = [name for name in others if plain_name(name) in TEXT_NAMES or (not is_named and has_several_words(name))]
     if rivals and lengths[best] < (2 if is_named else 3) * lengths[rivals[0]]:
         return None
-    has_several_words = any(" " in str(record.get(best)) or not str(record.get(best)).isascii() for record in sample)
-    return best if is_named or has_several_words or len(names) == 1 else None
+    return best if is_named or has_several_words(best) or len(names) == 1 else None
 
 
 def _text(fields: Record, count: int) -> str | tuple[str, ...]:

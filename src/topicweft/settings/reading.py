@@ -38,6 +38,8 @@ class ReadOptions(Section):
     """The text encoding, such as `utf-8`, `cp1252` or `shift_jis`."""
     separator: str | None = None
     """The character between a table's cells, or `tab`."""
+    quotes: bool | None = None
+    """Whether quotes enclose a table's cells. If false, they are part of the text, and each line is a row."""
     sheet: str | int | None = None
     """A workbook's sheet: its name, or its number from 1."""
     header_row: NonNegativeInt | None = None
