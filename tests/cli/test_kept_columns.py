@@ -7,10 +7,12 @@ import sys
 import zipfile
 
 import pytest
+from typer.testing import CliRunner
 
 from tests.invented import shop_table, small_model
 from topicweft import read_corpus
 from topicweft.cli import main
+from topicweft.cli.app import app
 
 SECRETS = {"diagnosis": ["asthma", "eczema"], "salary": [7351917, 8462028], "labels": ["debtor", "donor"]}
 
@@ -78,3 +80,9 @@ def test_an_extract_reads_back_with_its_kept_columns_and_their_types(written):
     corpus = read_corpus("part.jsonl")
     assert [(name, column.dtype.kind) for name, column in corpus.metadata.items()] == [("date", "M")]
     assert corpus.labels == SECRETS["labels"]
+
+
+@pytest.mark.parametrize("command", ["fit phrases", "inspect", "evaluate m.model", "effects m.model", "plot m.model"])
+def test_a_command_that_copies_no_column_refuses_the_flag(command):
+    done = CliRunner().invoke(app, [*command.split(), "in.csv", "--keep", "shop"])
+    assert done.exit_code == 2 and "No such option" in done.output

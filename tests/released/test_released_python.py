@@ -89,7 +89,7 @@ def test_the_functions(parts, subjects):
     assert 0 < len(topicweft.typical_sentences(parts, "reviews.csv", n=1)) <= 4
     assert len(topicweft.pyldavis_arrays(subjects, "reviews.csv")["doc_lengths"]) == N_REVIEWS
     topicweft.write_report(subjects, "reviews.csv", "report.html")
-    topicweft.plot(subjects, path="topics.svg")
+    topicweft.plot(subjects, kind="topics").figure.savefig("topics.svg")
     assert all("bikes" in Path(name).read_text(encoding="utf-8") for name in ("report.html", "topics.svg"))
     model = PhraseCTMPlus()
     assert topicweft.choose_n_topics(model, "reviews.csv", [2, 3])["n_topics"].tolist() == [2, 3]

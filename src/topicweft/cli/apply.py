@@ -8,7 +8,7 @@ from typing import Annotated, Any
 
 from typer import Option
 
-from topicweft.cli.options import AsJson, Input, InputFlags, ModelFile, Output, option_groups
+from topicweft.cli.options import AsJson, Input, InputFlags, KeepingFlags, ModelFile, Output, option_groups
 from topicweft.cli.output import emit_json, emit_lines, emit_table, open_model
 from topicweft.corpus import Corpus
 from topicweft.corpus.metadata import kept_columns, with_kept
@@ -19,7 +19,7 @@ log = logging.getLogger(__name__)
 NoLabels = Annotated[bool, Option("--no-labels", help="Ignore the documents' labels.")]
 
 
-def _read(model: Any, source: str, reading: InputFlags, no_labels: bool) -> tuple[Corpus, Any]:
+def _read(model: Any, source: str, reading: KeepingFlags, no_labels: bool) -> tuple[Corpus, Any]:
     """The corpus and its kept columns, so that a wrong name fails before the long work."""
     corpus = reading.read(source, model.language_)
     kept = kept_columns(corpus, reading.keep or [])
@@ -40,7 +40,7 @@ def _apply(method: Callable[[Corpus], Any], corpus: Corpus, kept: Any, output: P
             log.warning("%s of %s rows have the status %s", f"{n_rows:,}", f"{len(table):,}", status)
 
 
-@option_groups(reading=InputFlags)
+@option_groups(reading=KeepingFlags)
 def annotate(
     model_file: ModelFile,
     source: Input,
@@ -54,7 +54,7 @@ def annotate(
     ] = False,
     no_labels: NoLabels = False,
     *,
-    reading: InputFlags,
+    reading: KeepingFlags,
 ) -> None:
     """Give each sentence a topic, as CSV by default."""
     from topicweft.models.sentence_labels import holds_labels
@@ -87,18 +87,18 @@ def _write_to_label(model: Any, corpus: Corpus, kept: Any, n: int, at_random: bo
     )
 
 
-@option_groups(reading=InputFlags)
+@option_groups(reading=KeepingFlags)
 def infer(
-    model_file: ModelFile, source: Input, output: Output = None, no_labels: NoLabels = False, *, reading: InputFlags
+    model_file: ModelFile, source: Input, output: Output = None, no_labels: NoLabels = False, *, reading: KeepingFlags
 ) -> None:
     """Give each document its topic shares, as CSV by default."""
     model = open_model(model_file, source, output)
     _apply(model.infer, *_read(model, source, reading, no_labels), output, "csv")
 
 
-@option_groups(reading=InputFlags)
+@option_groups(reading=KeepingFlags)
 def order(
-    model_file: ModelFile, source: Input, output: Output = None, no_labels: NoLabels = False, *, reading: InputFlags
+    model_file: ModelFile, source: Input, output: Output = None, no_labels: NoLabels = False, *, reading: KeepingFlags
 ) -> None:
     """Find the best order of sentences, as JSON Lines by default."""
     model = open_model(model_file, source, output)

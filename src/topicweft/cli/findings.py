@@ -7,7 +7,7 @@ from typing import Annotated, Literal
 
 from typer import Argument, Option
 
-from topicweft.cli.options import Input, InputFlags, ModelFile, Output, option_groups
+from topicweft.cli.options import Input, InputFlags, KeepingFlags, ModelFile, Output, option_groups
 from topicweft.cli.output import emit, emit_table, form_of, open_model, output_path
 from topicweft.errors import SettingsError, listing
 
@@ -42,14 +42,14 @@ def effects(
         log.info("the levels of %r are compared with %r", column, level)
 
 
-@option_groups(reading=InputFlags)
+@option_groups(reading=KeepingFlags)
 def extract(
     model_file: ModelFile,
     source: Input,
     *,
     topic: Annotated[str, Option(metavar="NAME|NUMBER", help="The topic to keep.")],
     output: Output = None,
-    reading: InputFlags,
+    reading: KeepingFlags,
 ) -> None:
     """Write one topic's sentences, or its documents, as a corpus: JSON Lines by default."""
     import pandas as pd
@@ -108,7 +108,7 @@ def plot(
     log.info("wrote %s", output)
 
 
-@option_groups(reading=InputFlags)
+@option_groups(reading=KeepingFlags)
 def report(
     model_file: ModelFile,
     source: OptionalInput = None,
@@ -116,7 +116,7 @@ def report(
     formula: Annotated[str | None, _FORMULA] = None,
     cluster: Cluster = None,
     output: Annotated[Path, Option("--output", "-o", metavar="FILE.html", help="The page to write.")],
-    reading: InputFlags,
+    reading: KeepingFlags,
 ) -> None:
     """Write one HTML page that works offline."""
     from topicweft.report.page import write_report

@@ -2,7 +2,7 @@
 
 import inspect
 from collections.abc import Callable
-from dataclasses import asdict, dataclass
+from dataclasses import dataclass, fields
 from functools import wraps
 from pathlib import Path
 from typing import Annotated, Any
@@ -47,13 +47,9 @@ class InputFlags:
     language: Annotated[
         str | None, Option(metavar="CODE", help="For sentence ends and stop words. By default the model's, or en.")
     ] = None
-    keep: Annotated[
-        list[str] | None,
-        Option(metavar="COLUMN|all", help="Copy this column into a table of results. May be repeated."),
-    ] = None
 
     def options(self, language: str = "en") -> dict[str, Any]:
-        given = {name: value for name, value in asdict(self).items() if name != "keep"}
+        given = {field.name: getattr(self, field.name) for field in fields(InputFlags)}
         return given | {"language": language if self.language is None else self.language}
 
     def read(self, source: str, language: str = "en") -> Corpus:
@@ -66,6 +62,16 @@ class InputFlags:
         from topicweft.io import Streamed, checked_options
 
         return Streamed(source, checked_options(**self.options()), with_labels, check_count)
+
+
+@dataclass
+class KeepingFlags(InputFlags):
+    """For a command whose output can carry columns of INPUT."""
+
+    keep: Annotated[
+        list[str] | None,
+        Option(metavar="COLUMN|all", help="Copy this column into the output. May be repeated."),
+    ] = None
 
 
 def option_groups(**groups: Any) -> Callable[[Callable[..., None]], Callable[..., None]]:
