@@ -54,7 +54,8 @@ def test_only_the_papers_own_corpora_are_not_stand_ins(own_ads):
         (settings(), {"newsgroups"}),
         (given, {"newsgroups", "mathematics", "chemistry", "mine"}),
     ):
-        names = section.corpus_names("phrases") - {"imdb"}  # it is compared with no corpus of the paper
+        # These are compared with no corpus of the paper.
+            names = section.corpus_names("phrases") - {"imdb", "agnews", "banking", "stackoverflow"}
         assert {name for name in names if not corpus_facts(name, "phrases", section).stand_in} == originals
     with pytest.raises(SettingsError, match="no structure corpus 'newsgroups'"):
         corpus_facts("newsgroups", "structure", given)

@@ -2,7 +2,7 @@ import json
 
 import openpyxl
 
-from topicweft.reproduce.datasets.loaders import load_ads, load_hotels, load_imdb, load_mred, load_samd
+from topicweft.reproduce.datasets.loaders import LOADERS, load_ads, load_hotels, load_imdb, load_mred, load_samd
 from topicweft.reproduce.datasets.parsing import sparsetp_topics
 
 
@@ -71,3 +71,22 @@ def test_imdb_breaks_at_tags_and_has_no_labels(tmp_path):
 def test_sparsetp_topics_come_in_order_of_their_numbers(tmp_path):
     text = "topic10:\t(#phrases=9)\tred kite(5.0),barn owl(2.0),\ntopic9:\t(#phrases=1)\tsea trout(1.0),\n"
     assert sparsetp_topics(written(tmp_path / "topics.txt", text)) == [["sea trout"], ["red kite", "barn owl"]]
+
+
+def test_corpora_of_subjects_keep_each_documents_subject_out_of_its_text(tmp_path):
+    files = {
+        "test.csv": '"2","Rovers win","It was the club #39;s first\\\\title."\n'.replace("\\\\", "\\"),
+        "train.csv": 'text,category\n"Where is my card, please?",card_arrival\n',
+        "title_all.txt": "Sort a list\nJoin two tables\n",
+        "label_all.txt": "3\n11\n",
+    }
+    for name, text in files.items():
+        (tmp_path / name).write_text(text)
+
+    def load(corpus, *names):
+        return [(one.sentences, one.labels) for one in LOADERS[corpus]([tmp_path / name for name in names])]
+
+    assert load("agnews", "test.csv") == [(("Rovers win", "It was the club's first title."), ("sports",))]
+    assert load("banking", "train.csv") == [(("Where is my card, please?",), ("card_arrival",))]
+    titles = load("stackoverflow", "title_all.txt", "label_all.txt")
+    assert titles == [(("Sort a list",), ("tag 3",)), (("Join two tables",), ("tag 11",))]

@@ -28,6 +28,9 @@ _NOT_ASPECTS = {"OTHER", "NOTRELATED"}
 _TOKENISER_SPACE = re.compile(r" (?=(?:n't|'(?:s|re|m|ve|d|ll)|[.,!?;:%)]+)(?: |$))|(?<=[($]) ", re.IGNORECASE)
 _MISREAD_AS_GBK = re.compile(r"[^\x00-\x7f]*[\u4e00-\u9fff][^\x00-\x7f]*")
 
+_AGNEWS_SECTIONS = {"1": "world", "2": "sports", "3": "business", "4": "science and technology"}
+_BARE_REFERENCE = re.compile(r" ?(?<!&)(#\d+;|\b(?:quot|amp);)")
+
 _SAMD_MOVES = {
     "BAC": "background",
     "GAP": "gap",
@@ -139,11 +142,41 @@ def load_samd(files: Sequence[Path]) -> list[Document]:
     return [labelled_document(opaque_id(f"samd {number}"), rows) for number, rows in enumerate(abstracts)]
 
 
+def load_agnews(files: Sequence[Path]) -> Iterator[Document]:
+    """Headlines with their first lines, each labelled with its section (Gulli's corpus, cut by Zhang et al. 2015)."""
+    for path in files:
+        with path.open(encoding="utf-8", newline="") as file:
+            for number, (section, *parts) in enumerate(csv.reader(file)):
+                # A backslash is a line break, and the source lost the ampersand of each character reference.
+                texts = (strip_html(_BARE_REFERENCE.sub(r"&\1", part.replace("\\", " "))) for part in parts)
+                sentences = tuple(sentence for text in texts for sentence in split_sentences(text))
+                yield Document(opaque_id(f"agnews {number}"), sentences, (_AGNEWS_SECTIONS[section],))
+
+
+def load_banking(files: Sequence[Path]) -> Iterator[Document]:
+    """Customers' questions, each labelled with its intent (Casanueva et al. 2020)."""
+    for path in files:
+        with path.open(encoding="utf-8", newline="") as file:
+            for number, row in enumerate(csv.DictReader(file)):
+                sentences = tuple(split_sentences(row["text"]))
+                yield Document(opaque_id(f"banking {path.name} {number}"), sentences, (row["category"],))
+
+
+def load_stackoverflow(files: Sequence[Path]) -> Iterator[Document]:
+    """Titles of questions, each labelled with the number of its tag (Xu et al. 2015)."""
+    tags, titles = (path.read_text(encoding="utf-8").rstrip("\n").split("\n") for path in sorted(files))
+    for number, (tag, title) in enumerate(zip(tags, titles, strict=True)):
+        yield Document(opaque_id(f"stackoverflow {number}"), (title.strip(),), (f"tag {tag.strip()}",))
+
+
 LOADERS: dict[str, Callable[[Sequence[Path]], Iterable[Document]]] = {
     "ads": load_ads,
+    "agnews": load_agnews,
+    "banking": load_banking,
     "hotels": load_hotels,
     "imdb": load_imdb,
     "mred": load_mred,
     "newsgroups": newsgroups.load,
     "samd": load_samd,
+    "stackoverflow": load_stackoverflow,
 }

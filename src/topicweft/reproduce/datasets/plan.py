@@ -44,6 +44,9 @@ _BUILT_IN: dict[tuple[Kind, str], CorpusFacts] = {
     ("phrases", "chemistry"): CorpusFacts("Chemistry", "Chemistry", stand_in=True),
     ("phrases", "argentina"): CorpusFacts("Argentina", "Argentina", stand_in=True),
     ("phrases", "imdb"): CorpusFacts("IMDB", None, stand_in=False),
+    ("phrases", "agnews"): CorpusFacts("AG News", None, stand_in=False),
+    ("phrases", "banking"): CorpusFacts("Banking", None, stand_in=False),
+    ("phrases", "stackoverflow"): CorpusFacts("Stack Overflow", None, stand_in=False),
 }
 TITLE_LISTS = {"mathematics": "mathematics-titles", "chemistry": "chemistry-titles"}  # datasets in the catalogue
 BUILT_IN_SUBJECTS = ("mathematics", "chemistry", "argentina")
