@@ -15,8 +15,8 @@ from benchmarks.settings import PREPARED, Settings
 from topicweft.errors import TopicweftError
 from topicweft.runtime.files import write_json
 
-_ON_NEWSGROUPS = ("ctm", "stages", "samplers", "tng", "strtm", "threads", "scaling", "text", "compiling", "kernel")
-USUAL_PARTS = ("commands", "reproduce", *_ON_NEWSGROUPS)
+_ON_NEWSGROUPS = ("ctm", "samplers", "tng", "strtm")
+USUAL_PARTS = ("commands", *_ON_NEWSGROUPS)
 PARTS = (*USUAL_PARTS, "wikipedia")
 
 
@@ -86,16 +86,13 @@ def _report(findings: dict[str, Findings], runner: Runner, settings: Settings, p
 
     missing = [part for part in USUAL_PARTS if part not in findings]
     tables = [path for each in findings.values() for path in outputs.write_findings(each, settings.output)]
-    summary = outputs.write_findings(outputs.summarise(findings.values(), missing), settings.output)
     stated = {name: value for name, value in asdict(settings).items() if not isinstance(value, Path)}
     record = settings.output / "record.json"
     write_json(record, {"hardware": hardware(), "versions": versions(), "settings": stated, "measured": runner.used})
-    if summary:
-        print((settings.output / "summary.md").read_text(encoding="utf-8"))
     print(f"The tables are in {settings.output}", file=sys.stderr)
     if publishing:
-        outputs.publish(tables if missing else [*tables, *summary, record])
-        held_back = f", but not the summary or the record, which lack {', '.join(missing)}" if missing else ""
+        outputs.publish(tables if missing else [*tables, record])
+        held_back = f", but not the record, which lacks {', '.join(missing)}" if missing else ""
         print(f"Copied them to {outputs.PUBLISHED}{held_back}", file=sys.stderr)
 
 

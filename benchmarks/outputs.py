@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pandas as pd
 
-from benchmarks.findings import Findings, Table
+from benchmarks.findings import Findings
 from benchmarks.machine import hardware
 from topicweft.reproduce.tables import write_table
 from topicweft.runtime.files import atomic_path
@@ -22,12 +22,6 @@ def write_findings(findings: Findings, folder: Path) -> list[Path]:
         write_table(pd.DataFrame(table.rows, dtype=object), paths, table.caption, [*table.notes, machine])
         written += paths
     return written
-
-
-def summarise(findings: Iterable[Findings], missing: list[str]) -> Findings:
-    rows = [goal.row() for each in findings for goal in each.goals]
-    notes = [f"These parts have no current measurement: {', '.join(missing)}."] if missing else []
-    return Findings([Table("summary", "Where each floor and aim stands", rows, notes)] if rows else [])
 
 
 def publish(paths: Iterable[Path]) -> None:

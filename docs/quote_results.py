@@ -6,7 +6,6 @@ from pathlib import Path
 
 import pandas as pd
 
-from benchmarks.plot import OURS
 from topicweft.reproduce.claims.verdicts import FAILS, HOLDS, INCONCLUSIVE
 from topicweft.reproduce.strtm.curves import PLAIN, WITH_VECTORS
 from topicweft.reproduce.tables import out_of, to_markdown
@@ -23,7 +22,6 @@ _PEERS = {
     "tomotopy": "tomotopy",
 }
 _DEFAULTS = ["strTM+", "PhraseCTM+"]
-_NEAR = 0.05  # in log likelihood per word, so 5% in perplexity
 _WORDS_OF_WIKIPEDIA = 5e9  # a round assumption, which the page states
 
 
@@ -88,7 +86,7 @@ def _whole(name: str) -> Callable[[], str]:
 
 def _speed() -> str:
     fit = _table("benchmark/jobs").query("input == '4,000 articles'").set_index("command")["seconds"]
-    ratios = _races().query("converged")["ratio"]
+    ratios = _table("benchmark/ctm").query("converged")["ratio"]
     return (
         "**Speed**, by `make benchmark` on two cores: from 4,000 raw articles, "
         f"`fit phrases` takes {fit['fit phrases -k 50']:.0f} s and "
@@ -97,32 +95,15 @@ def _speed() -> str:
     )
 
 
-def _commands() -> str:
-    commands = _table("benchmark/commands")
-    rows = commands[commands["work"].str.contains("NMF|STM")]
-    work = rows["work"].str.split(": over ", expand=True)
-    seconds = rows[["seconds", "beside_seconds"]].map("{:.1f}".format)
-    table = pd.concat([work[0], seconds["seconds"], work[1], seconds["beside_seconds"]], axis=1)
-    return to_markdown(table.set_axis(["whole command", "seconds", "peer", "its seconds"], axis=1))
-
-
-def _races() -> pd.DataFrame:
-    """For each peer, the seconds that it and we take to come near its best score."""
-    peers, curves = _table("benchmark/ctm"), _table("benchmark/ctm_curves")
-
-    def seconds(contestant: str, target: float) -> float:
-        return curves["seconds"][(curves["contestant"] == contestant) & (curves["score"] >= target - _NEAR)].min()
-
-    peers["theirs"] = list(map(seconds, peers["peer"], peers["target"]))
-    peers["ours"] = [seconds(OURS, target) for target in peers["target"]]
-    return peers.assign(ratio=peers["theirs"] / peers["ours"])
+def _seconds(name: str) -> Callable[[], str]:
+    return lambda: to_markdown(_table(name).map(lambda cell: f"{cell:.1f}" if isinstance(cell, float) else cell))
 
 
 def _race() -> str:
     curves, rows = _table("benchmark/ctm_curves"), []
-    for peer in _races().to_dict("records"):
+    for peer in _table("benchmark/ctm").to_dict("records"):
         name = _PEERS[peer["peer"]] + ", stopped early" * (not peer["converged"])
-        times = f"{peer['theirs']:.0f}", f"{peer['ours']:.1f}", f"{peer['ratio']:.0f}"
+        times = f"{peer['peer_seconds']:.0f}", f"{peer['our_seconds']:.1f}", f"{peer['ratio']:.0f}"
         rows.append([name, f"{peer['target']:.2f}", *times])
     columns = ["CTM on 20 Newsgroups, K=100", "its best score", "its seconds to come near", "ours", "ratio"]
     start, default = curves.query("contestant == 'topica'")["seconds"].min(), curves.query("start_sweeps == 'default'")
@@ -134,11 +115,11 @@ def _race() -> str:
 
 
 def _sweeps() -> str:
-    lda, tng = (_table(f"benchmark/{name}")["ratio"][0] for name in ("samplers", "tng"))
-    chain = _table("benchmark/strtm").set_index("peer")["ratio"]["numpy"]
+    lda, tng, chain = (_table(f"benchmark/{name}")["ratio"][0] for name in ("samplers", "tng", "strtm"))
     return (
         f"On one thread, a sweep of our LDA is {lda:.1f} times as fast as tomotopy's, and of our TNG {tng:.1f} times "
-        f"as fast as MALLET's. A pass of strTM is {chain:.1f} times as fast as in NumPy and SciPy.\n"
+        f"as fast as MALLET's. A pass of strTM is {chain:.0f} times as fast as hmmlearn's, mostly because hmmlearn "
+        "takes each sentence as a dense row of counts.\n"
     )
 
 
@@ -160,7 +141,8 @@ _QUOTES = {
     "headlines": _headlines,
     "run_time": _run_time,
     "jobs": _whole("benchmark/jobs"),
-    "commands": _commands,
+    "uses": _seconds("benchmark/uses"),
+    "commands": _seconds("benchmark/commands"),
     "race": _race,
     "sweeps": _sweeps,
     "wikipedia": _wikipedia,

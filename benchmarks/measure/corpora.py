@@ -31,10 +31,9 @@ def write_tables(folder: Path, documents: int | None) -> dict[str, Any]:
         "openings-4000": map(_opening, articles[:4000]),
         "openings-40000": map(_opening, articles[:40_000]),
     }
-    # The same articles, cut to two lengths, with a sentence a line.
     long = (split_sentences("\n\n".join(paragraphs)) for paragraphs in articles if sum(map(len, paragraphs)) > 15_000)
     chosen = list(islice((sentences for sentences in long if len(sentences) >= 100), 1000))
-    tables |= {f"sentences-{n}": ["\n".join(sentences[:n]) for sentences in chosen] for n in (10, 100)}
+    tables["sentences-100"] = ["\n".join(sentences[:100]) for sentences in chosen]
     _write_labels(
         folder / "labels.csv", [split_sentences(_opening(paragraphs)) for paragraphs in articles[:100]][:documents]
     )

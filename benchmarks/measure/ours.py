@@ -1,11 +1,9 @@
 """Our estimators, fitted through their public settings."""
 
-import hashlib
 import time
 from dataclasses import replace
 from itertools import islice
 from pathlib import Path
-from tempfile import TemporaryDirectory
 from typing import Any
 
 import numpy as np
@@ -17,30 +15,17 @@ from benchmarks.tokens import split
 from topicweft.models.loading import make_model
 from topicweft.models.phrase.gibbs import sweeps_in_a_pass
 from topicweft.phrases.encoded import PhraseCorpus
-from topicweft.reproduce.datasets.records import read_records, write_records
+from topicweft.reproduce.datasets.records import read_records
 
 _FEW_DOCUMENTS = 150
 _SHORT_REPEATS, _SHORT_SECONDS = 3, 4.0  # short fits are repeated, until they have taken this long in all
 
 
 def compile_kernels(folder: Path, method: str, text: str) -> dict[str, Any]:
-    """A small fit with an empty cache of kernels, less the same fit again."""
-    source = _first_documents(text, _FEW_DOCUMENTS, folder / "few.jsonl")
-    first, second = (_fit_once(method, _brief(method, {"n_topics": 5}), source)[0]["seconds"] for _ in range(2))
-    return {"seconds": first - second}
-
-
-def fit_text(
-    folder: Path, method: str, text: str, documents: int | None, settings: dict[str, Any], repeats: int, sharded: bool
-) -> dict[str, Any]:
-    """From a file of sentences, so that reading and preparing count."""
-    few = _first_documents(text, _FEW_DOCUMENTS, folder / "few.jsonl")
-    source = _first_documents(text, documents, folder / "corpus.jsonl")
-    result = _fit_often(method, settings, source, few, repeats, folder if sharded else None)[0]
-    with source.open("rb") as lines:
-        result |= {"documents": sum(1 for _ in lines), "text_mb": source.stat().st_size / 1e6}
-    source.unlink()
-    return result
+    """A small fit, which fills the cache of kernels."""
+    few = [{"sentences": record["sentences"]} for record in islice(read_records(Path(text)), _FEW_DOCUMENTS)]
+    _fit_once(method, _brief(method, {}), few)
+    return {}
 
 
 def fit_tokens(
@@ -56,7 +41,7 @@ def fit_tokens(
     training, held_out = split(encoded, documents)
     data = _words_as_phrases(training) if words_as_phrases else training
     few = data.take(range(min(_FEW_DOCUMENTS, data.n_documents)))
-    result, model = _fit_often(method, settings, data, few, repeats, None)
+    result, model = _fit_often(method, settings, data, few, repeats)
     tokens = len(data.phrases if method == "lda" else data.words)
     result |= {"documents": data.n_documents, "tokens": tokens, "sweeps_in_a_pass": sweeps_in_a_pass(tokens)}
     if method == "word-ctm":
@@ -66,34 +51,27 @@ def fit_tokens(
 
 
 def _fit_often(
-    method: str, settings: dict[str, Any], source: Any, few: Any, repeats: int, shards: Path | None
+    method: str, settings: dict[str, Any], source: Any, few: Any, repeats: int
 ) -> tuple[dict[str, Any], Any]:
     """The median fit by time, after a brief one that loads the kernels. A fit that compiles one is not counted."""
-    _fit_once(method, _brief(method, settings), few, shards)
+    _fit_once(method, _brief(method, settings), few)
     runs: list[dict[str, Any]] = []
     while len(runs) < repeats or (len(runs) < _SHORT_REPEATS and sum(run["seconds"] for run in runs) < _SHORT_SECONDS):
         model = None  # or the last one would count towards this one's memory
         with install_recorder("numba:compile") as compiled:
-            run, model = _fit_once(method, settings, source, shards)
+            run, model = _fit_once(method, settings, source)
         if not compiled.buffer:
             runs.append(run)
     return {**sorted(runs, key=lambda run: run["seconds"])[len(runs) // 2], "repeats": len(runs)}, model
 
 
-def _fit_once(
-    method: str, settings: dict[str, Any], source: Any, shards: Path | None = None
-) -> tuple[dict[str, Any], Any]:
-    with TemporaryDirectory(dir=shards) as work_dir, timed_steps() as steps:
-        model = make_model(method, **settings, **({"work_dir": work_dir} if shards else {}))
+def _fit_once(method: str, settings: dict[str, Any], source: Any) -> tuple[dict[str, Any], Any]:
+    with timed_steps() as steps:
+        model = make_model(method, **settings)
         began = time.perf_counter()
         model.fit(source)
         seconds = time.perf_counter() - began
-    digest = hashlib.sha256(np.array(model.history_).tobytes())
-    for name, value in sorted(vars(model).items()):
-        if name.endswith("_") and isinstance(value, np.ndarray):
-            digest.update(value.tobytes())
-    run = {"seconds": seconds, "steps": steps, "passes": model.n_iter_, "converged": bool(model.converged_)}
-    return {**run, "digest": digest.hexdigest()}, model
+    return {"seconds": seconds, "steps": steps, "passes": model.n_iter_, "converged": bool(model.converged_)}, model
 
 
 def _brief(method: str, settings: dict[str, Any]) -> dict[str, Any]:
@@ -102,13 +80,6 @@ def _brief(method: str, settings: dict[str, Any]) -> dict[str, Any]:
         make_model(method).get_params(),
     )
     return {**settings, "n_topics": 5, **{name: value for name, value in brief.items() if name in known}}
-
-
-def _first_documents(text: str, documents: int | None, path: Path) -> Path:
-    """Without their labels. Line by line, so that this leaves no mark on the peak memory."""
-    records = islice(read_records(Path(text)), documents)
-    write_records(path, ({"id": record["id"], "sentences": record["sentences"]} for record in records))
-    return path
 
 
 def _words_as_phrases(data: PhraseCorpus) -> PhraseCorpus:

@@ -3,10 +3,10 @@
 from functools import partial
 from typing import Any
 
-from benchmarks.findings import Findings, Goal, Table
+from benchmarks.findings import Findings, Table
 from benchmarks.parts.fits import on_tokens
 from benchmarks.plot import OURS, draw_curves
-from benchmarks.race import NEARLY, Curve, Point, leader, speed_up
+from benchmarks.race import NEAR, Curve, Point, race
 from benchmarks.runner import Result, Runner
 from benchmarks.settings import Settings
 
@@ -17,6 +17,10 @@ PEERS: dict[str, tuple[str, dict[str, str]]] = {
     "tomotopy": ("tomotopy_models.fit_ctm", {}),
 }
 _BUDGETS = ((4, 1), (10, 2), (20, 3), (40, 5))  # sweeps of the start, and passes; the default fit comes after them
+RACE_NOTE = (
+    "The target is the peer's final score, or its best if it did not converge. The seconds are those of its first "
+    f"snapshot within {NEAR} of the target, and of our quickest fit there."
+)
 
 
 def run(runner: Runner, settings: Settings) -> Findings:
@@ -31,19 +35,13 @@ def run(runner: Runner, settings: Settings) -> Findings:
         for name in runs
     }
     ours, peers = curves[OURS], {name: curves[name] for name in settings.peer_minutes}
-    default, best = Curve(ours.points[-1:], True), leader(peers)
+    default = ours.points[-1]
     table = [
         {
             "peer": name,
             "limit_minutes": f"{settings.peer_minutes[name]:g}",
             "converged": peer.converged,
-            "target": peer.target,
-            "peer_seconds": peer.seconds_to(peer.target),
-            "our_seconds": ours.seconds_to(peer.target),
-            "ratio": speed_up(peer, ours),
-            "ratio_at_least": peer.seconds_last_under(peer.target) / (ours.seconds_to(peer.target) or float("inf")),
-            "ratio_to_nearly": speed_up(peer, ours, NEARLY),
-            "default_fit_ratio": speed_up(peer, default),
+            **race(peer, ours),
             "peak_mb": runs[name][0]["peak_mb"],
         }
         for name, peer in peers.items()
@@ -54,27 +52,17 @@ def run(runner: Runner, settings: Settings) -> Findings:
         f"All fit {fit['tokens']:,} tokens of {held_out['vocabulary']:,} words in {fit['documents']:,} documents on "
         f"{settings.threads} threads. A score is the mean log probability of {held_out['tokens']:,} tokens in "
         f"{held_out['documents']:,} other documents; word frequencies alone score {held_out['unigram']:.3f}.",
-        f"Our default fit scores {default.target:.3f} in {fit['seconds']:.1f} s, and peaks at {fit['peak_mb']:,} MB.",
-        "The target is the peer's final score, or its best if it did not converge. A ratio is the time of its first "
-        "snapshot at the target over that of our quickest fit there, and 0 if none of ours gets there. "
-        f"'At least' takes the peer's snapshot before that one. 'To nearly' lowers the target by {NEARLY} for both.",
+        f"Our default fit scores {default.score:.3f} in {fit['seconds']:.1f} s, and peaks at {fit['peak_mb']:,} MB.",
+        RACE_NOTE,
     ]
     snapshots = [row for name in rows for row in sorted(rows[name], key=lambda row: row["seconds"])]
     return Findings(
         [
-            Table("ctm", f"{title}: time to each peer's held-out likelihood", table, notes),
+            Table("ctm", f"{title}: time to come near each peer's held-out likelihood", table, notes),
             Table("ctm_curves", f"{title}: held-out likelihood against time", snapshots, notes[:1]),
         ],
-        [
-            _goal(f"CTM: sooner at the held-out likelihood of {best}", speed_up(peers[best], ours)),
-            _goal("CTM: the same, by the default fit alone", speed_up(peers[best], default)),
-        ],
-        partial(draw_curves, curves, best, f"{title}, {settings.threads} threads"),
+        partial(draw_curves, curves, f"{title}, {settings.threads} threads"),
     )
-
-
-def _goal(work: str, ratio: float) -> Goal:
-    return Goal(work, ratio, floor=10, aim=50, void="" if ratio else "never reached")
 
 
 def _peer_runs(runner: Runner, settings: Settings, name: str) -> list[Result]:

@@ -1,7 +1,6 @@
 """Ask for a fit of ours. Parts that ask for the same fit share one measurement."""
 
 from pathlib import Path
-from statistics import median
 from typing import Any
 
 from benchmarks.runner import Result, Runner
@@ -10,18 +9,13 @@ from topicweft.errors import TopicweftError
 from topicweft.models.methods import METHODS
 
 LIBRARIES = ("numba", "numpy", "scipy")
-STAGE_TWO = "correlations"
-
-
-def compiled(runner: Runner, settings: Settings, method: str) -> Result:
-    arguments = {"method": method, "text": settings.text}
-    return runner.measure(
-        f"compile-{method}", "ours.compile_kernels", arguments, ours=[METHODS[method].module], packages=LIBRARIES
-    )
 
 
 def kernels_of(runner: Runner, settings: Settings, method: str) -> Path:
-    return compiled(runner, settings, method)["folder"] / "kernels"
+    """A cache in which the method is compiled."""
+    arguments, module = {"method": method, "text": settings.text}, METHODS[method].module
+    compiled = runner.measure(f"compile-{method}", "ours.compile_kernels", arguments, ours=[module], packages=LIBRARIES)
+    return compiled["folder"] / "kernels"
 
 
 def on_tokens(
@@ -34,25 +28,15 @@ def on_tokens(
     **own: Any,
 ) -> Result:
     arguments = {
+        "method": method,
+        "repeats": settings.repeats,
         "encoded": settings.encoded,
         "documents": documents or settings.documents,
         "settings": {"n_topics": settings.topics, "n_threads": settings.threads, **own},
         "words_as_phrases": words_as_phrases,
     }
-    return _fit(runner, settings, method, "ours.fit_tokens", arguments)
-
-
-def on_text(
-    runner: Runner, settings: Settings, method: str, *, documents: int | None = None, sharded: bool = False, **own: Any
-) -> Result:
-    topics = settings.structure_topics if METHODS[method].family == "structure" else settings.topics
-    arguments = {
-        "text": settings.text,
-        "documents": documents or settings.documents,
-        "settings": {"n_topics": topics, "n_threads": settings.threads, **own},
-        "sharded": sharded,
-    }
-    return _fit(runner, settings, method, "ours.fit_text", arguments)
+    module, kernels = METHODS[method].module, kernels_of(runner, settings, method)
+    return runner.measure(method, "ours.fit_tokens", arguments, ours=[module], packages=LIBRARIES, kernels=kernels)
 
 
 def steps_of(fit: Result, label: str) -> list[float]:
@@ -60,18 +44,3 @@ def steps_of(fit: Result, label: str) -> list[float]:
     if not fit["steps"].get(label):
         raise TopicweftError(f"the fit showed no progress as {label!r}, only as {', '.join(fit['steps'])}")
     return fit["steps"][label]
-
-
-def pass_seconds(fit: Result, method: str) -> float:
-    return median(steps_of(fit, method))
-
-
-def _fit(runner: Runner, settings: Settings, method: str, function: str, arguments: dict[str, Any]) -> Result:
-    return runner.measure(
-        method,
-        function,
-        {"method": method, "repeats": settings.repeats, **arguments},
-        ours=[METHODS[method].module],
-        packages=LIBRARIES,
-        kernels=kernels_of(runner, settings, method),
-    )

@@ -3,7 +3,7 @@
 from statistics import median
 from typing import Any
 
-from benchmarks.findings import Findings, Goal, Table
+from benchmarks.findings import Findings, Table
 from benchmarks.parts.fits import on_tokens, steps_of
 from benchmarks.runner import Runner
 from benchmarks.settings import Settings
@@ -25,10 +25,7 @@ def run(runner: Runner, settings: Settings) -> Findings:
         f"each pass. The median of {_TIMED} passes after {_BURN_IN}, for each sweep. PhraseLDA draws once for a whole "
         "phrase, and stands beside LDA on the same words."
     )
-    return Findings(
-        [Table("samplers", "A Gibbs sweep beside tomotopy's LDA", rows, [note])],
-        [Goal(f"{row['model']}: a sweep, faster than tomotopy's LDA", row["ratio"], 1, 2) for row in rows],
-    )
+    return Findings([Table("samplers", "A Gibbs sweep beside tomotopy's LDA", rows, [note])])
 
 
 def _row(

@@ -5,7 +5,7 @@ from pathlib import Path
 from statistics import median
 from typing import Any
 
-from benchmarks.findings import Findings, Goal, Table
+from benchmarks.findings import Findings, Table
 from benchmarks.parts.fits import on_tokens, steps_of
 from benchmarks.runner import NotMeasuredError, Runner
 from benchmarks.settings import Settings
@@ -41,7 +41,4 @@ def run(runner: Runner, settings: Settings) -> Findings:
         f"priors, and a random start. The median over {_TIMED * sweeps} sweeps after {_BURN_IN * sweeps}, without the "
         f"start of Java or the import. {' and '.join(versions)}."
     )
-    return Findings(
-        [Table("tng", "A sweep of TNG beside MALLET's TopicalNGrams", [row], [note])],
-        [Goal("TNG: a sweep, faster than MALLET's", theirs / own, 2, 5)],
-    )
+    return Findings([Table("tng", "A sweep of TNG beside MALLET's TopicalNGrams", [row], [note])])

@@ -13,7 +13,7 @@ def test_a_measurement_is_repeated_only_when_its_source_or_its_input_changes(tmp
         write_json(folder / "result.json", {})
 
     def measure_both():
-        for name, modules in (("ours", ["methods"]), ("peer", [])):
+        for name, modules in (("ours", ["errors"]), ("peer", [])):
             runner.Runner(tmp_path).measure(name, "scores.score", {"encoded": data}, ours=modules)
 
     monkeypatch.setattr(runner, "_run", run)
