@@ -10,7 +10,9 @@ import pandas as pd
 import pytest
 
 from topicweft.cli.output import check_output, emit, emit_table, output_path
+from topicweft.corpus.metadata import kept_columns
 from topicweft.errors import TopicweftError
+from topicweft.io import read_corpus
 
 TABLE = pd.DataFrame({"id": ["a", "é"], "share": [0.25, None], "price": [1234567.89, 2.0]})
 READERS = {
@@ -73,3 +75,32 @@ def test_an_output_inside_an_input_folder_is_refused(tmp_path, output):
     check_output(tmp_path / "data.csv", tmp_path / "data")
     with pytest.raises(TopicweftError, match="inside the input folder"):
         check_output(tmp_path / output, tmp_path / "data")
+
+
+GIVEN = """text,labels,version,joined,seen,n,price,ok,note\r
+Fine <b>room</b>.  Yes.,a|b,1.10,2024-01-31,2024-01-31T23:30:00-05:00,5,2,TRUE, padded \r
+Cold food.,,1.1,01/02/2024,2024-02-01T09:00:00-05:00,,0.123456789,false,NA\r
+Late.,a,1.20,,Mon Jan 04 12:39:00 +0000 2021,7,1.5,TRUE,#N/A\r
+"""
+
+
+def test_kept_cells_are_copied_as_they_were_given(tmp_path, caplog):
+    keep = ["text", "labels", "all"]
+    corpus = read_corpus(io.StringIO(GIVEN), keep=keep)
+    kept = kept_columns(corpus, keep, as_given=True)
+    for form in READERS:
+        emit_table(kept, tmp_path / f"out.{form}", exact=list(kept))
+    assert (tmp_path / "out.csv").read_bytes().decode() == GIVEN
+    first = json.loads((tmp_path / "out.json").read_text())[0]
+    assert (first["version"], first["n"], first["price"]) == ("1.10", 5, 2)
+    assert not caplog.text
+    assert kept_columns(corpus[::-1], ["version"], as_given=True)["version"].tolist() == ["1.20", "1.1", "1.10"]
+
+
+@pytest.mark.parametrize("form", READERS)
+def test_a_kept_column_of_words_and_numbers_can_be_written(tmp_path, form):
+    records = [{"text": "One.", "age": 30, "big": 10**30}, {"text": "Two.", "age": "unknown", "big": 1}]
+    kept = kept_columns(read_corpus(records), ["all"], as_given=True)
+    emit_table(kept, tmp_path / f"out.{form}", exact=list(kept))
+    with (tmp_path / f"out.{form}").open("rb") as file:
+        assert list(map(str, READERS[form](file)["age"])) == ["30", "unknown"]

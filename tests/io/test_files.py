@@ -231,18 +231,19 @@ def test_a_matrix_of_counts_is_refused(source):
 
 
 @pytest.mark.parametrize(
-    ("source", "warns"),
+    ("source", "first"),
     [
-        ([["the", "rent", "is", "low", "."], ["call", "today"]], True),
-        (pd.Series([["the", "rent"], ["call", "today"]]), True),
-        (np.array([["the", "rent"], ["call", "today"]]), True),
-        ([["Yes.", "No!"], ["It is low", "Call today"]], False),
-        ([["房间很干净。", "早餐很好。"]], False),
+        ([["the", "rent", "is", "low"], ["call", "today"]], ("the rent is low",)),
+        (pd.Series([["the", "rent"], ["call", "today"]]), ("the rent",)),
+        (np.array([["the", "rent"], ["call", "today"]]), ("the rent",)),
+        (pd.DataFrame({"text": ["['the', 'rent']", "['call', 'today']"]}), ("the rent",)),
+        ([{"id": "a", "sentences": ["yes", "no"]}], ("yes", "no")),
+        ([["Yes.", "No!"], ["It is low", "Call today"]], ("Yes.", "No!")),
+        ([["房间很干净。", "早餐很好。"]], ("房间很干净。", "早餐很好。")),
     ],
 )
-def test_lists_of_tokens_get_a_warning(caplog, source, warns):
-    assert len(read_corpus(source)) == len(source)
-    assert ("lists of tokens" in caplog.text) == warns
+def test_lists_of_tokens_are_joined_and_lists_of_sentences_are_not(source, first):
+    assert read_corpus(source)[0].sentences == first
 
 
 def test_seed_entries_may_be_phrases(tmp_path):

@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 
 from tests.io.forms import as_csv, as_xlsx
 from topicweft.corpus import Corpus, Document
-from topicweft.corpus.cells import as_given
+from topicweft.corpus.cells import given_text
 from topicweft.errors import InputError
 from topicweft.io import read_corpus, read_table
 
@@ -93,7 +93,7 @@ def test_whatever_csv_or_pandas_writes_reads_back_exactly(caplog, header, body, 
     table = read_or_settle(read_table, content.encode(), encoding="utf-8", **options)
     # Line ends become "\n", a cell of spaces is empty, and a row of empty cells is no row.
     expected = [[cell.replace("\r\n", "\n") if cell.strip() else None for cell in row] for row in body]
-    rows = [list(map(as_given, row)) for row in table[header].to_numpy()]
+    rows = [[cell and given_text(cell) for cell in row] for row in table[header].to_numpy()]
     assert list(filter(any, rows)) == list(filter(any, expected))
     assert not caplog.text
 

@@ -288,3 +288,16 @@ def test_older_qualtrics_exports(read, caplog, header):
     corpus = read("a.csv", as_csv(header + rows), text_column="Q2")
     assert (corpus[0].id, texts(corpus), corpus.metadata["Q1"].tolist()) == ("R_0", OPINIONS, [30, 31, 32, 33])
     assert not caplog.text
+
+
+@pytest.mark.parametrize(
+    ("cells", "labels"),
+    [
+        (["trial#purchase", "trial", "purchase#trial#verdict"], ["purchase", "trial", "verdict"]),
+        (["C#", "C##Java", "F#;C#", "C#.NET", "bug#12"], ["C#", "C#.NET", "F#", "Java", "bug#12"]),
+        (["цена#вкус"], ["вкус", "цена"]),
+        (["FOOD#PRICE", "FOOD#TASTE", "WINE#PRICE"], ["FOOD#PRICE", "FOOD#TASTE", "WINE#PRICE"]),
+    ],
+)
+def test_labels_joined_by_a_hash(read, cells, labels):
+    assert read("a.csv", as_csv([["text", "labels"], *(["Fine.", cell] for cell in cells)])).labels == labels

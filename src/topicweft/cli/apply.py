@@ -22,7 +22,7 @@ NoLabels = Annotated[bool, Option("--no-labels", help="Ignore the documents' lab
 def _read(model: Any, source: str, reading: KeepingFlags, no_labels: bool) -> tuple[Corpus, Any]:
     """The corpus and its kept columns, so that a wrong name fails before the long work."""
     corpus = reading.read(source, model.language_)
-    kept = kept_columns(corpus, reading.keep or [])
+    kept = kept_columns(corpus, reading.keep or [], as_given=True)
     if no_labels:
         return corpus.without_labels(), kept
     known = set(getattr(model, "labels_", ()))

@@ -56,7 +56,7 @@ class InputFlags:
         """`language` holds unless --language is given. A command that has a model passes the model's."""
         from topicweft.io import read_corpus
 
-        return read_corpus(source, **self.options(language))
+        return read_corpus(source, **self.options(language), keep=self.keep or ())
 
     def stream(self, source: str, with_labels: bool, check_count: Callable[[int], None] | None = None) -> Any:
         from topicweft.io import Streamed, checked_options

@@ -13,7 +13,7 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
 
-from topicweft.corpus.metadata import json_value
+from topicweft.corpus.metadata import cell_text, json_value
 from topicweft.errors import TopicweftError
 from topicweft.runtime.files import StrPath, atomic_path, check_replaceable
 
@@ -22,6 +22,7 @@ _FORMATS = {".ndjson": "jsonl", ".tab": "tsv"} | {
 }
 _MOST_ROWS, _LONGEST_CELL = 1_048_575, 32_767  # Excel's own limits
 _WIDTHS = {"id": 16, "sentence": 10, "topic": 26, "text": 90, "label": 26}  # of a labelling sheet, in characters
+_LIKE_AN_ESCAPE = re.compile(r"_(?=x[\dA-Fa-f]{4}_)")  # Excel would show _x0041_ as A
 _NOT_IN_XML = re.compile(r"[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
 
 
@@ -108,7 +109,7 @@ def emit_table(
         lines = [json.dumps(dict(zip(table, map(json_value, row), strict=True))) for row in rows]
         emit("[" + ",\n".join(lines) + "]\n" if form == "json" else "".join(f"{line}\n" for line in lines), output)
     elif form == "parquet":
-        emit(_lists_as_text(table, exact).to_parquet(index=False), output)
+        emit(_of_one_type(_lists_as_text(table, exact)).to_parquet(index=False), output)
     elif form == "xlsx":
         emit(_workbook(_lists_as_text(table, list(table)), output, labels), output)
     else:
@@ -126,6 +127,15 @@ def _lists_as_text(table: Any, columns: Collection[str]) -> Any:
         if table[name].dtype == object and any(isinstance(cell, list | tuple | dict) for cell in table[name]):
             table[name] = table[name].map(as_text)
     return table
+
+
+def _of_one_type(table: Any) -> Any:
+    """Parquet cannot hold a column such as a sheet's, with words among its numbers. That one becomes text."""
+    from pandas.api.types import infer_dtype
+
+    mixed = [name for name in table if infer_dtype(table[name]) in ("mixed", "mixed-integer")]
+    mixed = [name for name in mixed if not any(isinstance(cell, list | tuple | dict) for cell in table[name])]
+    return table.assign(**{name: table[name].map(cell_text) for name in mixed})
 
 
 def _workbook(table: Any, output: Path | None, labels: Sequence[str]) -> bytes:
@@ -162,7 +172,7 @@ def _cell(sheet: Any, value: Any) -> Any:
         value = value.isoformat()
     if not isinstance(value, str):
         return WriteOnlyCell(sheet, value)
-    cell = WriteOnlyCell(sheet, _NOT_IN_XML.sub(" ", value))
+    cell = WriteOnlyCell(sheet, _LIKE_AN_ESCAPE.sub("_x005F_", _NOT_IN_XML.sub(" ", value)))
     cell.data_type = "s"  # never a formula
     return cell
 

@@ -54,6 +54,7 @@ class Corpus(Sequence[Document]):
             raise InputError(f"there are {len(self):,} documents but {len(metadata):,} rows of metadata")
         self._has_own_index = hasattr(metadata, "iloc")
         self._metadata: Any = metadata if self._has_own_index or any(metadata or ()) else None
+        self._cells: Any = None if self._has_own_index else self._metadata
 
     @overload
     def __getitem__(self, index: int) -> Document: ...
@@ -93,6 +94,11 @@ class Corpus(Sequence[Document]):
         return self._metadata
 
     @property
+    def cells(self) -> Sequence[Mapping[str, Any]] | None:
+        """Each document's metadata as its file had it, before any became a number or a date. None for a DataFrame."""
+        return self._cells
+
+    @property
     def frame_index(self) -> "pd.Index | None":
         """The index of the DataFrame or Series that it came from, which tables of results keep."""
         return self.metadata.index if self._has_own_index else None
@@ -103,6 +109,8 @@ class Corpus(Sequence[Document]):
         if self._metadata is not None:  # typed before it is cut, so that every part has the types of the whole
             rows = self.metadata.iloc[positions]
             taken._metadata = rows if self._has_own_index else rows.reset_index(drop=True)
+        if self._cells is not None:
+            taken._cells = [self._cells[position] for position in positions]
         return taken
 
     def without_labels(self) -> "Corpus":
@@ -145,11 +153,18 @@ class Corpus(Sequence[Document]):
         return fields
 
 
-def restored(documents: list[Document], reading: dict[str, Any], fields: list[Mapping[str, Any]]) -> Corpus:
-    """A corpus from its documents and their records' other fields, with what `Corpus.save` noted if it wrote them."""
+def restored(
+    documents: list[Document], reading: dict[str, Any], fields: list[Mapping[str, Any]], whole: list[Mapping[str, Any]]
+) -> Corpus:
+    """A corpus from its documents and their records' other fields, with what `Corpus.save` noted if it wrote them.
+
+    `whole` is empty, or has the records with their text, id and labels too.
+    """
     notes = [record[SAVED] for record in fields if isinstance(record.get(SAVED), dict)]
     if not notes:
-        return Corpus(documents, reading, fields)
+        corpus = Corpus(documents, reading, fields)
+        corpus._cells = whole or corpus._cells
+        return corpus
     if reading["language"] == "en":  # the default, so not the user's choice
         reading["language"] = str(notes[0].get("language", "en"))
     try:

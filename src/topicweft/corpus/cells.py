@@ -1,6 +1,6 @@
 """Cells whose file says more about them than their text does. Each is a string, so most code need not care."""
 
-from typing import Any
+_ERRORS = {"#NAME?", "#N/A", "#DIV/0!", "#REF!", "#VALUE!", "#NUM!", "#NULL!", "#SPILL!", "#CALC!", "#ERROR!"}
 
 
 class Missing(str):
@@ -18,7 +18,10 @@ class Padded(str):
 
 
 def trimmed(cell: str) -> str | None:
+    """Without the spaces around it. A spreadsheet's error is missing, also once it has been saved as CSV."""
     text = cell.strip()
+    if text in _ERRORS:
+        return Missing(cell)
     if not text or len(text) == len(cell):
         return cell if text else None
     padded = Padded(text)
@@ -26,5 +29,5 @@ def trimmed(cell: str) -> str | None:
     return padded
 
 
-def as_given(cell: Any) -> Any:
-    return str(getattr(cell, "given", cell)) if isinstance(cell, str) else cell
+def given_text(cell: str) -> str:
+    return str(getattr(cell, "given", cell))

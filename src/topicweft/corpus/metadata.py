@@ -10,7 +10,7 @@ from decimal import Decimal
 from itertools import zip_longest
 from typing import TYPE_CHECKING, Any
 
-from topicweft.corpus.cells import BareNA, Missing
+from topicweft.corpus.cells import BareNA, Missing, given_text
 from topicweft.corpus.dates import date_readings
 from topicweft.errors import InputError, listing
 
@@ -31,6 +31,7 @@ _POINT_NUMBER = re.compile(_NUMBER.format(group=",", point=".") + r"(?:[eE][-+]\
 _COMMA_NUMBER = re.compile(_NUMBER.format(group=".", point=",") + r"(?:[eE][-+]\d{1,3})?")
 _PLAIN_SIGNS = {0x2212: "-"} | {code + 0xFEE0: code for code in b"-.,0123456789"}  # a true minus, and full-width forms
 _CHOICES = re.compile(r"[1-9]\d?(?:,[1-9]\d?)?")  # "1,3" is also how a survey writes two ticked boxes
+_SHORTEST_NUMBER = re.compile(r"-?[0-9]{1,15}(?:\.[0-9]+)?")
 _CODE = re.compile(r"[A-Z]{2,5}")  # beside EU or APAC, NA is a name too
 
 
@@ -91,12 +92,16 @@ def typed_frame(rows: Sequence[Mapping[str, Any]], decimal_commas: bool = False)
     """A column becomes numbers, dates or truth values only if all its cells are such, and can be read in one way."""
     import pandas as pd
 
-    # A column with neither a name nor a value is only a sheet's margin.
-    filled = {name for row in rows for name, cell in row.items() if cell is not None}
-    names = dict.fromkeys(name for row in rows for name in row)
-    names = {name: None for name in names if name in filled or not re.fullmatch(r"column \d+", str(name))}
+    names = _filled_names(rows)
     columns = {cell_text(name): _typed(name, [row.get(name) for row in rows], decimal_commas) for name in names}
     return pd.DataFrame(columns, index=pd.RangeIndex(len(rows)))
+
+
+def _filled_names(rows: Sequence[Mapping[str, Any]]) -> list[str]:
+    """A column with neither a name nor a value is only a sheet's margin."""
+    filled = {name for row in rows for name, cell in row.items() if cell is not None}
+    names = dict.fromkeys(name for row in rows for name in row)
+    return [name for name in names if name in filled or not re.fullmatch(r"column \d+", str(name))]
 
 
 def _typed(name: str, cells: list[Any], decimal_commas: bool) -> "pd.Series":
@@ -213,26 +218,52 @@ def restored_frame(records: Sequence[Mapping[str, Any]], about: Mapping[str, Any
     return frame
 
 
-def kept_columns(corpus: Any, keep: Sequence[str]) -> "pd.DataFrame":
-    """The input's columns that `--keep` names, with a row for each document. `all` stands for all the metadata."""
+def kept_columns(corpus: Any, keep: Sequence[str], as_given: bool = False) -> "pd.DataFrame":
+    """The input's columns that `--keep` names, with a row for each document. `all` stands for all the metadata.
+
+    They are numbers and dates to compute with; or, `as_given`, the file's own cells to copy into a table of results.
+    """
     import pandas as pd
 
     if not keep:
         return pd.DataFrame(index=pd.RangeIndex(len(corpus)))
-    frame = corpus.metadata.reset_index(drop=True)
-    frame.columns = others = column_names(list(frame.columns))
     roles = {
         "id_column": lambda d: d.id,
         "text_column": lambda d: d.text,
         "label_column": lambda d: "; ".join(d.labels),
     }
-    own = {name: get for role, get in roles.items() if (name := corpus.reading.get(role)) and name not in others}
+    own = {name: get for role, get in roles.items() if (name := corpus.reading.get(role))}
+    if as_given and corpus.cells is not None:
+        names = _filled_names(corpus.cells)
+        frame = pd.DataFrame({name: _given([row.get(name) for row in corpus.cells]) for name in names})
+        frame = frame.set_axis(column_names(names), axis="columns").reindex(range(len(corpus)))
+        others = [name for name in frame if name not in own]
+    else:
+        frame = corpus.metadata.reset_index(drop=True)
+        frame.columns = others = column_names(list(frame.columns))
     columns = [name for name in corpus.reading.get("columns", []) if name in own or name in others]
     known = list(dict.fromkeys([*columns, *others]))
     chosen = [name for word in keep for name in (others if word == "all" else [find_name(word, known, "--keep")])]
-    for name in own.keys() & chosen:
+    for name in set(chosen) - set(frame):
         frame[name] = list(map(own[name], corpus))
     return frame[list(dict.fromkeys(chosen))]
+
+
+def _given(cells: list[Any]) -> "pd.Series":
+    """Text becomes numbers only where each would be written again with the same characters, as 1.10 would not."""
+    import pandas as pd
+
+    cells = [cell_text(given_text(cell)) if isinstance(cell, str) else cell for cell in cells]
+    if all(cell is None or (isinstance(cell, str) and _SHORTEST_NUMBER.fullmatch(cell)) for cell in cells):
+        numbers = [cell and (float(cell) if "." in cell else int(cell)) for cell in cells]
+        cells = numbers if [None if one is None else str(one) for one in numbers] == cells else cells
+    kinds = {type(cell) for cell in cells if cell is not None}
+    if kinds == {int}:  # a spreadsheet would round a long one, such as a tweet's id
+        is_short = all(abs(cell or 0) < 10**15 for cell in cells)
+        return pd.Series(cells, dtype="Int64") if is_short else pd.Series(list(map(cell_text, cells)))
+    if kinds == {datetime.datetime} or kinds == {str}:
+        return pd.Series(cells)
+    return pd.Series([json_value(cell) if isinstance(cell, set | dict) else cell for cell in cells], dtype=object)
 
 
 def with_kept(table: "pd.DataFrame", kept: "pd.DataFrame", corpus: Any) -> "pd.DataFrame":

@@ -49,20 +49,27 @@ def read_corpus(
     header_row: int | None = None,
     sentence_per_line: bool = False,
     language: str = "en",
+    keep: Iterable[str] = (),
 ) -> Corpus:
     """Documents in input order, empty ones included. The result's `reading` says how they were read.
 
     source: the path of a file or folder, "-" for standard input, an open file, a list of strings or dicts,
         a Series, a DataFrame, or a Corpus, which is returned as it is.
 
-    The options are those of `settings.reading.ReadOptions`. Whatever is left out is worked out from the input.
+    keep: columns whose cells are to be copied into results. The cells of the text, the ids and the labels are held as
+        they were given only if they are named here.
+
+    The other options are those of `settings.reading.ReadOptions`. Whatever is left out is worked out from the input.
     """
     if isinstance(source, Corpus):
         return source
-    options = checked_options(**{name: value for name, value in locals().items() if name != "source"})
+    options = checked_options(**{name: value for name, value in locals().items() if name not in ("source", "keep")})
     reading: dict[str, Any] = {}
-    drafts, others = [], []
-    for draft, fields in _drafts(source, options, reading):
+    drafts, others, kept = [], [], []
+    wanted = set(keep) - {"all"}
+    for draft, fields, record in _drafts(source, options, reading):
+        if wanted:
+            kept.append(record)
         drafts.append(draft)
         others.append(fields)
         check_limit(len(drafts), "documents")
@@ -80,7 +87,7 @@ def read_corpus(
     reading |= {"language": options.language, "sentence_per_line": sentence_per_line}
     reading |= {"empty_documents": empty, "repeated_ids": len(repeated)}
     if not hasattr(source, "iloc"):
-        return restored(documents, reading, others)
+        return restored(documents, reading, others, kept)
     frame = source if source.ndim == 2 else source.to_frame().iloc[:, :0]
     used = {"sentence_labels", *(reading.get(f"{role}_column") for role in ("text", "id", "label"))}
     return Corpus(documents, reading, frame.loc[:, [name not in used for name in column_names(list(frame))]])
@@ -147,7 +154,7 @@ class Streamed:
     def drafts(self) -> Iterator[Draft]:
         """The documents that `read_corpus` would give, not yet split."""
         n_read = 0
-        for draft, _ in _drafts(self.source, self.options, {}, lazy=True):
+        for draft, *_ in _drafts(self.source, self.options, {}, lazy=True):
             n_read += 1
             yield draft if self.with_labels else draft._replace(labels=())
         if self.check_count:
@@ -158,7 +165,7 @@ class Streamed:
         if self.options.language != "en" or not (self.path and self.path.is_file() and ".jsonl" in self.path.suffixes):
             return self
         with closing(_drafts(self.source, self.options, {}, lazy=True)) as drafts:
-            note = next((fields.get(SAVED) for _, fields in drafts), None)
+            note = next((fields.get(SAVED) for _, fields, _ in drafts), None)
         language = note.get("language", "en") if isinstance(note, dict) else "en"
         return replace(self, options=checked_options(**self.options.reading_options() | {"language": language}))
 

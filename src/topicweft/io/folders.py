@@ -14,8 +14,10 @@ from topicweft.settings.reading import ReadOptions, check_limit
 
 log = logging.getLogger(__name__)
 
-_DOCUMENT_SUFFIX = re.compile(r"(?i)\.(?:txt|text|md|markdown|rst|html?|docx|pdf)(?:\.(?:gz|gzip|bz2|xz))?$")
-_DATA_SUFFIX = re.compile(r"\.(?:[ctp]sv|tab|jsonl?|ndjson|xls[xm]?|ods|parquet|ris|nbib|zip|tar|tgz)")
+_DOCUMENT_SUFFIX = re.compile(
+    r"(?i)\.(?:txt|text|md|markdown|rst|html?|docx|pdf|srt|vtt|sbv)(?:\.(?:gz|gzip|bz2|xz))?$"
+)
+_DATA_SUFFIX = re.compile(r"\.(?:[ctp]sv|tab|jsonl?|ndjson|xls[xm]?|ods|parquet|ris|nbib|ciw|enw|bib|zip|tar|tgz)")
 _SYSTEM_FILE = re.compile(r"(?i)(?:^|/)(?:\.(?!\./)|__MACOSX/|~\$|Thumbs\.db$|desktop\.ini$)")
 _ABOUT_THE_DATA = re.compile(r"(?i)(?:readme|licen[cs]e|copying|citation|_success)(?:\.\w+)?")
 
@@ -77,7 +79,7 @@ def _choose(names: list[str], options: ReadOptions, is_archive: bool) -> tuple[l
     names = [name for name in names if not _ABOUT_THE_DATA.fullmatch(name)]
     data = [name for name in names if _DATA_SUFFIX.fullmatch(suffix_of(name))]
     documents = [name for name in names if _DOCUMENT_SUFFIX.search(name) or not suffix_of(name)[1:].isalpha()]
-    plain = [name for name in documents if suffix_of(name) not in (".docx", ".pdf")]
+    plain = [name for name in documents if suffix_of(name) not in (".docx", ".pdf", ".srt", ".vtt", ".sbv")]
     if options.format == "text":
         return names, True
     if options.format == "lines" or (is_archive and len(plain) == len(names) == 1):

@@ -3,32 +3,28 @@
 import json
 import logging
 import re
-import warnings
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
-from functools import partial
 from itertools import groupby, islice
 from typing import IO, Any
 
 from topicweft.corpus import Document
-from topicweft.corpus.metadata import column_names, find_name, plain_name
+from topicweft.corpus.metadata import column_names, plain_name
 from topicweft.errors import InputError, TopicweftError, listing
+from topicweft.io.citations import TAGGINGS, citation_format, citation_records
 from topicweft.io.delimited import DECLARATION, delimited_rows, find_separator
-from topicweft.io.headers import HEAD_ROWS, Row, tidy
-from topicweft.io.records import TEXT_NAMES, Record, Records, prose_length
+from topicweft.io.headers import HEAD_ROWS
+from topicweft.io.records import TEXT_NAMES, Record, Records
 from topicweft.io.sources import NotTextError, Source, lines_of, open_text, open_zip, suffix_of
+from topicweft.io.speech import chat_records, speech_format, subtitle_records
 from topicweft.io.tables import numbered_rows, table_records
+from topicweft.io.workbooks import workbook_rows
 from topicweft.settings.reading import LIMITS, ReadOptions, check_limit
 
 log = logging.getLogger(__name__)
 
 _JSON_START = re.compile(r'\s*(?:\{\s*(?:"[^"\n]*"\s*:|\})|\[\s*(?:\{|\[\s*["\[]|"(?:[^"\\]|\\.)*+"\s*[,\]]|\]\s*$))')
-_CITATION_START = r"^(?:TY\s\s?|PMID)[-\u2013]\s"
-_CITATION_TAG = r"^([A-Z][A-Z0-9]\s\s?|[A-Z]{3}\s|[A-Z]{4})[-\u2013](?=\s|$)"
-_CITATIONS = re.compile(rf"(?m)(?:.*\n){{0,12}}?{_CITATION_START}.*\s+{_CITATION_TAG}")  # below any preamble
-_CITATION_FIELDS = {"PMID": "id", "AB": "text", "N2": "text", "TI": "title", "T1": "title", "AU": "authors"}
 _JSON_DECODER, _JSON_VALUE = json.JSONDecoder(strict=False), re.compile(r"[^\s\ufeff\x1a\0]")
-Sheets = dict[str, tuple[bool, Callable[[], Iterator[Any]]]]  # whether each is visible, and a way to get its rows
 
 
 @contextmanager
@@ -38,7 +34,7 @@ def file_records(source: Source, options: ReadOptions, reading: dict[str, Any], 
     if source.kind == "text":
         with open_text(source, options.encoding, reading) as text:
             reading["format"] = _text_format(text, suffix_of(source.name), options, default)
-            yield _text_records(text, options, reading)
+            yield _text_records(text, options, reading, default == "text")
         return
     reading["format"] = source.kind
     try:
@@ -49,7 +45,9 @@ def file_records(source: Source, options: ReadOptions, reading: dict[str, Any], 
             is_split = options.format == "lines"
             records = _line_records(whole.split("\n\n"), options, reading) if is_split else [(None, {"text": whole})]
         elif source.kind in ("xlsx", "xls", "ods") and default != "text":
-            records = table_records(_workbook_rows(source, options, reading), options, reading)
+            records = table_records(workbook_rows(source, options, reading), options, reading)
+        elif source.kind in ("pptx", "odt"):
+            raise NotTextError(f"{source.kind} files cannot be read; save it as .docx or PDF")
         else:
             raise NotTextError("it is a workbook or an archive, where one document or table should be")
     except (TopicweftError, MemoryError):
@@ -64,8 +62,9 @@ def _text_format(text: IO[str], suffix: str, options: ReadOptions, default: str)
     start = text.read(2**16).lstrip("\ufeff")
     if options.format in ("xlsx", "parquet"):
         raise InputError(f"it is not {options.format} but plain text; give another --format, such as csv or lines")
-    if not options.format and _CITATIONS.match(start) and suffix not in (".csv", ".tsv"):
-        return "medline" if re.search("(?m)^PMID", start) else "ris"
+    may_be_export = not options.format and default != "csv" and "json" not in suffix and suffix not in (".csv", ".tsv")
+    if may_be_export and (form := citation_format(start) or speech_format(start, default == "text")):
+        return form
     if options.format or default == "text":
         return options.format or default
     if "json" in suffix or _JSON_START.match(start):
@@ -80,11 +79,17 @@ def _text_format(text: IO[str], suffix: str, options: ReadOptions, default: str)
     return "csv" if find_separator(list(islice(lines_of(text), HEAD_ROWS)), options)[1] else "lines"
 
 
-def _text_records(text: IO[str], options: ReadOptions, reading: dict[str, Any]) -> Records:
+def _text_records(text: IO[str], options: ReadOptions, reading: dict[str, Any], is_one_document: bool) -> Records:
     if reading["format"] in ("json", "jsonl"):
         return _json_records(text, options, reading)
-    if reading["format"] in ("ris", "medline"):
-        return _citation_records(text)
+    if reading["format"] in TAGGINGS:
+        return citation_records("".join(lines_of(text)), reading["format"])
+    if reading["format"] in ("subtitles", "chat"):
+        read = subtitle_records if reading["format"] == "subtitles" else chat_records
+        records = list(read("".join(lines_of(text))))
+        if is_one_document and not any("date" in record for _, record in records):  # one recording among others
+            return [(None, {"text": "\n\n".join(record["text"] for _, record in records)})]
+        return records
     if reading["format"] == "text":
         text.seek(0)
         return [(None, {"text": text.read(LIMITS["characters in one document or line"] + 1)})]
@@ -170,32 +175,18 @@ def _json_values(text: str, line: int) -> Iterator[Any]:
         yield value
 
 
-def _citation_records(text: IO[str]) -> Records:
-    """RIS and MEDLINE. A record starts at its first tag, so one that lacks its end tag is neither lost nor merged."""
-    for number, entry in enumerate(re.split(f"(?m)(?={_CITATION_START})", "".join(lines_of(text)))[1:]):
-        _, *pieces = re.split(f"(?m){_CITATION_TAG}", entry)
-        fields: dict[str, list[str]] = {"text": []}
-        for tag, value in zip(map(str.strip, pieces[::2]), pieces[1::2], strict=True):
-            if tag != "ER":
-                fields.setdefault(_CITATION_FIELDS.get(tag, tag), []).append(" ".join(value.split()))
-        abstract = "\n\n".join(dict.fromkeys(fields["text"]))
-        yield number, {name: "; ".join(values) for name, values in fields.items()} | {"text": abstract}
-
-
 def _document_text(source: Source) -> str:
     """All the text of a Word document or a PDF."""
     if source.kind == "docx":
-        import docx
+        from topicweft.io.word import word_text
 
         open_zip(source, xml_cost=5)  # it is held as a tree
-        # python-docx's own `paragraphs` leaves out tables, text boxes, form fields and tracked insertions.
-        paragraphs = docx.Document(source.file).element.xpath("//w:p[not(ancestor::*[local-name()='Fallback'])]")
-        runs = "./w:r | ./*[not(self::w:moveFrom)]/w:r | ./*/*/w:r"
-        return "\n\n".join("".join(run.text for run in paragraph.xpath(runs)) for paragraph in paragraphs)
+        return word_text(source.file)
     import pypdfium2
 
     pages = []
-    with pypdfium2.PdfDocument(source.file.read()) as document:
+    content = source.file.read()
+    with pypdfium2.PdfDocument(content[content.index(b"%PDF-") :]) as document:
         for page in document:
             pages.append(page.get_textpage().get_text_range())
             source.allowance.spend(len(pages[-1]))
@@ -229,81 +220,3 @@ def _string_bytes(array: Any) -> int:
         return pc.sum(pc.binary_length(array.dictionary).take(array.indices)).as_py() or 0
     children = array.flatten() if isinstance(array, pa.StructArray) else [array.values] if array.type.num_fields else []
     return sum(map(_string_bytes, children))
-
-
-def _workbook_rows(source: Source, options: ReadOptions, reading: dict[str, Any]) -> list[Row]:
-    def rows(name: str) -> Iterator[Row]:
-        for cells in sheets[name][1]():
-            # A workbook stores a repeated string once and an empty cell not at all, so its size says little.
-            source.allowance.spend(32 + 8 * len(cells) + sum(len(cell) for cell in cells if isinstance(cell, str)))
-            yield tidy(cells)
-
-    with warnings.catch_warnings(action="ignore"):  # about styles and extensions, which we do not read
-        sheets = _xlsx_sheets(source) if source.kind == "xlsx" else _other_sheets(source)
-        names = [name for name, (is_visible, _) in sheets.items() if is_visible] or list(sheets)
-        names = names if options.sheet is None else [find_name(options.sheet, list(sheets), "--sheet")]
-        heads = {name: list(islice(rows(name), HEAD_ROWS)) for name in names}
-        amounts = {name: sum(map(prose_length, head)) for name, head in heads.items()}
-        best, *others = sorted(filter(amounts.get, names), key=amounts.__getitem__, reverse=True) or names[:1]
-        # A usual name at the top counts, but not against far more text: a sheet of notes may be headed "Notes".
-        usual = {plain_name(options.text_column)} if options.text_column else TEXT_NAMES
-        named = [name for name in (best, *others) if any(usual & set(map(plain_name, row)) for row in heads[name][:30])]
-        is_telling = named and (options.text_column or 5 * amounts[named[0]] > amounts[best])
-        chosen, *rivals = named if is_telling else [best, *others]
-        if rivals and amounts[chosen] < 5 * amounts[rivals[0]]:
-            raise InputError(f"several sheets hold text; choose with --sheet from {listing(list(sheets))}")
-        if unread := [name for name in (best, *others) if name != chosen]:
-            log.warning("read the sheet %r and not %s; choose another with --sheet", chosen, listing(unread))
-        reading |= {"sheet": chosen, "sheets": list(sheets)}
-        return list(rows(chosen))
-
-
-def _xlsx_sheets(source: Source) -> Sheets:
-    """openpyxl, unlike calamine, gives number formats, and reads a sheet without first laying out its empty cells."""
-    import openpyxl
-    from openpyxl.utils.escape import unescape
-
-    def value(cell: Any) -> Any:
-        if type(cell.value) in (int, float) and cell.value % 1 == 0 and re.fullmatch("00+", cell.number_format):
-            return f"{int(cell.value):0{len(cell.number_format)}}"
-        return unescape(cell.value) if isinstance(cell.value, str) else cell.value
-
-    def rows(sheet: Any) -> Iterator[Row]:
-        sheet.reset_dimensions()  # the declared size is often wrong
-        return ([None if cell.value is None else value(cell) for cell in cells] for cells in sheet.iter_rows())
-
-    archive = open_zip(source, xml_cost=1)
-    # Scripts store any text that starts with "=" as a formula with no value. There, the formula is the text.
-    parts = (archive.read(name) for name in archive.namelist() if name.startswith("xl/worksheets/"))
-    has_values = any(re.search(rb'</f>\s*<v>[^<]|t="str"[^>]*><f', part) for part in parts)
-    workbook = openpyxl.load_workbook(source.file, read_only=True, data_only=has_values)
-    return {sheet.title: (sheet.sheet_state == "visible", partial(rows, sheet)) for sheet in workbook.worksheets}
-
-
-def _other_sheets(source: Source) -> Sheets:
-    from python_calamine import CalamineWorkbook, SheetVisibleEnum
-
-    def rows(name: str) -> Iterator[Row]:
-        return iter(workbook.get_sheet_by_name(name).to_python(skip_empty_area=False))
-
-    if source.kind == "ods":
-        # calamine lays out every cell, and ends the process if memory runs out. So count the repeated ones first.
-        height = widest = area = 0
-        for row in open_zip(source, xml_cost=1).read("content.xml").split(b"<table:table-row")[1:]:
-            times, width = _repeats(row.partition(b">")[0]), 0
-            height += times
-            for tag, _, text in (cell.partition(b">") for cell in row.split(b"<table:table-cell")[1:]):
-                width += _repeats(tag)
-                if b"value-type" in tag:
-                    widest, area = max(widest, width), max(area, height * max(widest, width))
-                    source.allowance.spend(times * _repeats(tag) * len(text))
-            height *= b"</table:table>" not in row  # the next sheet starts from the top
-        source.allowance.spend(32 * area)
-    source.file.seek(0)
-    workbook = CalamineWorkbook.from_filelike(source.file)
-    sheets = workbook.sheets_metadata
-    return {sheet.name: (sheet.visible == SheetVisibleEnum.Visible, partial(rows, sheet.name)) for sheet in sheets}
-
-
-def _repeats(tag: bytes) -> int:
-    return max(map(int, re.findall(rb"-repeated\s*=\s*.(\d+)", tag)), default=1)

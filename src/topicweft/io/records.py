@@ -25,6 +25,7 @@ _TEXT_WORDS = """abstract answer article body comment content description doc do
 narrative note paragraph post response review sentence summary testo text texte texto tekst transcript tweet verbatim"""
 TEXT_NAMES = frozenset(name + ending for name in _TEXT_WORDS.split() for ending in ("", "s", "text", "body"))
 ID_NAMES = frozenset(["id", "respondentid", *(f"{name}id" for name in _TEXT_WORDS.split())])
+_HASH = re.compile(r"(?<=\S)#(?=[^\W\d])|(?<=\d)#(?=\d)")  # between two names, unlike that of C# or bug#12
 _NOT_PROSE = re.compile(r"(?<!\S)\S*?[\d/@_]\S*|\W")
 _COLOUR_CODE, _CONTROL = re.compile(r"\x1b\[[\d;]*m"), re.compile(r"[\x00-\x08\x0e-\x1b\x7f\ufeff]")
 
@@ -38,7 +39,7 @@ class Draft(NamedTuple):
     sentence_labels: tuple[str | None, ...] | None = None
 
 
-Drafts = Iterator[tuple[Draft, Record]]  # each with the record's other fields
+Drafts = Iterator[tuple[Draft, Record, Record]]  # each with the record's other fields, and with all of them
 
 
 def sentences_of(text: str | Iterable[str], options: ReadOptions) -> tuple[str, ...]:
@@ -63,8 +64,12 @@ def read_drafts(records: Records, options: ReadOptions, reading: dict[str, Any],
     used = {role: name for role, name in columns.items() if name in names}
     reading |= {"columns": names, "text_column": used.get("text", used.get("sentences"))}
     reading |= {"id_column": used.get("id"), "label_column": used.get("labels")}
-    if _are_tokens([record.get(reading["text_column"]) for _, record in head[:100]]):
-        log.warning("the input looks like lists of tokens, but each item is taken for a sentence; give whole texts")
+    are_tokens = _are_tokens([record.get(reading["text_column"]) for _, record in head[:100]])
+    # A record with an id or labels beside its `sentences` means what it says, as a saved corpus does.
+    are_tokens &= reading["text_column"] != used.get("sentences") or not used.keys() & {"id", "sentence_labels"}
+    if are_tokens:
+        log.info("the input holds lists of tokens, which were joined into texts; whole texts give better phrases")
+    joins_labels = _has_joined_labels([record.get(columns["labels"]) for _, record in head])
     taken = set(columns.values())
     spellings = {plain_name(name): name for name in columns.values()}
     faults: dict[str, list[int]] = defaultdict(list)
@@ -74,7 +79,10 @@ def read_drafts(records: Records, options: ReadOptions, reading: dict[str, Any],
         fields = {role: record[name] for role, name in columns.items() if name in record}
         if not fields.keys() & {"text", "sentences"}:
             faults[f"have no field {columns['text']!r}, and are kept as empty documents"].append(count)
-        text, name, labels = _text(fields, count), cell_text(fields.get("id")), _labels(fields.get("labels"))
+        text, name = _text(fields, count), cell_text(fields.get("id"))
+        if are_tokens and (tokens := _items(text)):
+            text = " ".join(map(str, tokens))
+        labels = _labels(fields.get("labels"), joins_labels)
         if name is None or (isinstance(text, str) and not name.strip()):
             name = prefix + (cell_text(number) or "0")
             if "id" in used:  # a bare number could be another row's id
@@ -86,7 +94,7 @@ def read_drafts(records: Records, options: ReadOptions, reading: dict[str, Any],
         named = tuple(label for label in labels if label is not None)
         # Empty cells would only cost memory, but the first record's keep the columns in order.
         others = {key: cell for key, cell in record.items() if (cell is not None or count == 1) and key not in taken}
-        yield Draft(text, named, name, None if marks is None else tuple(map(_label, marks))), others
+        yield Draft(text, named, name, None if marks is None else tuple(map(_label, marks))), others, record
     for fault, counts in faults.items():
         log.warning("%d records %s; the first is record %d", len(counts), fault, counts[0])
 
@@ -193,14 +201,23 @@ def _items(value: Any) -> list[Any] | None:
     return value.tolist() if getattr(value, "ndim", 0) == 1 and hasattr(value, "tolist") else None
 
 
-def _labels(value: Any) -> list[str | None]:
+def _has_joined_labels(cells: list[Any]) -> bool:
+    """Labelling tools join labels with #. But where it always parts a kind from an aspect, FOOD#PRICE is one label."""
+    labels = {label for cell in cells if isinstance(cell, str) for label in _labels(cell, False)}
+    parts = [_HASH.split(label) for label in labels if label]
+    are_pairs = all(len(one) == 2 for one in parts) and not {one[0] for one in parts} & {one[1] for one in parts}
+    return not (are_pairs and len(parts) > 2)
+
+
+def _labels(value: Any, are_joined: bool) -> list[str | None]:
     if value is None:
         return []
     if (items := _items(value)) is not None or _is_nested(value):
         return [_label(item) for item in ([value] if items is None else items) if item is not None]
     cell = cell_text(value) or ""
     separator = next((mark for mark in ";|\n," if mark in cell), ",")
-    return list(dict.fromkeys(filter(None, map(str.strip, cell.split(separator)))))
+    parts = _HASH.split(cell) if are_joined and separator not in cell else cell.split(separator)
+    return list(dict.fromkeys(filter(None, map(str.strip, parts))))
 
 
 def _label(value: Any) -> str | None:

@@ -31,9 +31,12 @@ _CHUNK = 2**16
 _DECOMPRESSORS: dict[str, Callable[..., Any]] = {"gzip": gzip.open, "bzip2": bz2.open, "xz": lzma.open}
 _SIGNATURE = re.compile(
     rb"(?P<gzip>\x1f\x8b)|(?P<bzip2>BZh[1-9](?:1AY&SY|\x17rE8P))|(?P<xz>\xfd7zXZ)|(?P<tar>(?s:.){257}ustar *\x00)"
-    rb"|(?P<zip>PK\x03\x04|PK\x05\x06)|(?P<parquet>PAR1[\x00-\x1f])|(?P<pdf>%PDF-)|(?P<xls>\xd0\xcf\x11\xe0)"
+    rb"|(?P<zip>PK\x03\x04|PK\x05\x06)|(?P<parquet>PAR1[\x00-\x1f])|(?P<xls>\xd0\xcf\x11\xe0)"
+    # A download may have bytes before its header. A text may quote the header, so then the first object must follow.
+    rb"|(?P<pdf>%PDF-|(?s:.)*?%PDF-\d\.\d\s+(?:%[^\r\n]*\s+)*\d+ \d+ obj)"
 )
-_ZIP_KINDS = {"word/document.xml": "docx", "META-INF/manifest.xml": "ods", "[Content_Types].xml": "xlsx"}
+# A part that marks each kind. Word Online calls its main part document2.xml.
+_ZIP_KINDS = {r"word/[^/]+\.xml": "docx", r"ppt/[^/]+\.xml": "pptx", r"\[Content_Types\]\.xml": "xlsx"}
 
 
 class NotTextError(InputError):
@@ -89,11 +92,19 @@ def _copy(stream: IO[Any], packed: Source | None) -> Iterator[IO[bytes]]:
 
 def _kind(file: IO[bytes]) -> str:
     file.seek(0)
-    signature = _SIGNATURE.match(file.read(512))
+    signature = _SIGNATURE.match(start := file.read(4096))
     kind = str(signature.lastgroup) if signature else "text"
-    names = zipfile.ZipFile(file).namelist() if kind == "zip" else []
+    if kind == "zip":
+        kind = _zip_kind(zipfile.ZipFile(file).namelist(), start)
     file.seek(0)
-    return next((inner for name, inner in _ZIP_KINDS.items() if name in names), kind)
+    return kind
+
+
+def _zip_kind(names: list[str], start: bytes) -> str:
+    if "META-INF/manifest.xml" in names:
+        return "odt" if b"opendocument.text" in start[:100] else "ods"  # its type is stored first, and not packed
+    parts = names if "[Content_Types].xml" in names else []
+    return next((kind for mark, kind in _ZIP_KINDS.items() if any(re.fullmatch(mark, part) for part in parts)), "zip")
 
 
 def open_zip(source: Source, xml_cost: int = 0) -> zipfile.ZipFile:

@@ -14,7 +14,9 @@ def to_csv(table: pd.DataFrame, separator: str = ",", exact: Collection[str] = (
     """Text that would run as a formula gets a leading apostrophe. Numbers have 7 digits, but in the `exact` columns."""
     safe = table.copy()
     for column in table.select_dtypes(exclude=["number", "bool"]):
-        safe[column] = table[column].map(_defuse)
+        cells = table[column]
+        is_mixed = column in exact and cells.dtype == object  # then `map` would make 2.0 of a 2 beside 1.5
+        safe[column] = pd.Series(map(_defuse, cells), table.index, object) if is_mixed else cells.map(_defuse)
     safe = safe.astype(dict.fromkeys(exact, object)).rename(columns=_defuse)
     return safe.to_csv(sep=separator, index=False, lineterminator="\r\n", float_format="%.7g")
 
