@@ -185,3 +185,21 @@ def test_among_bare_words_na_is_missing_unless_they_are_codes_too():
     assert column(["owner", "NA", "renter"]).isna().tolist() == [False, True, False]
     assert column(["EU", "NA", "APAC"]).tolist() == ["EU", "NA", "APAC"]
     assert read_corpus(io.StringIO('text,x\nOne.,Asia\nTwo.,"NA"\n')).metadata["x"].tolist() == ["Asia", "NA"]
+
+
+@pytest.mark.parametrize(
+    ("cells", "expected"),
+    [
+        (["$1,234.50", "-$3.00", "($8.50)"], [1234.5, -3, -8.5]),
+        (["1.234,50 €", "3,25 €"], [1234.5, 3.25]),
+        (["45%", "2.5 %"], [45, 2.5]),
+        (["12.50", "8.50-", "(3)"], [12.5, -8.5, -3]),
+        (["$5", "€5"], ["$5", "€5"]),
+        (["45%", "0.3"], ["45%", "0.3"]),
+        (["(1)", "(2)"], ["(1)", "(2)"]),
+        (["1.200", "45"], ["1.200", "45"]),
+        (["Café", "Cafe\u0301"], ["Café", "Café"]),
+    ],
+)
+def test_cells_as_spreadsheets_show_them(cells, expected):
+    assert column(cells).tolist() == expected

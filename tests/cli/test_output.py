@@ -78,7 +78,7 @@ def test_an_output_inside_an_input_folder_is_refused(tmp_path, output):
 
 
 GIVEN = """text,labels,version,joined,seen,n,price,ok,note\r
-Fine <b>room</b>.  Yes.,a|b,1.10,2024-01-31,2024-01-31T23:30:00-05:00,5,2,TRUE, padded \r
+Fine <b>room</b>.  Yes.,a|b|c,1.10,2024-01-31,2024-01-31T23:30:00-05:00,5,2,TRUE, padded \r
 Cold food.,,1.1,01/02/2024,2024-02-01T09:00:00-05:00,,0.123456789,false,NA\r
 Late.,a,1.20,,Mon Jan 04 12:39:00 +0000 2021,7,1.5,TRUE,#N/A\r
 """

@@ -41,7 +41,7 @@ def test_in_a_folder_each_recording_is_a_document(read):
     ["13/03/2024, 10:22 - ", "3/13/24, 10:22\u202fAM - ", "13.03.24, 10:22 - ", "[13/03/2024, 10:22:00] "],
 )
 def test_a_chat_gives_a_document_a_message(read, stamp):
-    lines = ["Messages are encrypted.", "Ann: The bus is late.\nNote: it rains.", "Bo: <Medien ausgeschlossen>"]
+    lines = ["Messages are encrypted.", "Ann: The bus is late.\nNote: it rains.", "Bo: <Medien ausgeschlossen> "]
     lines += ["Ann added Cy", "+44 20 123: Fine, thanks. <This message was edited>", "Bo: This message was deleted"]
     lines += ["Ann: \u200eimage omitted"]
     corpus = read("a.txt", "\n".join(stamp + line for line in lines))
@@ -68,7 +68,7 @@ CITATIONS = {
 
 @pytest.mark.parametrize("form", CITATIONS)
 def test_tagged_citations(read, form):
-    corpus = read("a.txt", CITATIONS[form])
+    corpus = read("a.txt", CITATIONS[form].replace("AB ", "AB\xa0"))
     assert (corpus.reading["format"], texts(corpus)) == (form, ["Sleep helps. We tested UK students."] * 2)
     assert corpus.metadata.loc[1, ["title", "authors"]].tolist() == ["Sleep", "Ash A; Birch B"]
 

@@ -301,3 +301,8 @@ def test_older_qualtrics_exports(read, caplog, header):
 )
 def test_labels_joined_by_a_hash(read, cells, labels):
     assert read("a.csv", as_csv([["text", "labels"], *(["Fine.", cell] for cell in cells)])).labels == labels
+
+
+def test_names_above_groups_and_sentences_are_a_header_in_any_language(read, caplog):
+    assert texts(read("a.csv", as_csv([["Laden", "Meinung"], *SHOPS]))) == OPINIONS
+    assert not caplog.text

@@ -13,7 +13,10 @@ from topicweft.corpus import Corpus
 
 Input = Annotated[
     str,
-    Argument(metavar="INPUT", help="A table, JSON, text, Word, PDF or RIS file, a folder or a zip; - is stdin."),
+    Argument(
+        metavar="INPUT",
+        help="A table, JSON, text, Word, PDF, citation, subtitle or chat file, a folder or a zip; - is stdin.",
+    ),
 ]
 ModelFile = Annotated[Path, Argument(metavar="MODEL", help="A file that `topicweft fit` wrote.")]
 Output = Annotated[

@@ -9,6 +9,7 @@ from contextlib import suppress
 from decimal import Decimal
 from itertools import zip_longest
 from typing import TYPE_CHECKING, Any
+from unicodedata import normalize
 
 from topicweft.corpus.cells import BareNA, Missing, given_text
 from topicweft.corpus.dates import date_readings
@@ -30,6 +31,8 @@ _NUMBER = (
 _POINT_NUMBER = re.compile(_NUMBER.format(group=",", point=".") + r"(?:[eE][-+]\d{1,3})?|-?[Ii]nf(?:inity)?")
 _COMMA_NUMBER = re.compile(_NUMBER.format(group=".", point=",") + r"(?:[eE][-+]\d{1,3})?")
 _PLAIN_SIGNS = {0x2212: "-"} | {code + 0xFEE0: code for code in b"-.,0123456789"}  # a true minus, and full-width forms
+_UNIT = re.compile(r" ?([$€£¥₹₩₽%]) ?")
+_OWED = re.compile(r"^\((\d[\d.,]*)\)$|^(\d*[.,][\d.,]+)-$")  # how accounts write a negative amount
 _CHOICES = re.compile(r"[1-9]\d?(?:,[1-9]\d?)?")  # "1,3" is also how a survey writes two ticked boxes
 _SHORTEST_NUMBER = re.compile(r"-?[0-9]{1,15}(?:\.[0-9]+)?")
 _CODE = re.compile(r"[A-Z]{2,5}")  # beside EU or APAC, NA is a name too
@@ -109,7 +112,7 @@ def _typed(name: str, cells: list[Any], decimal_commas: bool) -> "pd.Series":
 
     if any(isinstance(cell, list | tuple | set | dict) for cell in cells):
         return pd.Series(map(json_value, cells), dtype=object)
-    texts = pd.Series([(cell_text(cell) or "").strip() or None for cell in cells], dtype=object)
+    texts = pd.Series([normalize("NFC", cell_text(cell) or "").strip() or None for cell in cells], dtype=object)
     values = [text for text in texts.dropna().unique() if not _MISSING.fullmatch(text)]
     is_stored_as_numbers = all(cell is None or type(cell) in (int, float, Decimal) for cell in cells)
     if values and is_stored_as_numbers and all(len(text) < 16 or not text.lstrip("-").isdecimal() for text in values):
@@ -146,11 +149,17 @@ def _warn_of_doubt(name: str, texts: list[str], readings: list[list[Any]]) -> No
 def _numbers(texts: list[str], decimal_commas: bool) -> list[list[Any]]:
     """Every way to read the texts as numbers. A point is decimal, unless semicolons suggest a European file."""
     texts = [text.translate(_PLAIN_SIGNS) for text in texts]
+    if len({unit for text in texts for unit in _UNIT.findall(text)}) == 1 and all(map(_UNIT.search, texts)):
+        texts = [_UNIT.sub("", text).strip() for text in texts]
+    if not all(map(_OWED.fullmatch, texts)):  # or they may be numbered items
+        texts = [_OWED.sub(r"-\1\2", text) for text in texts]
     readings: list[list[Any]] = []
     for pattern, point in ((_POINT_NUMBER, "."), (_COMMA_NUMBER, ",")):
         if all(map(pattern.fullmatch, texts)):
             readings.append([float(re.sub(rf"[^\w{point}+-]", "", text).replace(",", ".")) for text in texts])
-    if len(readings) == 2 and not decimal_commas and not any("," in text for text in texts):
+    # A program that writes 3 for 3.000 would write 1.2 for 1.200, so there the point may mark thousands.
+    is_uneven = any("." not in text for text in texts) and any("." in text and text.endswith("0") for text in texts)
+    if len(readings) == 2 and not decimal_commas and not is_uneven and not any("," in text for text in texts):
         return readings[:1]
     if len(readings) == 1 and not decimal_commas and all(map(_CHOICES.fullmatch, texts)):
         return [*readings, [text if "," in text else float(text) for text in texts]]

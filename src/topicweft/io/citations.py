@@ -54,7 +54,7 @@ def _is_preamble(text: str) -> bool:
 def citation_records(text: str, form: str) -> Records:
     """A record starts at its first tag, so one that lacks its end tag is neither lost nor merged."""
     start, tag, names = TAGGINGS[form]
-    for number, entry in enumerate(re.split(f"(?m)^(?={start})", text)[1:]):
+    for number, entry in enumerate(re.split(f"(?m)^(?={start})", text.replace("\xa0", " "))[1:]):
         # Where tags have their two spaces, a wrapped line such as "UK - based" is not one.
         is_spaced = form == "ris" and len(re.findall(r"(?m)^\w\w  -", entry)) > len(re.findall(r"(?m)^\w\w -", entry))
         _, *pieces = re.split(rf"(?m)^{'(?=..  )' * is_spaced}{tag}", entry)

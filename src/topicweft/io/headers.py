@@ -93,7 +93,10 @@ def find_header(rows: list[Row], options: ReadOptions) -> tuple[int | None, bool
     if signs[best] > 0:
         is_plain = signs[best] > 1 or not (any(map(_is_sentence, rows[best])) or rows[best + 1 : best + 2] == [[]])
         return best, is_plain and (best <= first or _filled(rows[first]) < width)
-    return first if _differs_from_data(rows[first], rows[first + 1 :]) else None, False
+    if not _differs_from_data(rows[first], below := rows[first + 1 :]):
+        return None, False
+    # In a long table, it is seldom chance that the first row stands out.
+    return first, width > 1 and _oddities(rows[first], below) + (len(below) >= 20) > 1
 
 
 def _header_below(rows: list[Row], place: int, signs: Counter[int]) -> int | None:

@@ -26,6 +26,7 @@ narrative note paragraph post response review sentence summary testo text texte 
 TEXT_NAMES = frozenset(name + ending for name in _TEXT_WORDS.split() for ending in ("", "s", "text", "body"))
 ID_NAMES = frozenset(["id", "respondentid", *(f"{name}id" for name in _TEXT_WORDS.split())])
 _HASH = re.compile(r"(?<=\S)#(?=[^\W\d])|(?<=\d)#(?=\d)")  # between two names, unlike that of C# or bug#12
+_WIDE = re.compile(r"[\u0e00-\u109f\u1780-\u17ff\u3040-\u9fff]")
 _NOT_PROSE = re.compile(r"(?<!\S)\S*?[\d/@_]\S*|\W")
 _COLOUR_CODE, _CONTROL = re.compile(r"\x1b\[[\d;]*m"), re.compile(r"[\x00-\x08\x0e-\x1b\x7f\ufeff]")
 
@@ -153,15 +154,19 @@ def _text_column(names: list[str], sample: list[Record]) -> str | None:
     if not any(lengths.values()):
         return next((name for name in names if plain_name(name) in TEXT_NAMES), None)
 
-    def has_several_words(name: str) -> bool:
-        return any(" " in (cell := str(record.get(name))) or not cell.isascii() for record in sample)
+    def count_words(name: str) -> int:
+        """In the column's longest cell. A script without spaces has about one for every two characters."""
+        cells = (str(record.get(name)) for record in sample)
+        return max(len(cell.split()) + len(_WIDE.findall(cell[:200])) // 2 for cell in cells)
 
     best, *others = sorted(names, key=lengths.__getitem__, reverse=True)
-    is_named = plain_name(best) in TEXT_NAMES
-    rivals = [name for name in others if plain_name(name) in TEXT_NAMES or (not is_named and has_several_words(name))]
+    is_named, is_prose = plain_name(best) in TEXT_NAMES, count_words(best) > 3
+    # Single words, such as a shop's name, are no rival to sentences.
+    are_rivals = {name: not is_named and (not is_prose or count_words(name) > 1) for name in others}
+    rivals = [name for name in others if are_rivals[name] or plain_name(name) in TEXT_NAMES]
     if rivals and lengths[best] < (2 if is_named else 3) * lengths[rivals[0]]:
         return None
-    return best if is_named or has_several_words(best) or len(names) == 1 else None
+    return best if is_named or count_words(best) > 1 or len(names) == 1 else None
 
 
 def _text(fields: Record, count: int) -> str | tuple[str, ...]:

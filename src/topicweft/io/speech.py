@@ -107,9 +107,9 @@ def chat_records(text: str) -> Records:
     stamp = _stamp(text) or _STAMPS[0]
     _, *pieces = stamp.split(text)
     column = next(iter(stamp.groupindex))
-    messages = ((when, _SENDER.match(body), body) for when, body in zip(pieces[::2], pieces[1::2], strict=True))
-    return enumerate(
-        {"text": _NOTICE.sub("", body[name.end() :]).strip(), "sender": (name[1] or name[2]).strip(), column: when}
-        for when, name, body in messages
-        if name
-    )
+    records = []
+    for when, body in zip(pieces[::2], pieces[1::2], strict=True):
+        if name := _SENDER.match(body):
+            said = _NOTICE.sub("", body[name.end() :].strip()).strip()
+            records.append({"text": said, "sender": (name[1] or name[2]).strip(), column: when})
+    return enumerate(records)
