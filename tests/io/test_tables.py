@@ -306,3 +306,20 @@ def test_labels_joined_by_a_hash(read, cells, labels):
 def test_names_above_groups_and_sentences_are_a_header_in_any_language(read, caplog):
     assert texts(read("a.csv", as_csv([["Laden", "Meinung"], *SHOPS]))) == OPINIONS
     assert not caplog.text
+
+
+@pytest.mark.parametrize("title", [["Feedback"], ["Feedback", "Hotel Rex"], ["Guest survey", "March 2024", "Final"]])
+@pytest.mark.parametrize("gap", [[], [[]]])
+@pytest.mark.parametrize("name", ["Meinung", "What did you think?", "comment"])
+@pytest.mark.parametrize("others", [["code"], ["stars", "shop"], ["shop", "code", "stars"]])
+def test_a_title_is_never_taken_for_the_header(read, title, gap, name, others):
+    answers = [f"{opinion[:-1]} on day {day}" for day in ("one", "two") for opinion in OPINIONS]
+    columns = {"code": [f"A{n}" for n in range(8)], "stars": range(8), "shop": ["North", "South"] * 4}
+    rows = [title, *gap, [*others, name], *zip(*map(columns.get, others), answers, strict=True)]
+    try:
+        corpus = read("a.csv", as_csv(rows))
+    except InputError as error:
+        assert len(title) > len(others)
+        assert "--header-row" in str(error)
+        corpus = read("a.csv", as_csv(rows), header_row=2 + len(gap))
+    assert (texts(corpus), list(corpus.metadata)) == (answers, others)

@@ -123,13 +123,13 @@ def find_separator(lines: list[str], options: ReadOptions) -> tuple[str, bool]:
             found.append((2 + (separator in _USUAL_SEPARATORS), separator, True))
         if separator in unusual:
             continue
-        place, _ = find_header(list(map(tidy, sample)), options)
+        place, is_sure = find_header(list(map(tidy, sample)), options)
         header = [] if place is None or len(sample[place]) < 2 else sample[place]
         widths = Counter(len(cells) for cells in sample[place:] if any(cells))
         evenness = max((count for width, count in widths.items() if width > 1), default=0) / max(1, widths.total())
         is_named = has_usual_name(header)
         if has_lone_name and separator not in first:  # a column's name, unless a table with a header lies below it
-            is_table = first != "text" and is_named and evenness > 0.9 and widths.total() > 1
+            is_table = first != "text" and bool(header) and is_sure and evenness > 0.9 and widths.total() > 1
         elif _is_punctuation(lines, separator):
             is_table = evenness > 0.9 and (is_named or not _is_punctuation([separator.join(header)], separator))
         else:

@@ -16,6 +16,7 @@ from topicweft.settings.reading import ReadOptions
 Row = list[Any]  # None for an empty cell, and none of those at the end
 HEAD_ROWS = 200  # the rows that a guess looks at
 _IMPORT_ID = re.compile(r"""\{\s*["']ImportId["']""")
+_COMMON_NAMES = TEXT_NAMES | ID_NAMES | {"name", "username", "author", "date", "title", "email", "url"}
 _NO_VALUE = {"", "none", "na", "nan", "null", "unknown"}
 _NUMBER_OR_DATE = re.compile(r"[-+$#(]?\d[\d\s.,:/%)TZ+-]*")
 
@@ -93,52 +94,75 @@ def find_header(rows: list[Row], options: ReadOptions) -> tuple[int | None, bool
     if signs[best] > 0:
         is_plain = signs[best] > 1 or not (any(map(_is_sentence, rows[best])) or rows[best + 1 : best + 2] == [[]])
         return best, is_plain and (best <= first or _filled(rows[first]) < width)
-    if not _differs_from_data(rows[first], below := rows[first + 1 :]):
-        return None, False
-    # In a long table, it is seldom chance that the first row stands out.
-    return first, width > 1 and _oddities(rows[first], below) + (len(below) >= 20) > 1
+    below = rows[first + 1 :]
+    oddity = _oddity(rows[first], below) if width > 1 else 0
+    if _differs_from_data(rows[first], below):
+        return first, oddity >= 1.5 or (oddity >= 1 and len(below) >= 20)
+    return (first, True) if oddity >= 2 else (None, False)
 
 
 def _header_below(rows: list[Row], place: int, signs: Counter[int]) -> int | None:
-    """A row of names that shows the supposed header above it to be a title: it is wider, or has more signs of one."""
+    """A row of names that shows the supposed header to be a title: it is wider, stands apart, or has more signs."""
     filled = [at for at in range(place, len(rows)) if _filled(rows[at])]
     for count, at in enumerate(filled[1 : min(5, len(filled) - 1)], 1):
         row, above = rows[at], [rows[other] for other in filled[:count]]
         if row[0] is not None and is_number(row[0]):
             break
-        if signs[at] > 0 and not any(is_number(cell) for cell in row if cell is not None) and row not in above:
-            is_wider = _filled(row) > max(map(len, above)) and signs[at] >= signs[place]
-            if is_wider or (signs[at] > signs[place] and _oddities(row, [rows[n] for n in filled[count + 1 :]]) > 1):
-                return at
+        if row in above or _filled(row) < 2 or any(is_number(cell) for cell in row if cell is not None):
+            continue
+        data = [rows[other] for other in filled[count + 1 :]]
+        oddity = _oddity(row, data)
+        stands_apart = not rows[at - 1] and filled[count + 1] == at + 1
+        if _filled(row) > max(map(len, above)) and (oddity >= 1 or signs[at] >= max(1, signs[place])):
+            return at
+        is_first_odd = all(_oddity(other, data) for other in above[1:])
+        if is_first_odd and ((oddity >= 2 and signs[at] > signs[place]) or (oddity >= 1.5 and stands_apart)):
+            return at
     return None
 
 
-def second_header(rows: list[Row], place: int, start: int) -> tuple[int, bool] | None:
-    """The first row of data, if it looks like names itself, and whether it clearly does. A title may lie above it."""
+def second_header(rows: list[Row], start: int) -> tuple[int, bool] | None:
+    """One of the first rows of data, if it looks like names itself, and whether it clearly does."""
     filled = [at for at in range(start, len(rows)) if _filled(rows[at])]
-    if len(filled) < 3 or _filled(row := rows[filled[0]]) < max(2, _filled(rows[place]) - 1) or row == rows[place]:
+    if start and {"id", "text"} & set(rows[start - 1]):  # no title has these words alone in a cell, in small letters
         return None
-    if {"id", "text"} & set(rows[place]):  # no title has these words alone in a cell, in small letters
+    place = 0 if start else 1  # with no header, the first row is already known not to look like one
+    if len(filled) < place + 3 or (row := rows[filled[place]]) in rows[:start]:
         return None
-    oddities = _oddities(row, [rows[at] for at in filled[1:]])
-    return (filled[0], oddities > 1) if oddities else None
+    data = [rows[at] for at in filled[place + 1 :]]
+    oddity = _oddity(row, data) if _filled(row) >= max(2, median_high(map(_filled, data))) else 0
+    return (filled[place], oddity >= 2) if oddity >= 1 else None
 
 
-def _oddities(row: Row, data: list[Row]) -> int:
-    """In how many columns a row is unlike all the data below it; or 0, if any of its cells is plainly data."""
-    count = 0
+def _oddity(row: Row, data: list[Row]) -> float:
+    """How unlike the data below it a row is, at about 1 for each column where chance would seldom make it so.
+
+    It is 0 if any of its cells is plainly data.
+    """
+    total = 0.0
     for cell, *below in zip_longest(row, *(other for other in data if other != row)):
-        values = [value for value in below if value is not None]
+        values = [value for value in below if value is not None and plain_name(value) not in _NO_VALUE]
         if cell is None or not values or plain_name(cell) in _NO_VALUE:
             continue
-        is_code = bool(re.search(r"\d", str(cell))) and all(re.search(r"\d", str(value)) for value in values)
-        is_prose = all(map(_is_sentence, values))
-        if cell in values or is_number(cell) or is_code or (_is_sentence(cell) and any(map(_is_sentence, values))):
+        if cell in values or is_number(cell):
             return 0
-        are_groups = 3 * len(set(values)) <= 2 * len(values)
-        is_name = plain_name(cell) in TEXT_NAMES | ID_NAMES
-        count += all(map(is_number, values)) or is_name or (len(values) > 2 and (is_prose or are_groups))
-    return count
+        texts, is_question = list(map(str, values)), cell.endswith(("?", ":"))
+        are_codes = all(re.search(r"\d", text) and len(text) < 40 for text in texts)
+        if are_codes and re.search(r"\d", cell) and not all(map(is_number, values)):
+            return 0
+        if not is_question and (len(cell) > 60 or (_is_sentence(cell) and any(map(_is_sentence, texts)))):
+            return 0
+        total += plain_name(cell) in _COMMON_NAMES
+        if are_codes:
+            total += 2 if len(texts) > 2 else 1
+        elif len(texts) > 2 and 3 * len(uses := Counter(texts)) <= 2 * len(texts):  # groups, and it is none of them
+            total += 1 if list(uses.values()).count(1) <= max(1, len(texts) / 20) else 0.5
+        elif len(texts) > 2 and median(map(len, texts)) >= 15:  # prose
+            is_lone_question = is_question and 10 * sum(text.endswith(cell[-1]) for text in texts) < len(texts)
+            is_short = 2 * len(cell) <= median(map(len, texts))
+            is_shortest = is_short and len(cell) < min(map(len, texts))
+            total += 1 if is_lone_question or is_shortest or all(map(_is_sentence, texts)) else is_short / 2
+    return total
 
 
 def _count_signs(rows: list[Row], data: list[Row], options: ReadOptions) -> Counter[int]:

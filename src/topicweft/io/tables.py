@@ -25,12 +25,12 @@ def numbered_rows(rows: Sequence[Any], keep_blank: bool) -> list[tuple[int, Any]
 def table_records(rows: list[Row], options: ReadOptions, reading: dict[str, Any]) -> Records:
     place, is_sure = find_header(rows[:HEAD_ROWS], options)
     header, start = ([], 0) if place is None else whole_header(rows, place)
-    if place is not None and options.header_row is None and (second := second_header(rows[:HEAD_ROWS], place, start)):
+    if options.header_row is None and (second := second_header(rows[:HEAD_ROWS], start)):
         is_sure = False
         if second[1]:
+            choices = [f"row {at + 1}, {rows[at]!r:.60}" for at in (place, second[0]) if at is not None]
             raise InputError(
-                f"the header may be row {place + 1}, {rows[place]!r:.60}, or row {second[0] + 1}, "
-                f"{rows[second[0]]!r:.60}; give its number to --header-row"
+                f"the header may be {', or '.join(choices)}; give its number to --header-row, or 0 for none"
             )
     if not is_sure:
         guess = "found no header" if place is None else f"took row {place + 1}, {rows[place]!r:.60}, as the header"
