@@ -59,7 +59,7 @@ class InputFlags:
         """`language` holds unless --language is given. A command that has a model passes the model's."""
         from topicweft.io import read_corpus
 
-        return read_corpus(source, **self.options(language), keep=self.keep or ())
+        return read_corpus(source, **self.options(language))
 
     def stream(self, source: str, with_labels: bool, check_count: Callable[[int], None] | None = None) -> Any:
         from topicweft.io import Streamed, checked_options
@@ -75,6 +75,11 @@ class KeepingFlags(InputFlags):
         list[str] | None,
         Option(metavar="COLUMN|all", help="Copy this column into the output. May be repeated."),
     ] = None
+
+    def read(self, source: str, language: str = "en") -> Corpus:
+        from topicweft.io import read_corpus
+
+        return read_corpus(source, **self.options(language), keep=self.keep or ())
 
 
 def option_groups(**groups: Any) -> Callable[[Callable[..., None]], Callable[..., None]]:

@@ -66,7 +66,7 @@ def subtitle_records(text: str) -> Records:
     """A speaker's cues are joined until a sentence ends."""
     passages: list[dict[str, Any]] = []
     for time, speaker, words in _cues(text):
-        last = passages[-1] if passages else {"speaker": None, "text": "."}
+        last: dict[str, Any] = passages[-1] if passages else {"speaker": None, "text": "."}
         has_ended = re.search(r"(?<!\.)[.!?\u3002\uff01\uff1f\u061f\u0964]\W*$", last["text"][-9:])
         if has_ended or speaker != last["speaker"] or len(last["text"]) > _LONGEST_PASSAGE:
             passages.append({"text": words, "speaker": speaker, "start": time})
