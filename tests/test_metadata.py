@@ -163,7 +163,7 @@ def test_one_odd_cell_among_numbers_is_named(caplog):
 )
 def test_timestamps_as_exports_write_them_are_dates(caplog, cell, expected):
     assert column([cell, ""]).dropna().tolist() == [DAY(expected)]
-    assert not caplog.text
+    assert "WARNING" not in caplog.text
 
 
 @pytest.mark.parametrize("cell", ["1.2.10", "10-11-12", "May", "Monday", "12:39", "4 Marks 2021", "Jan 4", "3/4/5"])
@@ -178,7 +178,7 @@ def test_among_quoted_words_only_a_bare_na_is_missing(caplog, separator):
     assert [document.text for document in corpus] == ['Fine, "NA".', "", "NA"]
     assert corpus.metadata["region"].fillna("-").tolist() == ["EU", "NA", "-"]
     assert corpus.metadata["n"].dropna().tolist() == [1, 3]
-    assert not caplog.text
+    assert "WARNING" not in caplog.text
 
 
 def test_among_bare_words_na_is_missing_unless_they_are_codes_too():

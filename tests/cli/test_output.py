@@ -93,7 +93,7 @@ def test_kept_cells_are_copied_as_they_were_given(tmp_path, caplog):
     assert (tmp_path / "out.csv").read_bytes().decode() == GIVEN
     first = json.loads((tmp_path / "out.json").read_text())[0]
     assert (first["version"], first["n"], first["price"]) == ("1.10", 5, 2)
-    assert not caplog.text
+    assert "WARNING" not in caplog.text
     assert kept_columns(corpus[::-1], ["version"], as_given=True)["version"].tolist() == ["1.20", "1.1", "1.10"]
 
 

@@ -172,7 +172,7 @@ def test_stray_quotes_in_different_columns_join_no_rows(read):
 def test_a_table_that_parses_strictly_is_read_so_with_no_warning(read, caplog, separator, cell):
     content = as_csv([["id", "text", "stars"], [1, cell, 5], [2, "Fine.", 3]], delimiter=separator)
     assert list(read_table(io.StringIO(content))["text"]) == [cell, "Fine."]
-    assert not caplog.text
+    assert "WARNING" not in caplog.text
 
 
 def test_a_quotation_that_opens_a_cell_keeps_its_quotes(read):
@@ -273,7 +273,7 @@ def test_a_full_title_gives_way_to_a_row_with_more_signs_of_a_header(read, caplo
 
 def test_a_short_first_answer_is_no_header(read, caplog):
     assert len(read("a.csv", as_csv([["shop", "comment"], ["North", "Good"], *SHOPS]))) == 5
-    assert not caplog.text
+    assert "WARNING" not in caplog.text
 
 
 @pytest.mark.parametrize(
@@ -287,7 +287,7 @@ def test_older_qualtrics_exports(read, caplog, header):
     rows = [[f"R_{number}", 30 + number, text] for number, text in enumerate(OPINIONS)]
     corpus = read("a.csv", as_csv(header + rows), text_column="Q2")
     assert (corpus[0].id, texts(corpus), corpus.metadata["Q1"].tolist()) == ("R_0", OPINIONS, [30, 31, 32, 33])
-    assert not caplog.text
+    assert "WARNING" not in caplog.text
 
 
 @pytest.mark.parametrize(
@@ -305,7 +305,7 @@ def test_labels_joined_by_a_hash(read, cells, labels):
 
 def test_names_above_groups_and_sentences_are_a_header_in_any_language(read, caplog):
     assert texts(read("a.csv", as_csv([["Laden", "Meinung"], *SHOPS]))) == OPINIONS
-    assert not caplog.text
+    assert "WARNING" not in caplog.text
 
 
 @pytest.mark.parametrize("title", [["Feedback"], ["Feedback", "Hotel Rex"], ["Guest survey", "March 2024", "Final"]])

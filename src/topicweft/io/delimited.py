@@ -75,7 +75,9 @@ def _layout(parsed: list[Parsed], options: ReadOptions) -> tuple[int | None, int
 def _has_row_names(parsed: list[Parsed]) -> bool:
     """R's write.table starts each row with a name of its own, and leaves the header a cell short."""
     rows = [one for one in parsed[1:] if one.cells]
-    if not rows or not all(parsed[0].cells) or any(len(one.cells) != len(parsed[0].cells) + 1 for one in rows):
+    if not rows or not parsed[0].cells or not all(parsed[0].cells):
+        return False
+    if any(len(one.cells) != len(parsed[0].cells) + 1 for one in rows):
         return False
     names = [one.cells[0] for one in rows]
     if len(set(names)) < len(names):
@@ -114,7 +116,7 @@ def find_separator(lines: list[str], options: ReadOptions) -> tuple[str, bool]:
     found = [(0.0, ONE_COLUMN, has_lone_name)]
     unusual = [mark for mark in dict.fromkeys(re.findall(r'[^\w"]', first)) if mark not in _USUAL_SEPARATORS]
     for separator in [*filter("".join(lines).__contains__, _USUAL_SEPARATORS), *unusual]:
-        sample = list(_reader(lines, separator, skipinitialspace=separator != " ", **_quoting(options)))
+        sample = list(_reader(lines, separator, skipinitialspace=not separator.isspace(), **_quoting(options)))
         # The lines may end inside a quoted cell, and then the last row's width is unknown.
         if len(lines) == HEAD_ROWS and "".join(sample[-1][-1:]).endswith("\n"):
             sample[-1] += [""] * (len(sample[0]) - len(sample[-1]))
@@ -197,7 +199,7 @@ def _parse(lines: list[str], separator: str, options: ReadOptions) -> tuple[list
 def _in_any_dialect(lines: list[str], separator: str, options: ReadOptions) -> tuple[Any, dict[str, Any]]:
     """The standard one, unless it fails or leaves quotes inside bare cells, as no program that follows it would."""
     attempts: list[tuple[list[str], dict[str, Any]]] = [(lines, {})]
-    if separator != " " and any(f'{separator} "' in line for line in lines):
+    if not separator.isspace() and any(f'{separator} "' in line for line in lines):
         attempts.append((lines, {"skipinitialspace": True}))
     if separator != "\\" and any('\\"' in line or f"\\{separator}" in line for line in lines):
         # R escapes quotes but not backslashes, so one that escapes nothing is part of the text.
@@ -245,10 +247,10 @@ def _leniently(lines: list[str], separator: str) -> list[Parsed]:
     while True:
         with suppress(csv.Error):
             start = parsed[-1].line - 1 + len(parsed[-1].lines) if parsed else 0
-            parsed.extend(_strictly(lines, separator, start, skipinitialspace=separator != " "))
+            parsed.extend(_strictly(lines, separator, start, skipinitialspace=not separator.isspace()))
             break
         start = parsed[-1].line - 1 + len(parsed[-1].lines) if parsed else 0
-        cells = next(_reader([lines[start].rstrip("\n") + "\n"], separator, skipinitialspace=separator != " "))
+        cells = next(_reader([lines[start].rstrip("\n") + "\n"], separator, skipinitialspace=not separator.isspace()))
         if cells[-1].endswith("\n"):
             fix = 'in a quoted cell write it as "", or give --no-quotes if each line is a row'
             raise InputError(f"line {start + 1:,}: a quote is not closed; {fix}")

@@ -170,7 +170,8 @@ def _count_signs(rows: list[Row], data: list[Row], options: ReadOptions) -> Coun
     choices = (options.text_column, options.id_column, options.label_column)
     chosen = {plain_name(name) for name in choices if name and not str(name).isdecimal()} - {""}
     columns = [[is_number(cell) for cell in cells if cell is not None] for cells in zip_longest(*data)]
-    numeric = {place for place, cells in enumerate(columns) if len(columns) > 1 and 2 * sum(cells) >= len(cells) > 0}
+    is_wide = len(columns) > 1 or any(len(row) > 2 for row in rows)
+    numeric = {place for place, cells in enumerate(columns) if is_wide and 2 * sum(cells) >= len(cells) > 0}
     signs: Counter[int] = Counter()
     for at, row in enumerate(rows):
         has_sentence = any(map(_is_sentence, row))
