@@ -50,12 +50,14 @@ def delimited_rows(lines: list[str], options: ReadOptions, reading: dict[str, An
     _mark_missing(parsed[header:], separator, dialect)
     rows = list(map(_row, parsed))
     # A row that is too wide has its cells under the wrong names. One that is too narrow may be a broken line.
-    body = [(one, row) for one, row in zip(parsed[header:], rows[header:], strict=True) if row]
-    for one, row in body:
+    named, short = width if header is None else len(rows[header]), []
+    for one, row in zip(parsed[header:], rows[header:], strict=True):
         if len(row) > width:
             fix = f"quote text that holds {separator!r}, or give --separator, --header-row or --format lines"
             raise InputError(f"line {one.line:,} has {len(row)} cells where {width} are expected; {fix}")
-    if short := [one.line for one, _ in body if len(one.cells) < (width if header is None else len(rows[header]))]:
+        if row and len(one.cells) < named:
+            short.append(one.line)
+    if short:
         log.warning("%d rows, the first on line %d, have too few cells; those left out are empty", len(short), short[0])
     return rows
 
@@ -74,13 +76,12 @@ def _layout(parsed: list[Parsed], options: ReadOptions) -> tuple[int | None, int
 
 def _has_row_names(parsed: list[Parsed]) -> bool:
     """R's write.table starts each row with a name of its own, and leaves the header a cell short."""
+    header = parsed[0].cells if parsed else []
+    if not header or not all(header) or any(len(one.cells) not in (0, len(header) + 1) for one in parsed[1:]):
+        return False
     rows = [one for one in parsed[1:] if one.cells]
-    if not rows or not parsed[0].cells or not all(parsed[0].cells):
-        return False
-    if any(len(one.cells) != len(parsed[0].cells) + 1 for one in rows):
-        return False
     names = [one.cells[0] for one in rows]
-    if len(set(names)) < len(names):
+    if not names or len(set(names)) < len(names):
         return False
     if all(map(parsed[0].has_quoted, parsed[0].cells)) and all(one.has_quoted(one.cells[0]) for one in rows):
         return len(parsed[0].cells) > 1 or names[0].isdecimal()
@@ -198,25 +199,28 @@ def _parse(lines: list[str], separator: str, options: ReadOptions) -> tuple[list
 
 def _in_any_dialect(lines: list[str], separator: str, options: ReadOptions) -> tuple[Any, dict[str, Any]]:
     """The standard one, unless it fails or leaves quotes inside bare cells, as no program that follows it would."""
-    attempts: list[tuple[list[str], dict[str, Any]]] = [(lines, {})]
+    found = []
+    for text, dialect in _dialects(lines, separator):
+        with suppress(csv.Error):
+            parsed = list(_strictly(text, separator, **dialect))
+            cells = ((one, cell) for one in parsed for cell in one.cells if '"' in cell)
+            is_sound = all(one.has_quoted(cell) for one, cell in cells if '\\"' in cell or cell.startswith(' "'))
+            found.append(((_is_regular(parsed, options), is_sound), parsed, dialect))
+            if all(found[-1][0]):
+                break
+    return max(found, key=lambda scored: scored[0])[1:] if found else (None, {})
+
+
+def _dialects(lines: list[str], separator: str) -> Iterator[tuple[list[str], dict[str, Any]]]:
+    """The standard one, and then those with a space before a quote or a backslash before it, if the lines have such."""
+    dialect: dict[str, Any] = {}
+    yield lines, dialect
     if not separator.isspace() and any(f'{separator} "' in line for line in lines):
-        attempts.append((lines, {"skipinitialspace": True}))
+        yield lines, (dialect := {"skipinitialspace": True})
     if separator != "\\" and any('\\"' in line or f"\\{separator}" in line for line in lines):
         # R escapes quotes but not backslashes, so one that escapes nothing is part of the text.
         escape = re.compile(rf'(\\["\\\n{re.escape(separator)}])|\\')
-        escaped = [escape.sub(lambda found: found[1] or "\\\\", line) for line in lines]
-        attempts.append((escaped, attempts[-1][1] | {"escapechar": "\\"}))
-    found = []
-    for text, dialect in attempts:
-        with suppress(csv.Error):
-            parsed = list(_strictly(text, separator, **dialect))
-            if len(attempts) == 1:
-                return parsed, dialect
-            stray = '\\"' if "escapechar" in dialect else '"'
-            strays = (cell for one in parsed for cell in one.cells if stray in cell and not one.has_quoted(cell))
-            is_sound = not any('\\"' in cell or cell.startswith(' "') for cell in strays)
-            found.append(((_is_regular(parsed, options), is_sound), parsed, dialect))
-    return max(found, key=lambda scored: scored[0])[1:] if found else (None, {})
+        yield [escape.sub(lambda found: found[1] or "\\\\", line) for line in lines], dialect | {"escapechar": "\\"}
 
 
 def _is_regular(parsed: list[Parsed], options: ReadOptions) -> bool:

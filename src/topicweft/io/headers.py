@@ -115,8 +115,8 @@ def _header_below(rows: list[Row], place: int, signs: Counter[int]) -> int | Non
         stands_apart = not rows[at - 1] and filled[count + 1] == at + 1
         if _filled(row) > max(map(len, above)) and (oddity >= 1 or signs[at] >= max(1, signs[place])):
             return at
-        is_first_odd = all(_oddity(other, data) for other in above[1:])
-        if is_first_odd and ((oddity >= 2 and signs[at] > signs[place]) or (oddity >= 1.5 and stands_apart)):
+        may_be_title = "id" not in above[0] and all(_oddity(other, data) for other in above[1:])
+        if may_be_title and ((oddity >= 2 and signs[at] > signs[place]) or (oddity >= 1.5 and stands_apart)):
             return at
     return None
 
