@@ -1,4 +1,4 @@
-"""Stage two from each document's words: correlations with intervals, and the edges that the data support.
+"""Stage two from each document's words: correlations with lower bounds, and the edges that the data support.
 
 The M-step is that of `stage_two`. The E-step is another, since a slice sampler crawls in a posterior as narrow as many
 words make it.
@@ -25,7 +25,7 @@ from topicweft.models.phrase.variational import as_term_rows, centred_correlatio
 if TYPE_CHECKING:
     import pandas as pd
 
-LEAST_CORRELATION = 0.1  # not 0, since the intervals leave out the topics' own error
+LEAST_CORRELATION = 0.1  # not 0, since the bounds leave out the topics' own error
 
 _MOST_DOCUMENTS = 10_000
 _MOST_WORDS = 100
@@ -54,7 +54,11 @@ def fit_intervals(
     n_threads: int | None = 1,
     max_iter: int = 300,
 ) -> Intervals:
-    """Fit the logits' Gaussian to (D, V) counts, given (K, V) topics. Each correlation gets a 95% interval."""
+    """Fit the logits' Gaussian to (D, V) counts, given (K, V) topics. Each correlation gets a 95% lower bound.
+
+    Errors in the topics blur documents together, which weakens every correlation by an amount that the data do not
+    show. So only a positive bound from below holds. The other ends are the widest that there are, -1 and 1.
+    """
     rng = np.random.default_rng(seed)
     common = np.flatnonzero((word_counts > 0).sum(axis=0) >= _LEAST_DOCUMENTS)
     counts = word_counts[np.sort(rng.permutation(word_counts.shape[0])[:_MOST_DOCUMENTS])][:, common]
@@ -65,13 +69,12 @@ def fit_intervals(
     )
     correlation = centred_correlation(fit.parameters.averages[-1].covariance)
     margin = _NORMAL_QUANTILE / np.sqrt(np.maximum(fit.parameters.precisions, 1e-6)) * (1 - np.eye(len(correlation)))
-    return Intervals(
-        correlation, np.maximum(correlation - margin, -1), np.minimum(correlation + margin, 1), fit.converged
-    )
+    low = np.where(correlation > margin, correlation - margin, -1)
+    return Intervals(correlation, low, np.ones_like(correlation), fit.converged)
 
 
 def supported_edges(correlation: np.ndarray, low: np.ndarray, high: np.ndarray) -> "pd.DataFrame":
-    """The pairs whose whole interval is over `LEAST_CORRELATION`, the strongest first."""
+    """The pairs whose lower bound is over `LEAST_CORRELATION`, the strongest first."""
     import pandas as pd
 
     pairs = np.nonzero(np.triu(low > LEAST_CORRELATION, 1))
