@@ -32,4 +32,4 @@ planted_claims:
     - {phrases: 1, links: 1}
     - {phrases: 1, links: 0}
 
-effects: {replicates: 30}
+effects: {replicates: 30, trials: 200, corpus: imdb}

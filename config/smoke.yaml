@@ -36,4 +36,4 @@ phrasectm:
 
 planted_claims: {subject_shares: [0.3], phrase_steps: [{phrases: 5, links: 1}], scale: 0.01}
 
-effects: {replicates: 1, documents: 150}
+effects: {replicates: 1, documents: 150, trials: 1}

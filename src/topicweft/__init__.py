@@ -23,7 +23,9 @@ _EXPORTS = {
     "TNG": "models.phrase.tng",
     "TopicweftError": "errors",
     "WordCTM": "models.phrase.ctm",
+    "changes": "analysis.trends",
     "choose_n_topics": "analysis.selection",
+    "compare": "analysis.groups",
     "effects": "analysis.effects",
     "evaluate": "analysis.evaluation",
     "extract": "analysis.extraction",
@@ -48,9 +50,11 @@ if TYPE_CHECKING:  # so that type checkers and editors see the real classes
     from topicweft.analysis.export import pyldavis_arrays as pyldavis_arrays
     from topicweft.analysis.extraction import extract as extract
     from topicweft.analysis.extraction import subjects_by_part as subjects_by_part
+    from topicweft.analysis.groups import compare as compare
     from topicweft.analysis.labelling import to_label as to_label
     from topicweft.analysis.selection import choose_n_topics as choose_n_topics
     from topicweft.analysis.selection import measure_stability as measure_stability
+    from topicweft.analysis.trends import changes as changes
     from topicweft.corpus import Corpus as Corpus
     from topicweft.corpus import Document as Document
     from topicweft.errors import TopicweftError as TopicweftError

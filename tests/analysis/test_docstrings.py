@@ -6,6 +6,8 @@ import pytest
 
 from tests.invented import shop_table
 from topicweft import (
+    changes,
+    compare,
     effects,
     evaluate,
     extract,
@@ -31,6 +33,8 @@ from topicweft.analysis.examples import unusual_orders
         to_label,
         evaluate,
         effects,
+        compare,
+        changes,
         extract,
         plot,
         subjects_by_part,

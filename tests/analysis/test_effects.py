@@ -1,3 +1,5 @@
+from pathlib import Path
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -7,8 +9,9 @@ from statsmodels.stats.multitest import multipletests
 
 from tests.invented import PARTS, reviews, shop_table, small_model
 from topicweft import Corpus, Document, TopicweftError, effects, extract, read_corpus, subjects_by_part
-from topicweft.analysis.corrections import confusion_of, unblurred_shares, unmix
-from topicweft.analysis.effects import Regression
+from topicweft.analysis.corrections import Unblurred, confusion_of, unblurred_shares, unmix
+from topicweft.analysis.formulas import CURVES, FUNCTIONS
+from topicweft.analysis.observations import Observations
 from topicweft.models.methods import METHODS
 from topicweft.reproduce.phrasectm.planted_text import match_topics, plant_survey
 
@@ -32,10 +35,9 @@ def parts():
     return small_model("strtm-plus", seed_words=PARTS).fit(TABLE)
 
 
-@pytest.mark.parametrize("cluster", [None, "author"])
-def test_estimates_and_errors_are_those_of_statsmodels(model, cluster):
-    ours = effects(model, TABLE, "shop * Member (yes/no) + log(net price)", cluster=cluster)
-    errors = {"cov_type": "cluster", "cov_kwds": {"groups": TABLE["author"]}} if cluster else {"cov_type": "HC2"}
+@pytest.mark.parametrize("weights", [None, "net price"])
+def test_estimates_are_those_of_statsmodels_and_errors_no_smaller(model, weights):
+    ours = effects(model, TABLE, "shop * Member (yes/no) + log(net price)", weights=weights)
     names = {
         "shop[South]": "shop[T.South]",
         "Member (yes/no)[Yes]": "member[T.Yes]",
@@ -44,20 +46,115 @@ def test_estimates_and_errors_are_those_of_statsmodels(model, cluster):
     }
     data = TABLE.assign(member=TABLE["Member (yes/no)"], price=TABLE["net price"])
     for topic, shares in enumerate(model.transform(TABLE).T):
-        theirs = smf.ols("y ~ shop * member + np.log(price)", data.assign(y=shares)).fit(use_t=True, **errors)
-        rows = ours[ours["topic_number"] == topic]
-        expected = pd.concat([theirs.params, theirs.conf_int(), theirs.pvalues], axis=1).loc[rows["term"].map(names)]
-        np.testing.assert_allclose(rows[["estimate", "low", "high", "p"]], expected, rtol=1e-6, atol=1e-12)
-    for _, rows in ours.groupby("term"):
-        np.testing.assert_allclose(rows["q"], multipletests(rows["p"], method="fdr_bh")[1])
+        given = {"weights": data[weights]} if weights else {}
+        theirs = smf.wls("y ~ shop * member + np.log(price)", data.assign(y=shares), **given)
+        theirs, rows = theirs.fit(cov_type="HC2", use_t=True), ours[ours["topic_number"] == topic]
+        np.testing.assert_allclose(rows["estimate"], theirs.params[rows["term"].map(names)], atol=1e-9)
+        assert (rows["p"].to_numpy() >= theirs.pvalues[rows["term"].map(names)] * (1 - 1e-6)).all()
+    assert ((ours["p"] < 0.05) == (ours["low"] * ours["high"] > 0)).all()
+    assert (ours["q"] >= multipletests(ours["p"], method="fdr_bh")[1] - 1e-12).all()
 
 
 @pytest.mark.parametrize("method", METHODS)
 def test_every_model_has_effects_that_add_up_to_nothing(method):
     table = effects(small_model(method, max_iter=5).fit(TABLE), TABLE, "shop + cr(date, df=3)")
-    assert table["term"][:4].tolist() == ["shop[South]", "date[spline 1]", "date[spline 2]", "date[spline 3]"]
-    assert np.isfinite(table.iloc[:, 3:].to_numpy()).all()
-    np.testing.assert_allclose(table.groupby("term")[["estimate", "corrected"]].sum(), 0, atol=1e-4)
+    assert table["term"][[0, 1, 4]].tolist() == [
+        "shop[South]",
+        "date[spline from 2024-01-21 to 2024-06-04]",
+        "date[largest change]",
+    ]
+    assert np.isfinite(table[["estimate", "low", "high", "p", "q"]]).all(axis=None)
+    np.testing.assert_allclose(table.groupby("term", sort=False)["estimate"].sum()[:4], 0, atol=1e-4)
+
+
+@pytest.mark.parametrize("function", FUNCTIONS)
+def test_every_function_of_the_manual_gives_the_changes_of_a_plain_fit(model, function):
+    assert f"`{function}(column" in (Path(__file__).parents[2] / "docs/effects.md").read_text()
+    x, y = np.arange(N) % 9 + 1.0, model.transform(TABLE)[:, 0]
+    rows = effects(model, TABLE.assign(x=x), f"{function}(x)").query(
+        "topic_number == 0 and 'x[largest change]' != term"
+    )
+    if function in CURVES:
+        theirs = {"bs": "bs(x, df=4)", "cr": "cr(x, df=5) - 1", "poly": "x + I(x**2)"}[function]
+        ends = rows["term"].str.extract(r"from (\d) to (\d)").astype(int).to_numpy()
+        expected = np.diff(
+            smf.ols(f"y ~ {theirs}", pd.DataFrame({"x": x, "y": y})).fit().fittedvalues.to_numpy()[ends - 1]
+        )[:, 0]
+    elif function == "C":
+        expected = [y[x == level].mean() - y[x == 1].mean() for level in range(2, 10)]
+    else:
+        expected = np.polyfit({"log": np.log(x), "sqrt": np.sqrt(x), "scale": x / x.std(ddof=1)}[function], y, 1)[0]
+    np.testing.assert_allclose(rows["estimate"], expected, atol=1e-8)
+
+
+def test_a_group_that_interacts_with_a_year_is_compared_in_the_mean_year(model):
+    table = TABLE.assign(year=2015 + np.arange(N) // 9)
+    plain, scaled = (effects(model, table, f"shop * {year}").set_index("term") for year in ("year", "scale(year)"))
+    pd.testing.assert_frame_equal(plain.loc["shop[South]"], scaled.loc["shop[South]"])
+    assert set(plain.loc["shop[South]", "note"]) == {"where year is 2019.5, its mean"}
+    slopes = plain.loc["year", "estimate"].to_numpy() * table["year"].std()
+    np.testing.assert_allclose(slopes, scaled.loc["year[scale]", "estimate"], atol=1e-9)
+
+
+@pytest.mark.parametrize(
+    ("formula", "term"),
+    [("hour", "hour[per hour]"), ("tiny", "tiny[per 0.001]"), ("odd * crossed", "odd:crossed / 2"), ("poly(tiny)", "")],
+)
+def test_no_effect_lies_outside_minus_one_to_one(model, formula, term):
+    is_north, odd = (TABLE["shop"] == "North").to_numpy(), np.arange(N) % 2
+    steps = is_north + np.arange(N) / 1000
+    hours = pd.Timestamp("2024-01-01") + pd.to_timedelta(3 * steps, unit="h")
+    table = effects(model, TABLE.assign(hour=hours, tiny=steps / 300, odd=odd, crossed=odd ^ is_north), formula)
+    assert table.drop(columns=["topic_number", "topic", "term", "note"]).abs().max(axis=None) <= 1
+    assert not term or table.query("term == @term")["q"].min() < 1e-6
+
+
+def test_a_level_too_small_to_estimate_says_so_and_is_never_the_reference(model):
+    table = TABLE.assign(shop=["Aardvark", *TABLE["shop"][1:]], day=np.arange(N))
+    for formula in "shop", "shop * day", "shop * Member (yes/no)":
+        found = effects(model, table, formula)
+        is_small = found["term"].str.contains("Aardvark")
+        assert found[is_small]["note"].str.startswith("too few documents").all()
+        assert found[is_small].loc[:, "estimate":"corrected_high"].isna().all(axis=None)
+        assert found.query("term == 'shop[South]'")["q"].min() < 1e-6
+    with pytest.raises(TopicweftError, match="'Aardvark' cannot be the reference"):
+        effects(model, table, "C(shop, ref='aardvark')")
+
+
+def test_a_level_of_one_author_is_not_estimated_with_clusters(model):
+    table = effects(
+        model, TABLE.assign(writer=np.minimum(np.arange(N), 60), late=np.arange(N) >= 60), "late", cluster="writer"
+    )
+    assert set(table["note"]) == {"too few clusters to estimate (1)"} and table["p"].isna().all()
+
+
+def test_a_correction_is_given_only_where_it_is_identified(model, monkeypatch):
+    shares = model.transform(TABLE)
+    assert effects(model, TABLE, "shop")["corrected"].notna().all()
+    noise = np.random.default_rng(0).normal(size=shares.shape)
+    turned = (
+        shares
+        - 1.2 * (TABLE["shop"] == "South").to_numpy()[:, None] * effects(model, TABLE, "shop")["estimate"].to_numpy()
+    )
+    for wrong in (
+        Unblurred(turned, 1.0),
+        Unblurred(0.1 * shares + noise, 1.0),
+        Unblurred(shares, 2.0),
+        Unblurred(shares - 2, 1.0),
+    ):
+        monkeypatch.setattr(Observations, "unblurred", wrong)
+        assert effects(model, TABLE, "shop").loc[:, "corrected":"corrected_high"].isna().all(axis=None)
+
+
+def test_documents_that_no_topic_fits_are_left_out_with_a_count(model, monkeypatch, caplog):
+    expected, infer = effects(model, TABLE[4:], "shop"), type(model).infer
+
+    def with_non_answers(self, corpus):
+        return infer(self, corpus).assign(status=["no-topic"] * 4 + ["ok"] * (N - 4))
+
+    monkeypatch.setattr(type(model), "infer", with_non_answers)
+    pd.testing.assert_frame_equal(effects(model, TABLE, "shop"), expected)
+    assert "4 that no topic fits" in caplog.text
 
 
 def test_columns_as_people_type_them_give_the_clean_result(model, tmp_path):
@@ -77,7 +174,7 @@ def test_columns_as_people_type_them_give_the_clean_result(model, tmp_path):
 
 def test_missing_values_and_empty_documents_are_left_out_with_a_count(model, caplog):
     gaps = TABLE.copy()
-    gaps.loc[:2, "shop"], gaps.loc[3:4, "review"] = [None, " ", "N/A"], ["", "Zzyzx."]
+    gaps.loc[:2, "shop"], gaps.loc[3:4, "review"] = [None, "nan", "N/A"], ["", "Zzyzx."]
     pd.testing.assert_frame_equal(effects(model, gaps, "shop"), effects(model, TABLE[5:], "shop"))
     assert "using 85 of 90 documents; left out are 3 with no value for 'shop' and 2 empty" in caplog.text
 
@@ -126,11 +223,6 @@ def test_a_formula_that_cannot_work_names_its_cause_and_runs_nothing(model, form
     assert not capsys.readouterr().out
 
 
-def test_a_document_alone_in_its_group_gets_no_narrow_interval(model):
-    table = effects(model, TABLE.assign(kind=["rare", *["common"] * (N - 1)]), "kind")
-    assert (table["high"] - table["low"]).min() > 1
-
-
 def test_the_correction_undoes_the_shrinking_of_short_documents():
     rng = np.random.default_rng(0)
     topics, truth = rng.dirichlet(np.full(200, 0.1), 3), rng.dirichlet(np.full(3, 0.3), 4000)
@@ -146,10 +238,11 @@ def test_anchor_words_correct_a_model_whose_topics_are_blurred():
     planted, found = plant_survey(20, 1), {}
     for method in "word-ctm", "phrasectm-plus":
         fitted = small_model(method, 8, **({} if method == "word-ctm" else {"stage_two": "none"})).fit(planted.corpus)
-        rows = effects(fitted, planted.corpus, "group").iloc[
-            match_topics(planted, fitted.vocabulary_, fitted.word_topics_)[0][:4]
-        ]
-        found[method] = [1, -1, 1, -1] @ rows[["estimate", "corrected"]].to_numpy()
+        seen, is_in = Observations(fitted, planted.corpus, []), planted.corpus.metadata["group"].to_numpy() == 1
+        shares = np.array([seen.shares, seen.unblurred.shares])
+        differences = shares[:, is_in[seen.rows]].mean(axis=1) - shares[:, ~is_in[seen.rows]].mean(axis=1)
+        affected = match_topics(planted, fitted.vocabulary_, fitted.word_topics_)[0][:4]
+        found[method] = differences[:, affected] @ [1, -1, 1, -1]
     assert found["word-ctm"][0] < 0.6 * found["phrasectm-plus"][1] < 0.85 * found["word-ctm"][1]
 
 
@@ -164,15 +257,6 @@ def test_the_order_of_parts_is_compared_between_groups(parts):
         parts, Corpus(turned, metadata=pd.DataFrame({"turned": np.arange(N) % 2})), "turned", measure="position"
     )
     assert table["low"][0] > 0.3 and table["high"][2] < -0.3 and table["q"][1] > 0.05
-
-
-def test_a_trend_follows_the_fitted_values_and_stops_where_there_are_no_documents(model):
-    trend = Regression(model, TABLE, "net price").trend()
-    line = np.polyfit(TABLE["net price"], model.transform(TABLE)[:, 0], 1)
-    first = trend[trend["topic_number"] == 0]
-    np.testing.assert_allclose(first["share"], np.polyval(line, first["x"]))
-    ends = TABLE.assign(day=np.r_[np.linspace(0, 1, 80), np.linspace(99, 100, 10)])
-    assert Regression(model, ends, "bs(day)").trend().query("20 < x < 80")["share"].isna().all()
 
 
 def test_extract_keeps_one_parts_sentences_with_ids_and_metadata(parts, model, tmp_path):

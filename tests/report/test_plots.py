@@ -18,7 +18,7 @@ def model():
 
 @pytest.mark.parametrize("kind", KINDS)
 def test_each_kind_is_saved_in_each_form_with_names_as_text(model, kind, tmp_path):
-    drawing = choose_drawing(model, TABLE, kind, "shop + bs(date)")
+    drawing = choose_drawing(model, TABLE, kind, "shop + bs(date)", by="shop")
     drawing.save([tmp_path / f"figure.{form}" for form in ("pdf", "svg", "png")])
     assert (tmp_path / "figure.pdf").read_bytes().startswith(b"%PDF")
     assert "$5 &lt;b&gt;" in (tmp_path / "figure.svg").read_text()
@@ -26,7 +26,7 @@ def test_each_kind_is_saved_in_each_form_with_names_as_text(model, kind, tmp_pat
 
 @pytest.mark.parametrize("kind", KINDS[1:])
 def test_text_is_legible_and_inside_a_journals_column(model, kind):
-    figure = plot(model, TABLE, kind=kind, formula="shop + bs(date)").figure
+    figure = plot(model, TABLE, kind=kind, formula="shop + bs(date)", by="shop").figure
     figure.draw_without_rendering()
     box = figure.get_tightbbox()
     assert figure.get_figwidth() == 3.4 and box.x0 >= 0 and box.x1 <= 3.4

@@ -26,6 +26,28 @@ use rule job from base as tabulate_planted_effects with:
         step=step("effects_tables.tabulate_effects"),
 
 
+use rule job from base as count_false_findings with:
+    input:
+        corpus=f"results/<run>/corpora/phrases/{SETTINGS.effects.corpus}.jsonl",
+    output:
+        scores="results/<run>/effects/chance.json",
+    log:
+        "results/<run>/logs/count_false_findings.log",
+    params:
+        step=step("effects_chance.count_findings", trials=SETTINGS.effects.trials, documents=SETTINGS.effects.documents),
+
+
+use rule job from base as tabulate_false_findings with:
+    input:
+        scores="results/<run>/effects/chance.json",
+    output:
+        table=table_files("results/<run>/tables/effects_chance"),
+    log:
+        "results/<run>/logs/tabulate_false_findings.log",
+    params:
+        step=step("effects_tables.tabulate_findings"),
+
+
 use rule job from base as compare_sentiments with:
     input:
         checksums="results/<run>/checksums/imdb.json",
@@ -42,4 +64,5 @@ rule effects:
     """effects of metadata"""
     input:
         rules.tabulate_planted_effects.output if SETTINGS.effects.replicates else [],
+        rules.tabulate_false_findings.output if SETTINGS.effects.trials else [],
         rules.compare_sentiments.output if "imdb" in STRTM.corpora else [],

@@ -1,12 +1,17 @@
 """Topic shares without the blur that shrinks their differences. They are noisier, and can leave the range 0 to 1."""
 
 from collections.abc import Iterator
+from typing import NamedTuple
 
 import numpy as np
 from scipy import sparse
 
+from topicweft.analysis.labelling import was_labelled
 from topicweft.arrays.ragged import owners
+from topicweft.corpus import Corpus
 from topicweft.models.phrase.lists import expected_counts
+from topicweft.models.sentence_labels import label_key
+from topicweft.models.structure.base import StructureModel
 
 _PRIOR_USES = 3.0  # of a word, spread like the corpus, beside those in other documents
 _CONTEXT_PRIOR = 20.0
@@ -15,6 +20,19 @@ _CELLS = 4_000_000  # in a table with a row for each word of each document
 _FOLDS = 5
 _ANCHOR_USES, _ANCHOR_SHARE = 3000, (0.02, 0.1)
 _TOO_WIDE, _MOST_STRETCH, _WILD = 1.05, 2.0, 2.5
+_FEW_LABELS = 10  # sentences of a topic
+_LEAST_AGREEMENT = 0.4  # the correlation, over the documents, of a topic's corrected share with its plain one
+
+
+class Unblurred(NamedTuple):
+    shares: np.ndarray  # (D, K)
+    stretch: float  # the factor by which anchor words stretched the differences
+
+    def is_identified(self, plain: np.ndarray) -> np.ndarray:
+        """(K,) bool. False where the correction is mostly noise or other topics, or its stretch found no limit."""
+        one, other = (table - table.mean(axis=0) for table in (self.shares, plain))
+        bound = np.linalg.norm(one, axis=0) * np.linalg.norm(other, axis=0)
+        return ((one * other).sum(axis=0) > _LEAST_AGREEMENT * bound) & (self.stretch < _MOST_STRETCH)
 
 
 def unmix(shares: np.ndarray, confusion: np.ndarray) -> np.ndarray:
@@ -32,16 +50,46 @@ def _row_shares(totals: np.ndarray) -> np.ndarray:
     return totals / totals.sum(axis=1, keepdims=True)
 
 
-def unblurred_shares(
-    counts: sparse.csr_array, shares: np.ndarray, topics: np.ndarray | None
-) -> tuple[np.ndarray, float]:
-    """(D, K) from (D, V) word counts with no empty row, a model's shares and its (K, V) topics, if it has them.
+def unconfused_shares(model: StructureModel, corpus: Corpus) -> Unblurred:
+    """Labelled sentences that the fit never saw give the confusion, or else the posteriors' own doubt."""
+    posteriors = model.sentence_posteriors(corpus.without_labels())
+    numbers = {label_key(name): number for number, name in enumerate(model.topic_names_)}
+    labels = (label for one in corpus for label in one.sentence_labels or [None] * len(one.sentences))
+    documents = owners(np.cumsum([0, *(len(document.sentences) for document in corpus)]))
+    known = np.array([numbers.get(label_key(label), -1) if label else -1 for label in labels])
+    truth = (known[:, None] == np.arange(model.n_topics_)) * (~was_labelled(model, corpus))[documents, None] * 1.0
+    is_labelled = truth.sum(axis=0)[:, None] >= _FEW_LABELS
+    confusion = np.where(is_labelled, confusion_of(truth, posteriors), confusion_of(posteriors, posteriors))
+    sums = sparse.csr_array((np.ones(len(documents)), (documents, np.arange(len(documents))))) @ posteriors
+    return Unblurred(unmix(sums / sums.sum(axis=1, keepdims=True), confusion), 1.0)
 
-    Each word votes for the topics that it has in other documents. The mean vote owes nothing to a prior, and its blur
-    is known, so it can be undone. Also gives the factor by which anchor words then stretched the differences.
+
+def length_free_shares(counts: sparse.csr_array, shares: np.ndarray, topics: np.ndarray | None) -> np.ndarray:
+    """(D, K) stand-ins for the shares, from the arguments of `unblurred_shares`.
+
+    A model draws a short document's shares toward its prior. These are means over the words' votes, so leaving out
+    words at random does not change what they are expected to be.
     """
     votes = _Votes(counts.astype(float), shares, topics)
-    blocks = np.array_split(np.arange(len(shares)), min(len(shares), 1 + counts.nnz * shares.shape[1] // _CELLS))
+    means = np.vstack([words.document_means(cast) for words, _, cast in votes.of(_blocks(counts, shares))])
+    means, centred = means - means.mean(axis=0), shares - shares.mean(axis=0)
+    fitted = means @ np.linalg.lstsq(means, centred, rcond=1e-8)[0]
+    explained = fitted.var(axis=0) / np.maximum(centred.var(axis=0), 1e-300)
+    return shares.mean(axis=0) + fitted / np.maximum(explained, 0.1)  # since a regression shrinks differences
+
+
+def _blocks(counts: sparse.csr_array, shares: np.ndarray) -> list[np.ndarray]:
+    return np.array_split(np.arange(len(shares)), min(len(shares), 1 + counts.nnz * shares.shape[1] // _CELLS))
+
+
+def unblurred_shares(counts: sparse.csr_array, shares: np.ndarray, topics: np.ndarray | None) -> Unblurred:
+    """From (D, V) word counts with no empty row, a model's shares and its (K, V) topics, if it has them.
+
+    Each word votes for the topics that it has in other documents. The mean vote owes nothing to a prior, and its blur
+    is known, so it can be undone.
+    """
+    votes = _Votes(counts.astype(float), shares, topics)
+    blocks = _blocks(counts, shares)
     totals, means = np.zeros((shares.shape[1],) * 2), []
     for words, truth, cast in votes.of(blocks):
         totals += truth.T @ cast
@@ -53,7 +101,7 @@ def unblurred_shares(
     stretch, anchored = _stretch(words, unmix(cast, confusion), shares[some])
     # The anchors' own shares also mend topics that lean to one side, but they can be wild.
     is_tame = len(blocks) == 1 and (anchored.std(axis=0) <= _WILD * stretch * voted.std(axis=0)).all()
-    return anchored if is_tame and 1 < stretch < _MOST_STRETCH else stretch * voted, stretch
+    return Unblurred(anchored if is_tame and 1 < stretch < _MOST_STRETCH else stretch * voted, stretch)
 
 
 class _Words:

@@ -1,7 +1,6 @@
-"""From a formula and the columns that people type to a design matrix.
+"""From a formula and the columns that people type to variables.
 
-formulaic evaluates Python. So it is given none of the user's text: only our own names for columns, and calls that we
-write from a short list.
+formulaic evaluates Python. So it is given none of the user's text: only our own names for the variables.
 """
 
 import re
@@ -11,22 +10,21 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-from formulaic import model_matrix
-from formulaic.errors import FormulaicError
 
 from topicweft.corpus import Corpus
 from topicweft.corpus.metadata import cell_text, kept_columns, plain_name, typed_frame
 from topicweft.errors import InputError, SettingsError, listing, suggest
 
 FUNCTIONS = ("bs", "cr", "poly", "log", "sqrt", "scale", "C")
-CURVE_TERM = r"\[(?:spline|degree) \d+\]"  # such terms mean nothing one by one
+CURVES = {"bs": "spline", "cr": "spline", "poly": "polynomial"}
+CURVE_TERM = r"\[(?:spline|polynomial) from "  # such terms are better read from the figure of the trend
 
-_MOST_LEVELS, _MOST_TERMS, _LONGEST = 200, 500, 1000
+_LONGEST = 1000
+_NOTHING = ["nan", "NaN", "null", "NULL", "<NA>"]  # as programs write a missing value; Nan is a name
 _YEAR = pd.Timedelta(days=365.25)
 _CALL = r"""([\w.]+)\(\s*({names}|`[^`]*`|[^(),]*?)\s*(?:,\s*(?:(\w+)\s*=\s*)?("[^"]*"|'[^']*'|[^(),]*?)\s*)?\)"""
 _NAME = re.compile(r"""`[^`]*`|"[^"]*"|'[^']*'|[^+*:()`]+""")
 _FIGURES = re.compile(r"[-+$€£]?\d[\d.,' ]*%?|\d{1,4}[-/.]\w+[-/.]\d{1,4}.*|.*[A-Za-z]{3}\.?,? \d{4}")
-_TERM = re.compile(r"[a-z]*\(?(v\d+)[^\[]*(?:\[(?:T\.)?(\d+)\])?")
 
 
 @dataclass
@@ -38,16 +36,21 @@ class Variable:
     levels: list[str] | None = None
     first_date: pd.Timestamp | None = None
     function: str = ""
+    size: int = 0  # a curve's `df` or `degree`
+    has_reference: bool = False  # whether the user chose the first level
+    is_indicator: bool = False  # a column of 0 and 1, whose two levels go by the column's name alone
 
-    def as_given(self, numbers: np.ndarray) -> Any:
-        return numbers if self.first_date is None else self.first_date + pd.to_timedelta(numbers * 365.25, unit="D")
+    def as_given(self, numbers: Any) -> Any:
+        if self.first_date is None:
+            return numbers
+        return self.first_date + pd.to_timedelta(np.round(numbers * _YEAR.total_seconds()), unit="s")
 
-    def term(self, number: str | None) -> str:
-        if self.levels is not None:
-            return f"{self.column}[{self.levels[int(number or 0)]}]"
-        kind = {"bs": "spline", "cr": "spline", "poly": "degree"}.get(self.function, self.function)
-        detail = " ".join(filter(None, [kind, number])) or ("" if self.first_date is None else "per year")
-        return f"{self.column}[{detail}]" if detail else self.column
+    def show(self, number: float) -> str:
+        """A value as a reader would write it."""
+        if self.first_date is None:
+            return f"{number:.6g}"
+        is_brief = self.values.max() * 365.25 < 10
+        return self.as_given(number).strftime("%Y-%m-%d %H:%M" if is_brief else "%Y-%m-%d")
 
 
 class Formula:
@@ -81,47 +84,21 @@ class Formula:
             raise SettingsError(
                 f"cannot read the formula {text!r}; join columns with +, or with * or : to let them interact"
             )
-        self._text = " ".join(parts)
-        self._spec: Any = None
+        self.outline = parts  # the variables' codes, and the signs between them
 
     def _add(self, name: str, function: str = "", keyword: str | None = None, argument: str | None = None) -> str:
         if function and function not in FUNCTIONS:
             raise SettingsError(f"a formula cannot use {function!r}; its functions are {', '.join(FUNCTIONS)}")
-        column, call = find_column(name, self.columns), _call(function, keyword, argument)
+        column, size = find_column(name, self.columns), _size(function, keyword, argument)
         code = self._codes.setdefault((column, function, argument), f"v{len(self._codes)}")
         variable = self.variables[code] = read_variable(column, self.columns[column], function)
+        variable.size = size
+        if not function and variable.first_date is None and variable.levels is None:
+            variable.is_indicator = set(variable.values.dropna()) == {0, 1}
+            variable.levels = ["0", "1"] if variable.is_indicator else None
         if function == "C" and argument:
             _put_first(variable, argument.strip("\"'"))
-        return call.format(code)
-
-    def is_complete(self) -> np.ndarray:
-        return np.all([variable.values.notna() for variable in self.variables.values()], axis=0)
-
-    def design(self, rows: np.ndarray) -> tuple[np.ndarray, list[str], pd.DataFrame]:
-        """The (n, p) matrix of these rows with the intercept first, its terms' names, and the data that it is of."""
-        data = pd.DataFrame({code: _checked(variable, rows) for code, variable in self.variables.items()})
-        sizes = {code: data[code].nunique() if one.levels else 1 for code, one in self.variables.items()}
-        if ("*" in self._text or ":" in self._text) and np.prod(list(sizes.values()), dtype=float) > 20 * _MOST_TERMS:
-            raise InputError("the formula's columns have too many levels to interact")
-        try:
-            matrix = model_matrix(self._text, data, context={})
-        except (FormulaicError, ValueError, np.linalg.LinAlgError) as error:
-            raise SettingsError(f"cannot build the formula's terms: {str(error).splitlines()[0]}") from None
-        self._spec = matrix.model_spec
-        names = ["(intercept)", *map(self._name_term, matrix.columns[1:])]
-        if len(names) > min(_MOST_TERMS, len(data) - 2):
-            raise InputError(f"the formula has {len(names):,} terms, which is too many for {len(data):,} documents")
-        values = matrix.to_numpy(dtype=float)
-        _check_rank(values, names)
-        return values, names, data
-
-    def redesign(self, data: pd.DataFrame) -> np.ndarray:
-        """The matrix of other data, with the knots and levels that `design` found."""
-        return self._spec.get_model_matrix(data).to_numpy(dtype=float)
-
-    def _name_term(self, term: str) -> str:
-        found = (_TERM.fullmatch(part) for part in term.split(":"))
-        return ":".join(self.variables[one[1]].term(one[2]) for one in found if one)
+        return code
 
 
 def columns_of(corpus: Corpus) -> dict[str, pd.Series]:
@@ -147,18 +124,17 @@ def find_column(name: str, columns: Mapping[str, Any]) -> str:
     raise InputError(f"there is no column {name!r}; {hint}")
 
 
-def _call(function: str, keyword: str | None, argument: str | None) -> str:
-    """The text that formulaic gets, with {} for the variable."""
+def _size(function: str, keyword: str | None, argument: str | None) -> int:
+    """The number of terms in a curve, or 0 for any other function."""
     wanted, least = {"bs": ("df", 3), "cr": ("df", 2), "poly": ("degree", 1), "C": ("ref", 0)}.get(function, ("", 0))
     if argument is not None and (not wanted or keyword not in (None, wanted)):
         raise SettingsError(f"{function}() takes a column" + (f", and {wanted}=" if wanted else " alone"))
     if not least:
-        return "{}" if function in ("", "C") else function + "({})"
+        return 0
     size = argument or ("2" if function == "poly" else "4")
     if not (size.isascii() and size.isdecimal() and least <= int(size) <= 20):
         raise SettingsError(f"{wanted} in {function}() must be a whole number from {least} to 20, not {size!r}")
-    centred = ", constraints='center'" if function == "cr" else ""  # or its terms would add up to the intercept
-    return f"{function}({{}}, {wanted}={int(size)}{centred})"
+    return int(size)
 
 
 def read_variable(column: str, cells: pd.Series, function: str = "") -> Variable:
@@ -177,7 +153,7 @@ def read_variable(column: str, cells: pd.Series, function: str = "") -> Variable
             return Variable(column, cells.astype(float).replace([np.inf, -np.inf], np.nan), function=function)
     spellings = pd.Series([" ".join((cell_text(cell) or "").split()) for cell in cells], dtype=object)
     keys = spellings.str.normalize("NFKC").str.casefold().str.replace(r"(?<=\w)\.$", "", regex=True)
-    keys = keys.where(lambda key: ~key.isin(["", "n/a", "#n/a"]))
+    keys = keys.where(lambda key: ~key.isin(["", "n/a", "#n/a"]) & ~spellings.isin(_NOTHING))
     distinct = keys.dropna().unique().tolist()
     figures = [key for key in distinct if _FIGURES.fullmatch(key)]
     if function != "C" and (function or (len(figures) > len(distinct) / 2 and not is_ordered)):
@@ -202,38 +178,6 @@ def _put_first(variable: Variable, reference: str) -> None:
     keys = [level.casefold() for level in levels]
     if reference.casefold() not in keys:
         raise InputError(f"the column {variable.column!r} has no level {reference!r}; {suggest(reference, levels)}")
-    first = keys.index(reference.casefold())
+    first, variable.has_reference = keys.index(reference.casefold()), True
     variable.levels = [levels[first], *levels[:first], *levels[first + 1 :]]
     variable.values = (variable.values + (variable.values < first)).mask(variable.values == first, 0)
-
-
-def _checked(variable: Variable, rows: np.ndarray) -> Any:
-    values, column = variable.values.to_numpy(dtype=float)[rows], variable.column
-    n_distinct = len(np.unique(values))
-    if n_distinct == 1:
-        raise InputError(f"the column {column!r} has the same value in every document, so it can explain nothing")
-    if variable.levels is not None:
-        if n_distinct > min(_MOST_LEVELS, max(2, len(values) / 2)):
-            raise InputError(
-                f"the column {column!r} has {n_distinct:,} different values in {len(values):,} documents, which is too "
-                "many groups to compare; if it names authors, give it to --cluster"
-            )
-        return pd.Categorical(values.astype(int))
-    if (variable.function == "log" and values.min() <= 0) or (variable.function == "sqrt" and values.min() < 0):
-        raise InputError(f"cannot take {variable.function}({column}), since the column goes down to {values.min():g}")
-    return values
-
-
-def _check_rank(matrix: np.ndarray, names: list[str]) -> None:
-    unit = matrix / np.maximum(np.linalg.norm(matrix, axis=0), 1e-300)
-    triangle = np.linalg.qr(unit).R
-    if len(dependent := np.flatnonzero(np.abs(np.diag(triangle)) < 1e-9)):
-        first = dependent[0]
-        if not unit[:, first].any():
-            raise InputError(f"no document has {names[first]}; take that interaction out, or merge its rare levels")
-        weights = np.linalg.solve(triangle[:first, :first], triangle[:first, first])
-        others = [name for name, weight in zip(names[1:], weights[1:], strict=False) if abs(weight) > 1e-6]
-        raise InputError(
-            f"the terms are collinear: {names[first]} follows from {listing(others) or 'a constant'}; leave one out, "
-            "or give a spline a lower df"
-        )

@@ -1,4 +1,4 @@
-"""Commands that turn a fitted model into findings: effects, extracts, figures and the report."""
+"""Commands that turn a fitted model into findings: effects, comparisons, extracts, figures and the report."""
 
 import logging
 from pathlib import Path
@@ -14,7 +14,9 @@ from topicweft.errors import SettingsError, listing
 log = logging.getLogger(__name__)
 
 _FORMULA = Option(metavar="COLUMNS", help='Such as "party + bs(date, df=4)". See docs/effects.md.')
+_BY = Option(metavar="COLUMN", help="The groups. Dates are cut into periods, and numbers into ranges.")
 Cluster = Annotated[str | None, Option(metavar="COLUMN", help="Allow for documents that share, say, an author.")]
+Weights = Annotated[str | None, Option(metavar="COLUMN", help="Survey weights.")]
 Measure = Annotated[
     Literal["share", "position"], Option(help="Compare the topics' shares, or where a structure model's parts stand.")
 ]
@@ -28,6 +30,7 @@ def effects(
     *,
     formula: Annotated[str, _FORMULA],
     cluster: Cluster = None,
+    weights: Weights = None,
     measure: Measure = "share",
     output: Output = None,
     reading: InputFlags,
@@ -36,10 +39,49 @@ def effects(
     from topicweft.analysis.effects import Regression
 
     model = open_model(model_file, source, output)
-    regression = Regression(model, reading.read(source, model.language_), formula, cluster)
+    regression = Regression(model, reading.read(source, model.language_), formula, cluster, weights)
     emit_table(regression.effects(measure), output, exact=("p", "q"))
     for column, level in regression.references().items():
         log.info("the levels of %r are compared with %r", column, level)
+
+
+@option_groups(reading=InputFlags)
+def compare(
+    model_file: ModelFile,
+    source: Input,
+    *,
+    by: Annotated[str, _BY],
+    topic: Annotated[str | None, Option(metavar="NAME|NUMBER", help="Only this topic, with quotations.")] = None,
+    cluster: Cluster = None,
+    weights: Weights = None,
+    output: Output = None,
+    reading: InputFlags,
+) -> None:
+    """Give each group's share of each topic, and how it words the topic, as CSV by default."""
+    from topicweft.analysis import groups
+
+    model = open_model(model_file, source, output)
+    corpus = reading.read(source, model.language_)
+    emit_table(groups.compare(model, corpus, by, topic=topic, cluster=cluster, weights=weights), output)
+
+
+@option_groups(reading=InputFlags)
+def changes(
+    model_file: ModelFile,
+    source: Input,
+    *,
+    formula: Annotated[str, Option(metavar="COLUMNS", help='A date, and what to adjust for, such as "date + party".')],
+    cluster: Cluster = None,
+    weights: Weights = None,
+    output: Output = None,
+    reading: InputFlags,
+) -> None:
+    """Say whether each topic changes over time, when and by how much, as CSV by default."""
+    from topicweft.analysis import trends
+
+    model = open_model(model_file, source, output)
+    table = trends.changes(model, reading.read(source, model.language_), formula, cluster=cluster, weights=weights)
+    emit_table(table, output, exact=("p", "q"))
 
 
 @option_groups(reading=KeepingFlags)
@@ -87,10 +129,12 @@ def plot(
     source: OptionalInput = None,
     *,
     kind: Annotated[
-        Literal["graph", "topics", "positions", "effects", "trend"], Option(help="What to draw.")
+        Literal["graph", "topics", "positions", "effects", "trend", "groups"], Option(help="What to draw.")
     ] = "topics",
     formula: Annotated[str | None, _FORMULA] = None,
+    by: Annotated[str | None, _BY] = None,
     cluster: Cluster = None,
+    weights: Weights = None,
     measure: Measure = "share",
     topic: Annotated[list[str] | None, Option(metavar="NAME|NUMBER", help="Draw this topic. May be repeated.")] = None,
     width: Annotated[float | None, Option(metavar="INCHES", help="By default a journal's column, 3.4.")] = None,
@@ -104,7 +148,7 @@ def plot(
         raise SettingsError(f"a figure's name must end in .pdf, .svg or .png, which {output} does not")
     model = open_model(model_file, source, output)
     corpus = None if source is None else reading.read(source, model.language_)
-    choose_drawing(model, corpus, kind, formula, cluster, measure, topic, width).save([output])
+    choose_drawing(model, corpus, kind, formula, cluster, measure, topic, width, by, weights).save([output])
     log.info("wrote %s", output)
 
 

@@ -82,12 +82,16 @@ class AnalysisSettings(CorpusAnalysis):
 
 
 class EffectSettings(Section):
-    """Effects of metadata on planted text."""
+    """Effects of metadata on planted text, and of columns that mean nothing."""
 
     replicates: NonNegativeInt = 0
     """Corpora that are drawn for each case. 0 leaves the table out."""
     documents: Annotated[int, Field(ge=50)] = 1500
-    """Documents in each."""
+    """Documents in each, and in the sample for the trials."""
+    trials: NonNegativeInt = 0
+    """Random columns of each kind, for the table of false findings. 0 leaves the table out."""
+    corpus: str = "pubmed"
+    """The corpus of those trials, which must be one of the run's corpora for phrases."""
 
 
 class PhraseStep(Section):

@@ -42,11 +42,12 @@ def recover_effects(scores: Path, replicates: int, documents: int, with_topica: 
                 *_ours(planted, seed, threads),
                 *(_topica(planted, seed) if with_topica else ()),
             ]:
-                estimates, low, high = real[:_AFFECTED].T
-                truth = (within - without)[:_AFFECTED]
+                given = np.flatnonzero(~np.isnan(real[:_AFFECTED, 0]))
+                (estimates, low, high), truth = real[given].T, (within - without)[given]
                 found = {
-                    "ratio": estimates @ np.sign(truth) / np.abs(truth).sum(),
-                    "coverage": np.mean((low <= truth) & (truth <= high)),
+                    "given": len(given) / _AFFECTED,
+                    "ratio": estimates @ np.sign(truth) / np.abs(truth).sum() if len(given) else None,
+                    "coverage": np.mean((low <= truth) & (truth <= high)) if len(given) else None,
                     "false_positives": np.mean((permuted[:, 1] > 0) | (permuted[:, 2] < 0)),
                 }
                 rows.append({"case": case, "method": method, "documents": documents, **found})

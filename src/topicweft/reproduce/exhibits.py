@@ -54,6 +54,7 @@ EXHIBITS = (
     Exhibit(_EXTRA, "PhraseCTM: the links", "phrasectm_link_sweep", "phrasectm_links"),
     Exhibit(_EXTRA, "PhraseCTM: stage two", "phrasectm_stage_two_*", "phrasectm_stage_two"),
     Exhibit(_EXTRA, "Effects of metadata: planted", "effects_planted", "effects_planted"),
+    Exhibit(_EXTRA, "Effects of metadata: false findings", "effects_chance", "effects_chance"),
     Exhibit(_EXTRA, "Effects of metadata: film reviews", "effects_imdb", "effects_imdb"),
     Exhibit(_EXTRA, "PhraseCTM: every topic", "phrasectm_topics_*", "phrasectm_topics", folded=True),
 )
