@@ -27,7 +27,7 @@ test-full: test .venv/has-full
 # The oldest versions that pyproject.toml allows, and the newest test tools. It needs uv.
 test-lowest:
 	$(UV) venv --quiet --clear --python $(PYTHON) $(LOWEST)
-	$(UV) pip install --quiet --python $(LOWEST) --resolution lowest-direct --editable '.[dask,embeddings]'
+	$(UV) pip install --quiet --python $(LOWEST) --resolution lowest-direct --editable '.[dask,embeddings,wikipedia]'
 	$(UV) pip install --quiet --python $(LOWEST) --editable '.[dev]'
 	$(LOWEST)/bin/pytest -n auto --maxprocesses 4 --dist loadfile
 
@@ -66,7 +66,9 @@ pins:
 .venv/has-package: pyproject.toml envs/requirements.txt
 	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "topicweft needs Python 3.11 or newer: make PYTHON=...")'
 	$(PYTHON) -m venv .venv
-	$(PINNED) --editable '.[embeddings]'
+	$(PINNED) --only-binary onnx,onnxruntime,tokenizers --editable '.[embeddings]' || { \
+		echo "Sentence vectors (--encoder) could not be installed on this platform. Going on without them."; \
+		$(PINNED) --editable .; }
 	@$(COMPILE)
 	@touch $@
 

@@ -40,7 +40,8 @@ def test_each_config_is_valid(file, run):
 
 
 def test_the_conda_environment_has_the_pins_of_every_dependency():
-    dependencies = tomllib.loads((ROOT / "pyproject.toml").read_text())["project"]["dependencies"]
+    project = tomllib.loads((ROOT / "pyproject.toml").read_text())["project"]
+    dependencies = sorted(project["dependencies"] + project["optional-dependencies"]["wikipedia"])
     pins = dict(re.findall(r"^([\w.-]+)==(\S+)", (ROOT / "envs/requirements.txt").read_text(), re.MULTILINE))
     names = [re.match(r"[\w.-]+", dependency)[0] for dependency in dependencies]
     conda = yaml.safe_load((ROOT / "envs/environment.yaml").read_text())["dependencies"][-1]["pip"]

@@ -5,10 +5,7 @@ import sys
 from types import SimpleNamespace
 
 import numpy as np
-import onnx
 import pytest
-from onnx import TensorProto, helper, numpy_helper
-from tokenizers import Tokenizer, models, pre_tokenizers
 
 from topicweft import Corpus, Document, StrTMPlus, TopicweftError, load_model
 from topicweft.text import vectors
@@ -20,6 +17,11 @@ WORDS = ["[UNK]", *(f"{kind[0]}word{number}" for kind in KINDS for number in ran
 
 def write_encoder(folder, seed=0):
     """Words of one kind lie together. Three layers each add 1, so the result shows which was read."""
+    pytest.importorskip("onnxruntime", reason="`make` leaves out topicweft[embeddings] where it has no wheels")
+    import onnx
+    from onnx import TensorProto, helper, numpy_helper
+    from tokenizers import Tokenizer, models, pre_tokenizers
+
     table = np.random.default_rng(seed).normal(size=(len(WORDS), 8)).astype("f4")
     table[1:301, 0], table[301:, 0] = 6, -6
     layers = [f"/encoder/layer.{number}/output/LayerNorm/Add_1_output_0" for number in range(3)]
@@ -104,6 +106,7 @@ def test_a_damaged_encoder_is_named(tmp_path):
 
 
 def test_a_download_is_pinned_and_checked_and_its_failure_is_explained(tmp_path, monkeypatch):
+    pytest.importorskip("onnxruntime")
     asked = []
 
     def download(repository, name, revision):
@@ -125,6 +128,7 @@ def test_a_download_is_pinned_and_checked_and_its_failure_is_explained(tmp_path,
 
 @pytest.mark.full
 def test_minilm_knows_paraphrases_and_a_vector_does_not_depend_on_its_neighbours():
+    pytest.importorskip("onnxruntime")
     sentences = ["No dogs are allowed.", "Pets are not permitted.", "The rent is due monthly."]
     encoder = load_encoder("minilm")
     found = encoder.encode(sentences)

@@ -1,12 +1,14 @@
 import bz2
+import sys
+from importlib import import_module
 
 import pytest
 
 from tests.reproduce.datasets.formats import write_dump
-from topicweft.errors import InputError
+from topicweft.errors import InputError, SettingsError
 from topicweft.reproduce.datasets import wikipedia
 from topicweft.reproduce.datasets.records import write_records
-from topicweft.reproduce.datasets.wikipedia import parse_dump
+from topicweft.reproduce.datasets.wikipedia_dump import parse_dump
 
 OWL = """{{Infobox bird|wings={{number|2}}}}[[File:Owl.png|thumb|An [[owl]] at rest]]
 The '''owl''' hunts [[Mouse|mice]]<ref>A ''book, 1901.</ref> <small>at night<ref name="a">Notes.</ref></small>.
@@ -67,3 +69,10 @@ def test_a_bad_dump_is_named(tmp_path, fault):
     dump.write_bytes(faults[fault])
     with pytest.raises(InputError, match=r"dump\.bz2"):
         list(parse_dump([dump]))
+
+
+def test_a_missing_parser_is_named_with_its_extra(monkeypatch):
+    monkeypatch.setitem(sys.modules, "mwxml", None)
+    monkeypatch.delitem(sys.modules, parse_dump.__module__)
+    with pytest.raises(SettingsError, match=r"pip install 'topicweft\[wikipedia\]'"):
+        import_module(parse_dump.__module__)

@@ -32,7 +32,12 @@ def parse_pubmed(checksums: Path, local: list[Path], abstracts: Path) -> None:
 
 
 def parse_wikipedia(checksums: Path, local: list[Path], articles: Path, categories: Path, threads: int) -> None:
-    pages = wikipedia.parse_dump(local, threads) if local else wikipedia.parse_extracts(dataset_files("wikipedia"))
+    if local:
+        from topicweft.reproduce.datasets.wikipedia_dump import parse_dump
+
+        pages = parse_dump(local, threads)
+    else:
+        pages = wikipedia.parse_extracts(dataset_files("wikipedia"))
     with show_progress(), record_writer(articles) as write_article, record_writer(categories) as write_category:
         for page in pages:
             (write_article if "sentences" in page else write_category)(page)
