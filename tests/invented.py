@@ -52,7 +52,8 @@ def shop_table(n_documents=60):
 
 
 def small_model(method, n_topics=3, **settings):
-    mining = {"miner": "builtin"} if METHODS[method].family == "phrases" else {}
+    mines = METHODS[method].family == "phrases" and method not in ("tng", "word-ctm") and "phrases" not in settings
+    mining = {"miner": "builtin"} if mines else {}
     return make_model(method, **{"n_topics": n_topics, "n_threads": 1, **mining, **settings})
 
 

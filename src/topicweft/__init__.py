@@ -7,22 +7,22 @@ __version__ = "0.1.0"
 
 # Imported on first use, so that the command line and the workflow start without numba and pandas.
 _EXPORTS = {
-    "CTM": "models.phrase.ctm",
+    "CTM": "models.phrase.estimators",
     "Corpus": "corpus",
     "Document": "corpus",
-    "HTMM": "models.structure.htmm",
-    "LDA": "models.phrase.lda",
-    "LPerm": "models.structure.lperm",
-    "NaiveBayesEM": "models.structure.nb_em",
-    "PLSA": "models.structure.plsa",
-    "PhraseCTM": "models.phrase.phrasectm",
-    "PhraseCTMPlus": "models.phrase.plus",
-    "PhraseLDA": "models.phrase.lda",
-    "StrTM": "models.structure.strtm",
-    "StrTMPlus": "models.structure.strtm_plus",
-    "TNG": "models.phrase.tng",
+    "HTMM": "models.structure.estimators",
+    "LDA": "models.phrase.estimators",
+    "LPerm": "models.structure.estimators",
+    "NaiveBayesEM": "models.structure.estimators",
+    "PLSA": "models.structure.estimators",
+    "PhraseCTM": "models.phrase.estimators",
+    "PhraseCTMPlus": "models.phrase.estimators",
+    "PhraseLDA": "models.phrase.estimators",
+    "StrTM": "models.structure.estimators",
+    "StrTMPlus": "models.structure.estimators",
+    "TNG": "models.phrase.estimators",
     "TopicweftError": "errors",
-    "WordCTM": "models.phrase.ctm",
+    "WordCTM": "models.phrase.estimators",
     "changes": "analysis.trends",
     "choose_n_topics": "analysis.selection",
     "compare": "analysis.groups",
@@ -60,19 +60,19 @@ if TYPE_CHECKING:  # so that type checkers and editors see the real classes
     from topicweft.errors import TopicweftError as TopicweftError
     from topicweft.io import read_corpus as read_corpus
     from topicweft.models.loading import load_model as load_model
-    from topicweft.models.phrase.ctm import CTM as CTM
-    from topicweft.models.phrase.ctm import WordCTM as WordCTM
-    from topicweft.models.phrase.lda import LDA as LDA
-    from topicweft.models.phrase.lda import PhraseLDA as PhraseLDA
-    from topicweft.models.phrase.phrasectm import PhraseCTM as PhraseCTM
-    from topicweft.models.phrase.plus import PhraseCTMPlus as PhraseCTMPlus
-    from topicweft.models.phrase.tng import TNG as TNG
-    from topicweft.models.structure.htmm import HTMM as HTMM
-    from topicweft.models.structure.lperm import LPerm as LPerm
-    from topicweft.models.structure.nb_em import NaiveBayesEM as NaiveBayesEM
-    from topicweft.models.structure.plsa import PLSA as PLSA
-    from topicweft.models.structure.strtm import StrTM as StrTM
-    from topicweft.models.structure.strtm_plus import StrTMPlus as StrTMPlus
+    from topicweft.models.phrase.estimators import CTM as CTM
+    from topicweft.models.phrase.estimators import LDA as LDA
+    from topicweft.models.phrase.estimators import TNG as TNG
+    from topicweft.models.phrase.estimators import PhraseCTM as PhraseCTM
+    from topicweft.models.phrase.estimators import PhraseCTMPlus as PhraseCTMPlus
+    from topicweft.models.phrase.estimators import PhraseLDA as PhraseLDA
+    from topicweft.models.phrase.estimators import WordCTM as WordCTM
+    from topicweft.models.structure.estimators import HTMM as HTMM
+    from topicweft.models.structure.estimators import PLSA as PLSA
+    from topicweft.models.structure.estimators import LPerm as LPerm
+    from topicweft.models.structure.estimators import NaiveBayesEM as NaiveBayesEM
+    from topicweft.models.structure.estimators import StrTM as StrTM
+    from topicweft.models.structure.estimators import StrTMPlus as StrTMPlus
     from topicweft.report.page import write_report as write_report
     from topicweft.report.plots import plot as plot
 else:

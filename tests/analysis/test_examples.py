@@ -65,7 +65,8 @@ def test_scrambled_documents_have_the_most_unusual_order(structure_model):
     table = unusual_orders(structure_model, Corpus([*BLANKS, *documents, documents[5]]), 3)
     assert set(table["id"][:2]) == {"r5", "r17"}
     assert table["score"][1] > table["score"][2]
-    screened = AnnotatedCorpus(structure_model, Corpus([*BLANKS, *documents])).unusual_orders(20, max_candidates=4)
+    annotated = AnnotatedCorpus(structure_model.model_, Corpus([*BLANKS, *documents]))
+    screened = annotated.unusual_orders(20, max_candidates=4)
     assert len(screened) == 4 and {one.position - len(BLANKS) for one in screened[:2]} == {5, 17}
 
 

@@ -13,8 +13,8 @@ from tests.models.structure.planted_chain import TRANSITIONS, accuracy, planted_
 from topicweft import Corpus, Document, TopicweftError, choose_n_topics, load_model
 from topicweft.engine import shards
 from topicweft.engine.folder import hold_folder
-from topicweft.models.loading import read_archive
-from topicweft.models.phrase import base, ctm
+from topicweft.models.archive import read_archive
+from topicweft.models.phrase import preparing, stage_one
 from topicweft.models.structure import strtm_plus
 
 
@@ -52,7 +52,7 @@ def test_weak_links_need_no_stored_state(corpus_file, tmp_path, monkeypatch):
         return model.history_, sum(path.stat().st_size for path in model.work_dir.glob("*/*-state-*"))
 
     history, size = fit("without")
-    monkeypatch.setattr(ctm, "WEAK_LINK", 0)
+    monkeypatch.setattr(stage_one, "WEAK_LINK", 0)
     full_history, full_size = fit("with")
     np.testing.assert_allclose(history, full_history, rtol=1e-5)
     assert size < full_size
@@ -99,7 +99,12 @@ def test_a_resumed_fit_equals_an_unbroken_one(
     with monkeypatch.context() as patch, pytest.raises(KeyboardInterrupt):
         on_result(patch, N_SHARDS * model.n_iter_ + into_stage_two if into_stage_two else N_SHARDS + 3, interrupt)
         sharded(method, tmp_path / "broken", **settings).fit(corpus_file)
-    for module, name in (base, "mine"), (ctm, "first_topics"), (shards, "_write_chunk"), (shards, "spool_text"):
+    for module, name in (
+        (preparing, "mine"),
+        (stage_one, "first_topics"),
+        (shards, "_write_chunk"),
+        (shards, "spool_text"),
+    ):
         monkeypatch.setattr(module, name, interrupt)
     with caplog.at_level(logging.INFO):
         assert saved(sharded(method, tmp_path / "broken", n_threads=3, **settings).fit(corpus_file)) == unbroken

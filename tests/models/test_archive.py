@@ -43,8 +43,8 @@ def test_a_cut_off_file(saved, tmp_path, kept):
 
 
 def test_a_newer_format(saved, tmp_path):
-    with pytest.raises(ModelFileError, match=r"version 3.*upgrade"):
-        load_model(altered(saved, tmp_path, header_with(saved, format_version=3)))
+    with pytest.raises(ModelFileError, match=r"version 99.*upgrade"):
+        load_model(altered(saved, tmp_path, header_with(saved, format_version=99)))
 
 
 def test_a_method_name_is_never_imported(saved, tmp_path):

@@ -9,7 +9,7 @@ import pandas as pd
 import pytest
 
 from topicweft import Corpus, Document, load_model, read_corpus
-from topicweft.models.loading import FORMAT_VERSION
+from topicweft.models.archive import FORMAT_VERSION
 from topicweft.models.methods import METHODS
 from topicweft.runtime.files import read_json
 

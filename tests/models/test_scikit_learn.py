@@ -78,8 +78,10 @@ def test_a_drawn_seed_differs_by_fit_and_is_saved(random_state, tmp_path):
 @every_method
 def test_the_docstring_has_every_parameter_and_an_example_that_runs(method, tmp_path, monkeypatch):
     cls = getattr(topicweft, METHODS[method].estimator)
-    _, parameters, attributes, example = re.split(r"\n(?:Parameters|Attributes|Examples)\n-+\n", cls.__doc__)
-    assert sorted(re.findall(r"(?m)^(\w+) : .*\n +\S", parameters)) == sorted(inspect.signature(cls).parameters)
+    _, first, others, attributes, example = re.split(r"\n[\w ]+\n-{5,}\n", cls.__doc__)
+    parameters = first + "\n" + others
+    assert len(re.findall(r"(?m)^\w+ : ", first)) <= 10
+    assert re.findall(r"(?m)^(\w+) : .*\n +\S", parameters) == list(inspect.signature(cls).parameters)
     named = re.findall(r"(?m)^(\w+)\n +\S", attributes)
     model = small_model(method, max_iter=1).fit(CORPUS)
     assert "topic_names_" in named

@@ -10,6 +10,7 @@ from tests.invented import reviews, small_model
 from topicweft import Corpus, load_model, read_corpus, typical_sentences
 from topicweft.cli.app import app
 from topicweft.models.methods import methods_of
+from topicweft.text.boilerplate import fingerprints
 
 FAMILIES = ["strtm-plus", "phrasectm"]
 
@@ -38,7 +39,7 @@ def test_boilerplate_changes_nothing_but_its_own_rows(method, sharded, tmp_path)
     plain, model = (small_model(method, work_dir=tmp_path / name if sharded else None) for name in "ab")
     plain.fit(reviews())
     model = saved_and_loaded(model.fit(with_footer(reviews())), tmp_path)
-    assert model.boilerplate_ == ["posted on shopfinder in #"]
+    assert model.boilerplate_ == fingerprints(["posted on shopfinder in #"])
     assert model.vocabulary_ == plain.vocabulary_
 
     new = reviews(10, seed=1)
@@ -101,8 +102,11 @@ def test_a_stop_phrase_is_left_out_in_fitting_and_afterwards(method):
 @pytest.mark.parametrize("method", methods_of("structure"))
 def test_a_seed_phrase_seeds_only_itself(method):
     model = small_model(method, seed_words={"gear": ["the coffee grinder", "café"]}, max_iter=2).fit(reviews())
-    assert {model.vocabulary_[term] for term in np.flatnonzero(model._seed_matrix())} == {"the coffee grinder", "café"}
-    data = model._encode(read_corpus(["Beans. The coffee grinder. The coffee, grinder."]))
+    assert {model.vocabulary_[term] for term in np.flatnonzero(model.model_.lexicon.seeds())} == {
+        "the coffee grinder",
+        "café",
+    }
+    data = model.model_.lexicon.encode(read_corpus(["Beans. The coffee grinder. The coffee, grinder."]))
     assert data.counts[:, [model.vocabulary_.index("the coffee grinder")]].toarray().ravel().tolist() == [0, 1, 0]
 
 
@@ -122,7 +126,7 @@ def test_a_seed_phrase_gathers_the_sentences_on_its_subject(seed, mark):
 
 def test_the_content_words_of_an_absent_seed_phrase_stand_in(caplog):
     model = small_model("strtm-plus", seed_words={"gear": ["the pedal tyre"]}, max_iter=2).fit(reviews())
-    assert {model.vocabulary_[term] for term in np.flatnonzero(model._seed_matrix())} == {"pedal", "tyre"}
+    assert {model.vocabulary_[term] for term in np.flatnonzero(model.model_.lexicon.seeds())} == {"pedal", "tyre"}
     assert "its words stand in: pedal, tyre" in caplog.text
 
 

@@ -107,7 +107,7 @@ WEIGHTS = ("document", "emission", "null", "unlabelled", "place", "cohesion", "p
     [
         ("StrTM", {"pi": 0.7, "n_init": 2, "restrict_to_labels": True, "null_topic": True}),
         ("StrTMPlus", dict.fromkeys(SWITCHES, False) | {"position_start": 0, "contrast_start": 0, "momentum": 0}),
-        ("StrTMPlus", {f"{name}_weight": 0.25 for name in WEIGHTS}),
+        ("StrTMPlus", {f"{name}_weight": 0.25 for name in WEIGHTS} | {"null_topic": True}),
         ("StrTMPlus", {"stop_words": "en", "extra_stop_words": ["chain oil"], "boilerplate_documents": None}),
         ("PLSA", {"label_weight": 2.0, "n_init": 1}),
         ("LPerm", {"n_permutations": 10}),

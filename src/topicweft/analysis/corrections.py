@@ -6,7 +6,6 @@ from typing import NamedTuple
 import numpy as np
 from scipy import sparse
 
-from topicweft.analysis.labelling import was_labelled
 from topicweft.arrays.ragged import owners
 from topicweft.corpus import Corpus
 from topicweft.models.phrase.lists import expected_counts
@@ -57,7 +56,7 @@ def unconfused_shares(model: StructureModel, corpus: Corpus) -> Unblurred:
     labels = (label for one in corpus for label in one.sentence_labels or [None] * len(one.sentences))
     documents = owners(np.cumsum([0, *(len(document.sentences) for document in corpus)]))
     known = np.array([numbers.get(label_key(label), -1) if label else -1 for label in labels])
-    truth = (known[:, None] == np.arange(model.n_topics_)) * (~was_labelled(model, corpus))[documents, None] * 1.0
+    truth = (known[:, None] == np.arange(model.n_topics_)) * (~model.was_labelled(corpus))[documents, None] * 1.0
     is_labelled = truth.sum(axis=0)[:, None] >= _FEW_LABELS
     confusion = np.where(is_labelled, confusion_of(truth, posteriors), confusion_of(posteriors, posteriors))
     sums = sparse.csr_array((np.ones(len(documents)), (documents, np.arange(len(documents))))) @ posteriors

@@ -10,12 +10,11 @@ from threadpoolctl import threadpool_limits
 
 from topicweft.analysis.design import LEAST_CLUSTERS, LEAST_DOCUMENTS, Design
 from topicweft.analysis.formulas import CURVES, Formula, Variable
-from topicweft.analysis.labelling import read_for
 from topicweft.analysis.least_squares import LeastSquares, benjamini_hochberg
 from topicweft.analysis.observations import Observations
 from topicweft.analysis.scan import find_changes
 from topicweft.errors import SettingsError, listing
-from topicweft.models.base import TopicModel
+from topicweft.models.base import TopicModel, takes_estimators
 from topicweft.models.structure.base import StructureModel
 
 log = logging.getLogger(__name__)
@@ -30,6 +29,7 @@ _FAMILIES = ("term", "family")
 _PLAIN, _CORRECTED = ("estimate", "low", "high"), ("corrected", "corrected_low", "corrected_high")
 
 
+@takes_estimators
 def effects(
     model: TopicModel,
     corpus: Any,
@@ -73,7 +73,7 @@ class Regression:
         *,
         seen: Observations | None = None,
     ) -> None:
-        documents = read_for(model, corpus)
+        documents = model.read(corpus)
         self.model, self.formula = model, Formula(formula, documents)
         self.seen = seen = seen or Observations(model, documents, self.formula.variables.values(), cluster, weights)
         self.rows, self.left_out = seen.rows, seen.left_out

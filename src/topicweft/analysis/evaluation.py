@@ -9,11 +9,10 @@ from scipy import sparse
 from scipy.optimize import linear_sum_assignment
 from scipy.stats import binomtest
 
-from topicweft.analysis.labelling import read_for, was_labelled
 from topicweft.arrays.ragged import offsets, owners
 from topicweft.corpus import Corpus
 from topicweft.errors import InputError, SettingsError, listing
-from topicweft.models.base import TopicModel
+from topicweft.models.base import TopicModel, takes_estimators
 from topicweft.models.sentence_labels import SentenceLabels, label_key, label_names
 from topicweft.models.structure.base import StructureModel
 
@@ -28,6 +27,7 @@ _MOST_LABELS = 200  # each resample has a whole confusion matrix
 _BINS = 10  # of probability, all of one width
 
 
+@takes_estimators
 def evaluate(model: TopicModel, corpus: Any, sentence_labels: Any = None) -> dict[str, Any]:
     """How well the model does on these documents, as `topicweft evaluate --json` prints it.
 
@@ -48,7 +48,7 @@ def evaluate(model: TopicModel, corpus: Any, sentence_labels: Any = None) -> dic
     """
     if not isinstance(model, StructureModel) and sentence_labels is not None:
         raise SettingsError(f"a {model.method} model learns no labels; use one from `topicweft fit structure`")
-    documents = read_for(model, corpus)
+    documents = model.read(corpus)
     if not isinstance(model, StructureModel):
         return _score_topics(model, documents)
     documents = SentenceLabels.read(True if sentence_labels is None else sentence_labels).attach(documents)
@@ -103,7 +103,7 @@ def _score_sentences(model: StructureModel, corpus: Corpus) -> dict[str, Any]:
     result = {
         "documents": len(corpus),
         "sentences": len(truth),
-        "documents_in_fit": int(was_labelled(model, corpus).sum()),
+        "documents_in_fit": int(model.was_labelled(corpus).sum()),
         "without_topic": {status: int(n) for status, n in answers["status"][~has_topic].value_counts().items()},
         "matching": matching,
         "calibration_error": calibration_error(probabilities, (truth == guesses)[has_topic])
@@ -119,7 +119,7 @@ def _score_sentences(model: StructureModel, corpus: Corpus) -> dict[str, Any]:
 
 def _match_by_name(model: StructureModel, labels: list[str]) -> dict[str, int]:
     """The topic of each label that has one. A topic's present name counts before the one that it was fitted with."""
-    fitted = dict.fromkeys([*model.labels_, *(model.seed_words or ())])
+    fitted = dict.fromkeys([*model.labels_, *(model.settings.seed_words or ())])
     numbers: dict[str, int] = {}
     for number, name in [*enumerate(model.topic_names_), *enumerate(fitted)]:
         numbers.setdefault(label_key(name), number)

@@ -12,8 +12,7 @@ from topicweft.arrays.matrices import unit_length
 from topicweft.arrays.ragged import offsets
 from topicweft.corpus import Corpus
 from topicweft.errors import SettingsError
-from topicweft.io import read_corpus
-from topicweft.models.base import TopicModel
+from topicweft.models.base import TopicModel, takes_estimators
 from topicweft.models.structure.base import StructureModel
 from topicweft.models.structure.ordering import single_moves
 from topicweft.runtime.progress import progress
@@ -36,6 +35,7 @@ class Example(NamedTuple):
     text: str
 
 
+@takes_estimators
 def typical_documents(model: TopicModel, corpus: Any, n: int = 5) -> pd.DataFrame:
     """The documents that best show each topic, without near copies. A document can stand for several topics.
 
@@ -51,9 +51,10 @@ def typical_documents(model: TopicModel, corpus: Any, n: int = 5) -> pd.DataFram
     corpus: Whatever `read_corpus` takes.
     n: The most documents to give for each topic.
     """
-    return _table(model, AnnotatedCorpus(model, read_corpus(corpus)).typical_documents(n))
+    return _table(model, AnnotatedCorpus(model, model.read(corpus)).typical_documents(n))
 
 
+@takes_estimators
 def typical_sentences(model: TopicModel, corpus: Any, n: int = 5) -> pd.DataFrame:
     """The sentences that best show each topic, among those that `annotate` gives it, without near copies.
 
@@ -67,9 +68,10 @@ def typical_sentences(model: TopicModel, corpus: Any, n: int = 5) -> pd.DataFram
     corpus: Whatever `read_corpus` takes.
     n: The most sentences to give for each topic.
     """
-    return _table(model, AnnotatedCorpus(model, read_corpus(corpus)).typical_sentences(n))
+    return _table(model, AnnotatedCorpus(model, model.read(corpus)).typical_sentences(n))
 
 
+@takes_estimators
 def unusual_orders(model: TopicModel, corpus: Any, n: int = 20) -> pd.DataFrame:
     """The documents whose sentences stand in the most unusual order, among those with three sentences or more.
 
@@ -85,7 +87,7 @@ def unusual_orders(model: TopicModel, corpus: Any, n: int = 20) -> pd.DataFrame:
     corpus: Whatever `read_corpus` takes.
     n: The most documents to give.
     """
-    found = AnnotatedCorpus(model, read_corpus(corpus)).unusual_orders(n)
+    found = AnnotatedCorpus(model, model.read(corpus)).unusual_orders(n)
     return pd.DataFrame(found, columns=list(Example._fields)).drop(columns="position")
 
 

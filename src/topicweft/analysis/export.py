@@ -8,8 +8,7 @@ from sklearn.preprocessing import normalize
 from topicweft.analysis.examples import AnnotatedCorpus
 from topicweft.corpus import Corpus
 from topicweft.errors import InputError
-from topicweft.io import read_corpus
-from topicweft.models.base import TopicModel
+from topicweft.models.base import TopicModel, takes_estimators
 from topicweft.models.phrase.base import PhraseModel
 from topicweft.runtime.files import StrPath, write_json
 
@@ -53,6 +52,7 @@ def describe_model(model: TopicModel, n_terms: int, corpus: Corpus | None = None
     return description
 
 
+@takes_estimators
 def pyldavis_arrays(model: TopicModel, corpus: Any) -> dict[str, Any]:
     """The arguments of `pyLDAvis.prepare`, over the documents with a known word. Topics keep their numbers.
 
@@ -63,7 +63,7 @@ def pyldavis_arrays(model: TopicModel, corpus: Any) -> dict[str, Any]:
     model: A fitted model.
     corpus: Whatever `read_corpus` takes.
     """
-    documents = read_corpus(corpus)
+    documents = model.read(corpus)
     inference = model.inference(documents)
     lengths = inference.known_per_document(documents)
     if not lengths.any():

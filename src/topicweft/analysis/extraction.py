@@ -9,16 +9,16 @@ import numpy as np
 import pandas as pd
 
 from topicweft.analysis.examples import AnnotatedCorpus
-from topicweft.analysis.labelling import read_for
 from topicweft.corpus import Corpus, Document
 from topicweft.errors import InputError, SettingsError, suggest
-from topicweft.models.base import TopicModel
+from topicweft.models.base import TopicModel, takes_estimators
 from topicweft.models.sentence_labels import label_key
 from topicweft.models.structure.base import StructureModel
 
 log = logging.getLogger(__name__)
 
 
+@takes_estimators
 def extract(model: TopicModel, corpus: Any, topic: str | int) -> Corpus:
     """The documents cut down to one part's sentences; or with a phrase model, those whose largest topic this is.
 
@@ -32,7 +32,7 @@ def extract(model: TopicModel, corpus: Any, topic: str | int) -> Corpus:
     corpus: Whatever `read_corpus` takes.
     topic: Its name or its number.
     """
-    documents = read_for(model, corpus)
+    documents = model.read(corpus)
     number = find_topic(model, topic)
     found = _cut_out(AnnotatedCorpus(model, documents), number)
     if not found:
@@ -43,6 +43,7 @@ def extract(model: TopicModel, corpus: Any, topic: str | int) -> Corpus:
     return found
 
 
+@takes_estimators
 def subjects_by_part(parts: TopicModel, subjects: TopicModel, corpus: Any) -> pd.DataFrame:
     """A row for each subject and a column for each part, with the subject's mean share of that part's text.
 
@@ -56,7 +57,7 @@ def subjects_by_part(parts: TopicModel, subjects: TopicModel, corpus: Any) -> pd
     """
     if not isinstance(parts, StructureModel) or isinstance(subjects, StructureModel):
         raise SettingsError("give a structure model first, and then a phrase model")
-    annotated, columns = AnnotatedCorpus(parts, read_for(parts, corpus)), {}
+    annotated, columns = AnnotatedCorpus(parts, parts.read(corpus)), {}
     for number, name in enumerate(parts.topic_names_):
         shares = subjects.infer(_cut_out(annotated, number))
         columns[name] = shares[shares["status"] == "ok"].iloc[:, 2:].astype(float).mean().to_numpy()

@@ -12,11 +12,10 @@ from threadpoolctl import threadpool_limits
 from topicweft.analysis.design import LEAST_CLUSTERS, checked_levels
 from topicweft.analysis.extraction import find_topic
 from topicweft.analysis.formulas import Formula, Variable
-from topicweft.analysis.labelling import read_for
 from topicweft.analysis.observations import Observations
 from topicweft.analysis.periods import cut
 from topicweft.errors import SettingsError
-from topicweft.models.base import TopicModel
+from topicweft.models.base import TopicModel, takes_estimators
 
 log = logging.getLogger(__name__)
 
@@ -24,6 +23,7 @@ _MOST_PERIODS, _DOCUMENTS_A_PERIOD = 24, 20
 _MOST_VALUES, _N_RANGES = 30, 5  # of a column of numbers
 
 
+@takes_estimators
 def compare(
     model: TopicModel,
     corpus: Any,
@@ -73,7 +73,7 @@ class Groups:
     ) -> None:
         if not isinstance(by, str) or not by.strip():
             raise SettingsError("name the column of groups, with --by")
-        documents = read_for(model, corpus)
+        documents = model.read(corpus)
         self.variable, *others = Formula(by, documents).variables.values()
         if others or self.variable.function not in ("", "C"):
             raise SettingsError(f"--by takes one column, not {by!r}; to adjust for other columns, use effects")

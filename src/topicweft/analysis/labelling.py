@@ -11,14 +11,11 @@ from threadpoolctl import threadpool_limits
 
 from topicweft.corpus import Corpus
 from topicweft.errors import InputError, SettingsError
-from topicweft.io import read_corpus
-from topicweft.models.base import TopicModel
-from topicweft.models.estimator import NotFittedError
+from topicweft.models.base import TopicModel, takes_estimators
 from topicweft.models.sentence_labels import label_key
 from topicweft.models.structure.anchor import Features
 from topicweft.models.structure.base import StructureModel
 from topicweft.models.structure.encoding import Encoded
-from topicweft.models.structure.strtm_plus import StrTMPlus
 from topicweft.text.boilerplate import Wordings
 from topicweft.text.stop_words import stop_words_of
 from topicweft.text.tokens import count_matrix, number_runs, term_ids, tokenize
@@ -30,6 +27,7 @@ _CANDIDATES = 5000  # documents, drawn at random from a larger corpus
 _TARGETS = 2000  # sentences that stand for the corpus
 
 
+@takes_estimators
 def to_label(model: TopicModel, corpus: Any, n: int = 20, *, at_random: bool = False) -> pd.DataFrame:
     """Every sentence of the documents that are most worth labelling, the best document first.
 
@@ -50,8 +48,8 @@ def to_label(model: TopicModel, corpus: Any, n: int = 20, *, at_random: bool = F
         raise SettingsError(f"a {model.method} model learns no labels; use one from `topicweft fit structure`")
     if not isinstance(n, Integral) or n < 1:
         raise SettingsError(f"the number of documents to label must be a whole number from 1, not {n!r}")
-    documents = read_for(model, corpus)
-    data, is_known = _encode(model, documents), was_labelled(model, documents)
+    documents = model.read(corpus)
+    data, is_known = _encode(model, documents), model.was_labelled(documents)
     rng = np.random.default_rng(model.random_state_)
     candidates = _candidates(documents, data, is_known, rng)
     if not len(candidates):
@@ -73,23 +71,11 @@ def to_label(model: TopicModel, corpus: Any, n: int = 20, *, at_random: bool = F
 
 def known_labels(model: StructureModel) -> list[str]:
     """The labels to offer whoever fills in the table: the topics' names."""
-    names = model.topic_names_[: model.n_topics_ - model.null_topic]
+    names = model.topic_names_[: model.n_topics_ - model.settings.null_topic]
     for label, name in zip(model.labels_, names, strict=False):
         if label_key(label) != label_key(name):
             log.warning("the topic %r was fitted as %r; a fit takes these for two labels, so use only one", name, label)
     return names
-
-
-def read_for(model: TopicModel, corpus: Any) -> Corpus:
-    """Text that is not yet a corpus is split into sentences as the fitted text was, so that their numbers agree."""
-    if not model.__sklearn_is_fitted__():
-        raise NotFittedError(f"this {type(model).__name__} is not fitted yet; call fit first")
-    return read_corpus(corpus, language=model.language_)
-
-
-def was_labelled(model: TopicModel, corpus: Corpus) -> np.ndarray:
-    """(D,) bool: the documents whose sentence labels the model has learnt from."""
-    return model.was_labelled(corpus) if isinstance(model, StrTMPlus) else np.zeros(len(corpus), dtype=bool)
 
 
 def _encode(model: StructureModel, corpus: Corpus) -> Encoded:

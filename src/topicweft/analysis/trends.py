@@ -10,7 +10,7 @@ from topicweft.analysis.design import LEAST_DOCUMENTS
 from topicweft.analysis.effects import Regression
 from topicweft.analysis.periods import cut
 from topicweft.errors import InputError
-from topicweft.models.base import TopicModel
+from topicweft.models.base import TopicModel, takes_estimators
 
 _POINTS, _TYPICAL_ROWS, _MOST_LINES = 81, 200, 6
 _MOST_PERIODS, _DOCUMENTS_A_PERIOD = 60, 15
@@ -18,6 +18,7 @@ _REACH = 0.06  # a curve is drawn where enough documents lie within this share o
 _STRAYS = 0.05  # the most documents that may be left off each end, for lying far from the rest
 
 
+@takes_estimators
 def changes(
     model: TopicModel, corpus: Any, formula: str, *, cluster: str | None = None, weights: str | None = None
 ) -> pd.DataFrame:

@@ -55,15 +55,16 @@ def topics(
 ) -> None:
     """List a model's topics, or rename them."""
     from topicweft.analysis.export import describe_model, write_pyldavis
-    from topicweft.models.loading import load_model
+    from topicweft.models.loading import read_model
 
     if pyldavis and not examples:
         raise SettingsError("pyLDAvis needs documents: add --examples INPUT")
     check_output(pyldavis, model_file, examples)
-    model = load_model(model_file)
+    model = read_model(model_file)
     corpus = reading.read(examples, model.language_) if examples else None
     if rename:
-        model.rename(dict(map(_parse_rename, rename))).save(model_file)
+        model = model.renamed(dict(map(_parse_rename, rename)))
+        model.save(model_file)
     if pyldavis:
         with output_path(pyldavis) as path:
             write_pyldavis(model, corpus, path)

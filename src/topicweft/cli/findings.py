@@ -119,7 +119,7 @@ def extract(
     texts = pd.DataFrame({"id": [one.id for one in corpus], "text": [one.text for one in corpus]})
     if corpus.labels and corpus.reading.get("label_column") not in columns:
         texts["labels"] = ["; ".join(one.labels) for one in corpus]
-    table = with_kept(texts, kept_columns(corpus, keep), corpus)
+    table = with_kept(texts, kept_columns(corpus, keep, as_given=True), corpus)
     emit_table(table, output, exact=list(table))
 
 

@@ -135,8 +135,8 @@ def _unless_own(files: list[Path], source: str) -> list[Path] | bool:
     return True if len(files) == 1 and files[0].resolve() == Path(source).resolve() else files
 
 
-def _make_model(method: str, family: list[str], own: dict[str, Any], fitting: Fitting) -> Any:
-    from topicweft.models.loading import make_model
+def _make_settings(method: str, family: list[str], own: dict[str, Any], fitting: Fitting) -> Any:
+    from topicweft.models.recipes import make_settings
 
     if method not in family:
         raise SettingsError(f"--method {method} is not one of this command's; {suggest(method, family)}")
@@ -150,7 +150,7 @@ def _make_model(method: str, family: list[str], own: dict[str, Any], fitting: Fi
         settings["stop_words"] = fitting.stop_words
     if fitting.topics and fitting.topics != "auto":
         settings["n_topics"] = max(_topic_numbers(fitting.topics))  # so that the limits are checked for all of a list
-    return make_model(method, **{**settings, **dict(map(_parse_setting, fitting.settings or []))})
+    return make_settings(method, **{**settings, **dict(map(_parse_setting, fitting.settings or []))})
 
 
 def _topic_numbers(text: str) -> list[int]:
@@ -183,22 +183,24 @@ def _fit_and_save(
     with using_processes(fitting.threads), compiling_ahead(method, fitting.threads) as compile_own_share:
         if os.path.isfile(source):  # noqa: PTH113 (Path raises on odd names)
             processes_for(Path(source).stat().st_size, "topicweft.io", "topicweft.text.tokens")  # while we read
-        chosen = cache(partial(_make_model, method, family, own, fitting))
+        chosen = cache(partial(_make_settings, method, family, own, fitting))
         while_children_work(chosen)  # importing a model takes as long as splitting a few thousand documents
         if fitting.work_dir is None and (not fitting.settings or chosen().work_dir is None):
-            corpus, model = reading.read(source), chosen()
-            _check_enough_documents(model.n_topics, len(corpus))
+            corpus, settings = reading.read(source), chosen()
+            _check_enough_documents(settings.n_topics, len(corpus))
             if not with_labels and corpus.labels:
                 corpus = Corpus((replace(document, labels=()) for document in corpus), corpus.reading)
             compile_own_share()
-            _fit_in_memory(model, corpus, fitting, sentence_labels)
+            model = _fit_in_memory(settings, corpus, fitting, sentence_labels)
         elif _compares(fitting) or fitting.stability:
             raise SettingsError("--work-dir makes one fit; try several -k, or --stability, on a sample without it")
         else:
-            model = chosen()
-            log.info("fitting %s in %s", METHODS[model.method].title, model.work_dir)
-            check_count = partial(_check_enough_documents, model.n_topics)
-            model.fit(reading.stream(source, with_labels, check_count), **sentence_labels)
+            from topicweft.models.recipes import fit_model
+
+            settings = chosen()
+            log.info("fitting %s in %s", METHODS[method].title, settings.work_dir)
+            check_count = partial(_check_enough_documents, settings.n_topics)
+            model = fit_model(settings, reading.stream(source, with_labels, check_count), **sentence_labels)
     with output_path(fitting.output) as path:
         model.save(path)
     ending = "converged" if model.converged_ else "did not converge"
@@ -215,16 +217,21 @@ def _compares(fitting: Fitting) -> bool:
     return fitting.topics is not None and (fitting.topics == "auto" or "," in fitting.topics)
 
 
-def _fit_in_memory(model: Any, corpus: Corpus, fitting: Fitting, sentence_labels: dict[str, Any]) -> None:
-    log.info("fitting %s to %s documents", METHODS[model.method].title, f"{len(corpus):,}")
-    if fitting.topics and _compares(fitting):
-        from topicweft.analysis.selection import choose_n_topics
+def _fit_in_memory(settings: Any, corpus: Corpus, fitting: Fitting, sentence_labels: dict[str, Any]) -> Any:
+    from topicweft.models.recipes import fit_model
 
-        evidence = choose_n_topics(model, corpus, None if fitting.topics == "auto" else _topic_numbers(fitting.topics))
+    log.info("fitting %s to %s documents", METHODS[settings.method].title, f"{len(corpus):,}")
+    if fitting.topics and _compares(fitting):
+        from topicweft.analysis.selection import fit_best_size
+
+        model, evidence = fit_best_size(
+            settings, corpus, None if fitting.topics == "auto" else _topic_numbers(fitting.topics)
+        )
         log.info("%s", evidence.to_string(index=False, float_format="{:.3f}".format))
     else:
-        model.fit(corpus, **sentence_labels)
+        model = fit_model(settings, corpus, **sentence_labels)
     if fitting.stability:
-        from topicweft.analysis.selection import measure_stability
+        from topicweft.analysis.selection import with_stability
 
-        measure_stability(model, corpus, fitting.stability)
+        model = with_stability(model, corpus, fitting.stability)
+    return model

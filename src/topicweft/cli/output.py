@@ -51,10 +51,10 @@ def check_output(output: Path | None, *inputs: StrPath | None) -> None:
 
 def open_model(model_file: Path, source: str | None, output: Path | None) -> Any:
     """Once it is sure that the output can be written."""
-    from topicweft.models.loading import load_model
+    from topicweft.models.loading import read_model
 
     check_output(output, model_file, source)
-    return load_model(model_file)
+    return read_model(model_file)
 
 
 def form_of(output: Path | None, default: str) -> str:

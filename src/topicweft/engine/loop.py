@@ -5,7 +5,7 @@ workers. A model uses the same few methods of either, and never asks which it ha
 """
 
 import logging
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import partial
 from typing import Any, Generic, NamedTuple, TypeVar
@@ -17,6 +17,7 @@ from topicweft.errors import SettingsError, TopicweftError
 from topicweft.kernels.some_rows import SomeRows
 from topicweft.runtime.progress import progress
 from topicweft.runtime.threads import fold_in_order, keeping_threads, map_together
+from topicweft.text.words import Tokenizer
 
 log = logging.getLogger(__name__)
 
@@ -27,6 +28,8 @@ StoppingRule = Callable[[list[float]], bool]
 Step = Callable[[Any, Any, Any, int], tuple[Statistics, Any]]  # parameters, chunk, state, number -> statistics, state
 Encode = Callable[[Corpus], Any]  # documents -> arrays, by the vocabulary that the sample gave
 LayOut = Callable[[Any, int], tuple[Any, Any]]  # arrays and their chunk's number -> the chunk, and a small summary
+# How many documents of the whole corpus hold each word, given how to cut text into words and the fewest that matter.
+CountWords = Callable[[Tokenizer, int], Mapping[str, int]]
 
 _ROUNDING = 1e-6  # a relative fall that float32 sums can explain
 
@@ -86,16 +89,19 @@ class Chunks:
 
 
 class Source:
-    """A corpus to fit. The vocabulary and the start come from its sample, which in memory is the whole of it."""
+    """A corpus to fit. The phrases and the start come from its sample, which in memory is the whole of it."""
 
     gathered_share = 1.0  # of the documents, that summaries may describe one by one
 
     def __init__(self, corpus: Any, n_threads: int | None = 1) -> None:
         self.corpus, self.n_threads = corpus, n_threads
 
-    def prepare(self, from_sample: Callable[[Any, bool], Result]) -> Result:
-        """What `from_sample` makes of the sample, which is told whether that is the whole corpus. This comes first."""
-        return from_sample(self.corpus, True)
+    def prepare(self, from_sample: Callable[[Any, CountWords | None], Result]) -> Result:
+        """What `from_sample` makes of the sample. Unless that is the whole corpus, it can count the words of the whole.
+
+        This comes first.
+        """
+        return from_sample(self.corpus, None)
 
     def remember(self, stage: str, compute: Callable[[], Result]) -> Result:
         """A costly result, which a resumed fit need not compute again."""

@@ -4,6 +4,7 @@ import logging
 import os
 import time
 import uuid
+from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import ExitStack, closing, contextmanager
 from dataclasses import dataclass
@@ -14,7 +15,7 @@ from typing import Any, NamedTuple
 from topicweft.corpus import Corpus
 from topicweft.engine.cluster import TICKET, Cluster, connect
 from topicweft.engine.folder import Folder, hold_folder
-from topicweft.engine.loop import Chunks, Encode, Fit, LayOut, P, Result, Source, Statistics, Step
+from topicweft.engine.loop import Chunks, CountWords, Encode, Fit, LayOut, P, Result, Source, Statistics, Step
 from topicweft.engine.spool import Spool, as_corpus, digest_of, read_shard, spool_text
 from topicweft.errors import InputError, SettingsError
 from topicweft.io import Streamed
@@ -25,11 +26,16 @@ from topicweft.runtime.progress import progress
 from topicweft.runtime.sources import source_hash
 from topicweft.runtime.threads import map_in_order
 from topicweft.settings.reading import ReadOptions
+from topicweft.text.tokens import document_counts, tokenize
+from topicweft.text.words import Tokenizer, is_plain_word
 
 log = logging.getLogger(__name__)
 
 Mark = Callable[[Iterable[Draft], ReadOptions], Iterable[Draft]]  # leaves only the sentence labels that a fit may see
 
+MOST_WORDS = 150_000  # counted over the whole corpus; a topic holds a number for each, so this bounds the memory
+
+_SHARDS_AT_ONCE = 16
 _GATHERED_DOCUMENTS = 20_000
 _WORK_PER_CHECKPOINT = 20  # passes run for this many times as long as the last checkpoint took
 
@@ -129,7 +135,7 @@ class ShardedSource(Source):
     cluster: Cluster | None
     identity: dict[str, Any]  # all that decides the result, besides the text
 
-    def prepare(self, from_sample: Callable[[Any, bool], Result]) -> Result:
+    def prepare(self, from_sample: Callable[[Any, CountWords | None], Result]) -> Result:
         self._spool: Spool
         prepared = self._resume() if self.folder.has("prepared") else self._read(from_sample)
         self.gathered_share = min(1.0, _GATHERED_DOCUMENTS / self._spool.n_documents)
@@ -167,7 +173,7 @@ class ShardedSource(Source):
     def _drafts(self) -> Iterable[Draft]:
         return self.mark(self.corpus.drafts(), self.corpus.options)
 
-    def _read(self, from_sample: Callable[[Any, bool], Result]) -> Result:
+    def _read(self, from_sample: Callable[[Any, CountWords | None], Result]) -> Result:
         self.folder.remove(set(self.folder.names()) - {TICKET})  # a fit that got no further left nothing of worth
         with _timed("reading"):
             size, seed = self.identity["sample_words"], self.identity["random_state"]
@@ -179,11 +185,26 @@ class ShardedSource(Source):
         with _timed("preparing the sample"):
             sample = as_corpus(lines, self.corpus.options)
             del lines
-            prepared = from_sample(sample, len(sample) == self._spool.n_documents)
+            prepared = from_sample(sample, None if len(sample) == self._spool.n_documents else self._count_words)
         self.folder.flush(["text"])
         self.folder.keep("identity", (self.identity, self._spool))
         self.folder.keep("prepared", prepared)
         return prepared
+
+    def _count_words(self, tokenizer: Tokenizer, min_documents: int) -> dict[str, int]:
+        """The most widespread first. Shards are taken a few at a time, so that only one tally is ever whole."""
+        count, totals = partial(_count_shard, self.folder, tokenizer), Counter[str]()
+        with _timed("counting words"), progress("counting words", len(self._spool.bounds)) as advance:
+            for first in range(0, len(self._spool.bounds), _SHARDS_AT_ONCE):
+                some = self._spool.bounds[first : first + _SHARDS_AT_ONCE]
+                size = sum(end - start for start, end in some)
+                for counts in self.cluster.map(count, some) if self.cluster else map_in_processes(count, some, size):
+                    totals.update(counts)
+                    advance(1)
+        common = sorted((-spread, word) for word, spread in totals.items() if spread >= min_documents)
+        if len(common) > MOST_WORDS:
+            log.info("keeping the %s most widespread of %s words", f"{MOST_WORDS:,}", f"{len(common):,}")
+        return {word: -spread for spread, word in common[:MOST_WORDS]}
 
     def _resume(self) -> Any:
         identity, self._spool = self.folder.read("identity")
@@ -232,6 +253,13 @@ def _timed(stage: str) -> Iterator[None]:
 
 def _real(path: StrPath) -> Path:
     return Path(os.path.realpath(os.path.expanduser(path)))  # noqa: PTH111 (Path's own raises on an unknown user)
+
+
+def _count_shard(folder: Folder, tokenizer: Tokenizer, bounds: tuple[int, int]) -> dict[str, int]:
+    by_line = ReadOptions(sentence_per_line=True)  # finding the sentences would take longer than counting
+    tokens = tokenize(read_shard(folder.file("text"), bounds, by_line), tokenizer)
+    spread = zip(tokens.types, document_counts(tokens).tolist(), strict=True)
+    return {word: count for word, count in spread if is_plain_word(word)}
 
 
 def _write_chunk(

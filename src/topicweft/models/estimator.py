@@ -1,128 +1,126 @@
-"""Our models as scikit-learn estimators. Dataclass fields are the one source of their settings, defaults and limits."""
+"""Our models as scikit-learn estimators. An estimator holds its settings and one fitted record, and does no work."""
 
 import inspect
-import os
 import re
 import textwrap
-from dataclasses import dataclass, field, fields
-from functools import cache
-from typing import TYPE_CHECKING, Annotated, Any, ClassVar, Self, TypeVar, cast, dataclass_transform, get_type_hints
+from collections.abc import Callable, Mapping
+from dataclasses import fields, replace
+from functools import wraps
+from typing import TYPE_CHECKING, Any, ClassVar, Self, TypeVar
 
-import numpy as np
-from pydantic import ConfigDict, Field, TypeAdapter, ValidationError
-from pydantic_core import to_jsonable_python
+from sklearn import exceptions
+from sklearn.base import BaseEstimator, TransformerMixin
+from sklearn.utils.metadata_routing import UNUSED
 
-from topicweft.errors import SettingsError, TopicweftError, suggest
-from topicweft.models.loading import write_archive
-from topicweft.runtime import startup
-from topicweft.runtime.files import StrPath
+from topicweft.errors import TopicweftError
+from topicweft.models.methods import METHODS
+from topicweft.models.recipes import check_names, fit_model, recipe_of, shared_work
 
-Class = TypeVar("Class", bound=type)
-PseudoCount = Annotated[float, Field(ge=1e-6, le=1e6)]  # within what the float32 kernels can multiply
-Amount = Annotated[float, Field(ge=0, le=1e6)]
+Class = TypeVar("Class", bound="type[Estimator]")
 
-_SHARDING = ("work_dir", "scheduler", "sample_words")  # they say where and how a fit ran, and are not saved
+# What most users set. `help` lists these first, and the switches of experiments after them.
+_FIRST = "n_topics language seed_words encoder phrases stop_words extra_stop_words random_state n_threads work_dir"
 _ENTRY = re.compile(r"^(\w+(?:, \w+)*): (.*(?:\n +.*)*)\n?", re.MULTILINE)
 _EXAMPLE = re.compile(r"^(?:>>>|\.\.\.) .*\n?", re.MULTILINE)
 
-
-@dataclass_transform(eq_default=False, kw_only_default=True, field_specifiers=(field,))
-def estimator(cls: Class) -> Class:
-    """Make a class's fields its settings, and lay its docstring out as scikit-learn does.
-
-    A class explains only what it adds, in lines such as `tol: ...` and `history_: ...`, and inherits the rest.
-    """
-    made: Any = dataclass(eq=False, repr=False, kw_only=True)(cls)
-    text = inspect.cleandoc(cls.__doc__ or "")
-    made._explained = {name: words for names, words in _ENTRY.findall(text) for name in names.split(", ")}
-    explained = {name: words for base in cls.__mro__[::-1] for name, words in vars(base).get("_explained", {}).items()}
-
-    def entry(heading: str, name: str) -> str:
-        return f"{heading}\n{textwrap.indent(textwrap.fill(' '.join(explained[name].split()), 100), '    ')}\n"
-
-    sections = {
-        "Parameters": [entry(f"{f.name} : default={f.default!r}", f.name) for f in fields(made) if f.name in explained],
-        "Attributes": [entry(name, name) for name in explained if name.endswith("_")],
-        "Examples": _EXAMPLE.findall(text),
-    }
-    parts = [f"{title}\n{'-' * len(title)}\n{''.join(lines).strip()}" for title, lines in sections.items() if lines]
-    made.__doc__ = "\n\n".join([_EXAMPLE.sub("", _ENTRY.sub("", text)).strip(), *parts])
-    return made
-
-
-# scikit-learn has no types, and a base without them would make any misspelt name pass.
-if TYPE_CHECKING or startup.is_command:
-    UNUSED = ""
-    _NotFitted = ValueError
+if TYPE_CHECKING:  # scikit-learn has no types, and a base without them would make any misspelt name pass
 
     class _Transformer:
-        """As much of scikit-learn's estimator as our own code uses."""
-
-        def __init_subclass__(cls, auto_wrap_output_keys: Any = None) -> None:
-            super().__init_subclass__()
-
-        def get_params(self, deep: bool = True) -> dict[str, Any]:
-            return {name: getattr(self, name) for name in sorted(item.name for item in fields(cast(Any, self)))}
-
-        def set_params(self, /, **settings: Any) -> Self:
-            self.__dict__.update(settings)
-            return self
-
-        if TYPE_CHECKING:
-
-            def set_output(self, *, transform: str | None = None) -> Self: ...
-            def __sklearn_tags__(self) -> Any: ...
-            def _repr_html_inner(self) -> str: ...
+        def __init_subclass__(cls, auto_wrap_output_keys: Any = None) -> None: ...
+        def get_params(self, deep: bool = True) -> dict[str, Any]: ...
+        def set_params(self, /, **settings: Any) -> Self: ...
+        def set_output(self, *, transform: str | None = None) -> Self: ...
+        def __sklearn_tags__(self) -> Any: ...
+        def _repr_html_inner(self) -> str: ...
 
 else:
-    from sklearn.base import BaseEstimator, TransformerMixin
-    from sklearn.exceptions import NotFittedError as _NotFitted
-    from sklearn.utils.metadata_routing import UNUSED
 
     class _Transformer(TransformerMixin, BaseEstimator):
-        pass
+        def transform(self, corpus):  # noqa: ANN001, ANN202
+            """scikit-learn wraps this method, to give it the container that `set_output` chose."""
+            return self.model_.transform(corpus)
+
+        def __getattr__(self, name: str) -> Any:
+            """A fitted attribute is the record's."""
+            if name.endswith("_") and not name.startswith("_"):
+                return getattr(type(self).model_.fget(self), name)
+            raise AttributeError(f"{type(self).__name__!r} object has no attribute {name!r}", name=name, obj=self)
 
 
-class NotFittedError(TopicweftError, _NotFitted):
+class NotFittedError(TopicweftError, exceptions.NotFittedError):
     """A model was used before `fit`."""
 
 
-@dataclass(eq=False, repr=False)
-class Estimator(_Transformer):
-    method: ClassVar[str]
+class Estimator(_Transformer, auto_wrap_output_keys=None):
+    """A subclass also derives from its method's settings, which gives it their fields and their `__init__`."""
 
-    # Each class names the fitted attributes that it adds to the model file, with their shapes. Equal letters must have
-    # equal sizes, which keeps a damaged file out of the kernels. "" is any JSON value, and a leading "?" allows None.
-    _saved: ClassVar[dict[str, str]] = {}
+    method: ClassVar[str]
+    _model: Any = None
 
     # scikit-learn takes any argument that is not called X for metadata.
     __metadata_request__fit: ClassVar[dict[str, str]] = {"corpus": UNUSED}
     __metadata_request__predict = __metadata_request__score = __metadata_request__fit
 
+    def __setattr__(self, name: str, value: Any) -> None:
+        """Both records are frozen. A setting is the estimator's own, and a fitted attribute replaces the model."""
+        if name.endswith("_") and name in getattr(self._model, "__dataclass_fields__", ()):
+            name, value = "_model", replace(self._model, **{name: value})
+        object.__setattr__(self, name, value)
+
+    @property
+    def settings(self) -> Any:
+        """The present settings, as a frozen record."""
+        return recipe_of(self.method).settings(**self.get_params(deep=False))
+
+    @property
+    def model_(self) -> Any:
+        """The fitted record. Only a fit that succeeds replaces it."""
+        if self._model is None:
+            raise NotFittedError(f"this {type(self).__name__} is not fitted yet; call fit first")
+        fitted = self._model.settings
+        present = {name: getattr(self, name) for name in fitted.of_the_machine}
+        if any(value != getattr(fitted, name) for name, value in present.items()):
+            return replace(self._model, settings=replace(fitted, **present))
+        return self._model
+
+    @model_.setter
+    def model_(self, model: Any) -> None:
+        self._model = model
+
+    def fit(self, corpus: Any, y: Any = None) -> Self:
+        """Learn the topics. `y` is ignored."""
+        self.model_ = fit_model(self.settings, corpus)
+        return self
+
+    def prepare(self, corpus: Any) -> Any:
+        """The work that several fits can share. The result has `take`, and `fit` and `score` take it as a corpus."""
+        return shared_work(self.settings, corpus)
+
     def transform(self, corpus: Any) -> Any:
-        """scikit-learn wraps this method, to give it the container that `set_output` chose."""
-        return self._transform(corpus)
+        """(documents, topics) shares. A document with no known word gets equal shares; `infer` flags it."""
+        # Only the parent's method is wrapped for `set_output`, since the wrapper takes no keyword `corpus`.
+        return super().transform(corpus)  # type: ignore[misc]
+
+    def fit_transform(self, corpus: Any, y: Any = None, **given: Any) -> Any:
+        """Learn the topics, and give each document's shares."""
+        if not hasattr(corpus, "iloc"):  # a DataFrame or a Series, whose index `set_output` keeps
+            corpus = self.settings.checked().read(corpus)
+        return self.fit(corpus, **given).transform(corpus)
+
+    def rename(self, names: Mapping[int, str]) -> Self:
+        """Give topics new names by number. Names stay unique, and numbers never change."""
+        self.model_ = self.model_.renamed(names)
+        return self
 
     def set_params(self, /, **settings: Any) -> Self:
-        known = self.get_params(deep=False)
-        for name in settings.keys() - known.keys():
-            raise SettingsError(f"{self.method} has no setting {name!r}; {suggest(name, known)}")
+        check_names(self.method, settings)
         return super().set_params(**settings)
 
-    def save(self, path: StrPath) -> None:
-        """Write one file that holds all that the model needs, its preprocessing included."""
-        self._check_fitted()
-        fitted = {name: getattr(self, name) for name in self._saved_shapes()}
-        arrays = {name: value for name, value in fitted.items() if isinstance(value, np.ndarray)}
-        header = {
-            "method": self.method,
-            "settings": {name: value for name, value in self._settings_used().items() if name not in _SHARDING},
-            "fitted": {name: value for name, value in fitted.items() if name not in arrays},
-        }
-        write_archive(path, to_jsonable_python(header, fallback=_plain, inf_nan_mode="null"), arrays)
+    def __dir__(self) -> list[str]:
+        return [*super().__dir__(), *(name for name in dir(self._model) if re.fullmatch(r"[a-z]\w*_", name))]
 
     def __sklearn_is_fitted__(self) -> bool:
-        return all(hasattr(self, name) for name in self._saved_shapes())
+        return self._model is not None
 
     def __sklearn_tags__(self) -> Any:
         tags = super().__sklearn_tags__()
@@ -130,51 +128,61 @@ class Estimator(_Transformer):
         tags.transformer_tags.preserves_dtype = []
         return tags
 
-    def _transform(self, corpus: Any) -> np.ndarray:
-        raise NotImplementedError
+    def _repr_html_inner(self) -> str:
+        """What a notebook shows: once fitted, a table of the topics."""
+        import pandas as pd
 
-    def _settings_used(self) -> dict[str, Any]:
-        """The settings that would give this fit again."""
-        return {item.name: getattr(self, item.name) for item in fields(self)}
+        if self._model is None:
+            return super()._repr_html_inner()
+        model = self._model
+        table = pd.DataFrame({"name": model.topic_names_, "share": [f"{share:.1%}" for share in model.topic_shares_]})
+        for heading, lists in model.shown_terms().items():
+            table[heading] = [", ".join(term for term, _ in terms) for terms in lists]
+        with pd.option_context("display.max_colwidth", None):
+            shown = table.to_html(classes=["tex2jax_ignore", "mathjax_ignore"])  # or $5 to $9 would be a formula
+        return f"<p><b>{METHODS[self.method].title}</b> with {model.n_topics_} topics</p>{shown}"
 
-    def _check_settings(self) -> None:
-        for name, adapter in _adapters(cast(Any, type(self))).items():
-            value = getattr(self, name)
-            try:
-                checked = adapter.validate_python(value)
-            except ValidationError as error:
-                raise SettingsError(f"{self.method}: {name}={value!r:.60}: {error.errors()[0]['msg']}") from None
-            if not isinstance(value, type(checked)) or checked != value:
-                setattr(self, name, checked)
-
-    def _check_fitted(self) -> None:
-        if not self.__sklearn_is_fitted__():
-            raise NotFittedError(f"this {type(self).__name__} is not fitted yet; call fit first")
-
-    @classmethod
-    def _saved_shapes(cls) -> dict[str, str]:
-        return {name: shape for base in cls.__mro__[::-1] for name, shape in vars(base).get("_saved", {}).items()}
-
-    def _restore(self, fitted: dict[str, Any]) -> None:
-        """Take the contents of a model file. A subclass that saves indices extends this to check their range."""
-        sizes: dict[str, int] = {}
-        for name, shape in self._saved_shapes().items():
-            value = fitted[name]
-            letters = shape.removeprefix("?")
-            if letters and not (value is None and shape.startswith("?")):
-                found = value.shape if isinstance(value, np.ndarray) else (len(value),)
-                if len(found) != len(letters) or found != tuple(map(sizes.setdefault, letters, found)):
-                    raise ValueError(f"{name} has the wrong shape")
-            if isinstance(value, np.ndarray) and np.isnan(value).any():
-                raise ValueError(f"{name} holds NaN")
-            setattr(self, name, value)
+    def _repr_mimebundle_(self, **options: Any) -> dict[str, str]:
+        return {"text/plain": repr(self), "text/html": self._repr_html_inner()}
 
 
-@cache
-def _adapters(cls: Any) -> dict[str, TypeAdapter]:
-    hints, config = get_type_hints(cls, include_extras=True), ConfigDict(arbitrary_types_allowed=True)
-    return {item.name: TypeAdapter(hints[item.name], config=config) for item in fields(cls)}
+def estimator(cls: Class) -> Class:
+    """Give an estimator its record's public methods, and lay its docstring out as scikit-learn does.
+
+    The settings and the record explain their own fields, in lines such as `tol: ...` and `history_: ...`.
+    """
+    recipe = recipe_of(cls.method)
+    for name, method in inspect.getmembers(recipe.model, inspect.isfunction):
+        if not name.startswith("_") and name != "renamed" and name not in vars(Estimator):
+            setattr(cls, name, _forwarded(method))
+
+    texts = [inspect.cleandoc(base.__doc__ or "") for own in recipe[:2] for base in own.__mro__[-2::-1]]
+    explained = {name: words for text in texts for names, words in _ENTRY.findall(text) for name in names.split(", ")}
+
+    def entry(heading: str, name: str) -> str:
+        return f"{heading}\n{textwrap.indent(textwrap.fill(' '.join(explained[name].split()), 100), '    ')}\n"
+
+    entries = {f.name: entry(f"{f.name} : default={f.default!r}", f.name) for f in fields(recipe.settings)}
+    first = [name for name in _FIRST.split() if name in entries]
+    others = [name for name in entries if name not in first]
+    text = inspect.cleandoc(cls.__doc__ or "")
+    sections = {
+        "Parameters": [entries[name] for name in first],
+        "Other Parameters": [entries[name] for name in others],
+        "Attributes": [entry(name, name) for name in explained if name.endswith("_")],
+        "Examples": _EXAMPLE.findall(text),
+    }
+    parts = [f"{title}\n{'-' * len(title)}\n{''.join(lines).strip()}" for title, lines in sections.items()]
+    cls.__doc__ = "\n\n".join([_EXAMPLE.sub("", text).strip(), *parts])
+    parameters = inspect.signature(recipe.settings).parameters
+    shown = [parameters[name].replace(annotation=inspect.Parameter.empty) for name in first + others]
+    cls.__signature__ = inspect.Signature(shown)  # type: ignore[attr-defined]
+    return cls
 
 
-def _plain(value: Any) -> Any:
-    return value.tolist() if isinstance(value, np.generic | np.ndarray) else os.fspath(value)
+def _forwarded(method: Callable[..., Any]) -> Callable[..., Any]:
+    @wraps(method, updated=())
+    def call(self: Estimator, *arguments: Any, **options: Any) -> Any:
+        return method(self.model_, *arguments, **options)
+
+    return call

@@ -1,106 +1,44 @@
-"""Estimators by name, and the model file: a zip of `model.json` and NumPy arrays. Reading one runs no code."""
+"""Open a model file, as a fitted record for the commands or as an estimator for Python programs."""
 
-import json
-import math
-import zipfile
-import zlib
-from copy import deepcopy
+from dataclasses import replace
 from importlib import import_module
-from typing import IO, Any
+from typing import Any
 
-import numpy as np
-
-from topicweft.errors import ModelFileError, SettingsError, suggest
+from topicweft.errors import ModelFileError, SettingsError
+from topicweft.models.archive import read_archive
 from topicweft.models.methods import METHODS
-from topicweft.runtime.files import StrPath, atomic_path
-
-FORMAT_VERSION = 2
-MAX_UNPACKED_BYTES = 8 << 30
-MAX_HEADER_BYTES = 1 << 30
-MAX_EXPANSION = 200  # members are stored plain, so only a file that was packed again expands at all
-_HEADER = "model.json"
-_ADDED_IN_FORMAT_2 = {"language_": "en", "rules_version_": 1, "boilerplate_": []}  # with what format 1 implied
+from topicweft.models.migrations import migrate
+from topicweft.models.recipes import check_names, make_settings, recipe_of
+from topicweft.runtime.files import StrPath
 
 
-def make_model(method: str, /, **settings: Any) -> Any:
-    """An unfitted estimator, with its settings checked."""
-    if method not in METHODS:
-        raise SettingsError(f"unknown method {method!r}; {suggest(method, METHODS)}")
-    estimator = getattr(import_module(f"topicweft.{METHODS[method].module}"), METHODS[method].estimator)
-    model = estimator().set_params(**settings)
-    model._check_settings()
-    return model
-
-
-def load_model(path: StrPath) -> Any:
-    """Open a file that a model's `save` wrote."""
+def read_model(path: StrPath) -> Any:
+    """The fitted record in a file that `save` wrote."""
     header, arrays = read_archive(path)
     try:
-        model = make_model(header["method"], **header["settings"])
-        implied = deepcopy(_ADDED_IN_FORMAT_2) if header["format_version"] == 1 else {}
-        model._restore({**implied, **header["fitted"], **arrays})
+        method, values, fitted = header["method"], dict(header["settings"]), header["fitted"] | arrays
+        recipe = recipe_of(method)
+        migrate(header["format_version"], method, values, fitted)
+        check_names(method, values)
+        settings = recipe.settings(**values)
+        # Earlier releases let a setting that could not act have any value.
+        settings = replace(settings, **{name: getattr(recipe.settings, name) for name in settings.idle()})
+        return recipe.model.restored(settings.checked().seeded(), fitted)
     except SettingsError as error:
         raise ModelFileError(f"{path} is damaged, or comes from a newer topicweft: {error}") from error
     except (KeyError, TypeError, ValueError, IndexError, AttributeError) as error:
         raise ModelFileError(f"{path} is damaged: {type(error).__name__}: {error}") from error
-    return model
 
 
-def write_archive(path: StrPath, header: dict[str, Any], arrays: dict[str, np.ndarray]) -> None:
-    """The same content gives the same bytes: members carry no date."""
-    text = json.dumps({"format": "topicweft", "format_version": FORMAT_VERSION, **header}, allow_nan=False)
-    with atomic_path(path) as temporary, zipfile.ZipFile(temporary, "w") as archive:
-        archive.writestr(zipfile.ZipInfo(_HEADER), text)
-        for name, array in arrays.items():
-            with archive.open(zipfile.ZipInfo(f"{name}.npy"), "w", force_zip64=True) as member:
-                np.lib.format.write_array(member, array, allow_pickle=False)
+def load_model(path: StrPath) -> Any:
+    """Open a file that a model's `save` wrote."""
+    model = read_model(path)
+    estimator = make_model(model.method, **model.settings.as_dict())
+    estimator.model_ = model
+    return estimator
 
 
-def read_archive(path: StrPath) -> tuple[dict[str, Any], dict[str, np.ndarray]]:
-    try:
-        with zipfile.ZipFile(path) as archive:
-            _check_size(archive, path)
-            header = json.loads(archive.read(_HEADER))
-            _check_format(header, path)
-            arrays = {}
-            for info in archive.infolist():
-                if info.filename.endswith(".npy"):
-                    with archive.open(info) as member:
-                        arrays[info.filename.removesuffix(".npy")] = _read_array(member, info.file_size)
-            return header, arrays
-    except ModelFileError:
-        raise
-    except OSError as error:
-        raise ModelFileError(f"cannot read the model {path}: {error.strerror or error}") from error
-    except (zipfile.BadZipFile, zlib.error, EOFError, KeyError, ValueError, RuntimeError) as error:
-        raise ModelFileError(f"{path} is not a topicweft model, or is cut off or damaged ({error})") from error
-
-
-def _check_size(archive: zipfile.ZipFile, path: StrPath) -> None:
-    unpacked = sum(info.file_size for info in archive.infolist())
-    packed = sum(info.compress_size for info in archive.infolist())
-    limit = min(MAX_UNPACKED_BYTES, max(MAX_EXPANSION * packed, 1 << 24))
-    if unpacked > limit or archive.getinfo(_HEADER).file_size > MAX_HEADER_BYTES:
-        raise ModelFileError(f"{path} would expand from {packed:,} to {unpacked:,} bytes, which is over the limit")
-
-
-def _check_format(header: Any, path: StrPath) -> None:
-    if not isinstance(header, dict) or header.get("format") != "topicweft":
-        raise ValueError("its header is another program's")
-    version = header["format_version"]
-    if not isinstance(version, int) or version < 1:
-        raise ValueError(f"its format version is {version!r}")
-    if version > FORMAT_VERSION:
-        raise ModelFileError(
-            f"{path} has format version {version}, which is newer than this topicweft reads ({FORMAT_VERSION}); "
-            "upgrade topicweft"
-        )
-
-
-def _read_array(member: IO[bytes], n_bytes: int) -> np.ndarray:
-    np.lib.format.read_magic(member)
-    shape, _, dtype = np.lib.format.read_array_header_1_0(member)
-    if dtype.kind not in "biuf" or math.prod(shape) * dtype.itemsize > n_bytes:
-        raise ValueError("an array is not numeric, or is shorter than its header says")
-    member.seek(0)
-    return np.lib.format.read_array(member, allow_pickle=False)
+def make_model(method: str, /, **values: Any) -> Any:
+    """An unfitted estimator, with its settings checked."""
+    settings = make_settings(method, **values)
+    return getattr(import_module("topicweft"), METHODS[method].estimator)(**settings.as_dict())

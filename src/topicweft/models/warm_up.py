@@ -6,8 +6,8 @@ import sys
 
 from topicweft.corpus import Corpus, Document
 from topicweft.kernels.simd.cache import note_as_compiled
-from topicweft.models.loading import make_model
 from topicweft.models.methods import METHODS
+from topicweft.models.recipes import fit_model, make_settings
 from topicweft.runtime.processes import map_in_processes, using_processes
 from topicweft.runtime.startup import start_command
 
@@ -21,7 +21,7 @@ def _use(method: str) -> None:
         for number, labels in enumerate([("one",), ("two",), ("one", "two")] * 15)
     )
     for documents in corpus.without_labels(), corpus:
-        model = make_model(method, n_topics=3, max_iter=6, n_threads=1).fit(documents)
+        model = fit_model(make_settings(method, n_topics=3, max_iter=6, n_threads=1), documents)
         model.annotate(documents)
         if hasattr(model, "order"):
             model.order(documents)

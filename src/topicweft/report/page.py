@@ -17,11 +17,10 @@ import pandas as pd
 from topicweft.analysis.effects import Regression
 from topicweft.analysis.examples import AnnotatedCorpus
 from topicweft.analysis.formulas import CURVE_TERM, Formula, Variable, columns_of, find_column, read_variable
-from topicweft.analysis.labelling import read_for
 from topicweft.corpus import Corpus
 from topicweft.errors import InputError, SettingsError
 from topicweft.io.spreadsheets import to_csv
-from topicweft.models.base import TopicModel
+from topicweft.models.base import TopicModel, takes_estimators
 from topicweft.models.methods import METHODS
 from topicweft.models.phrase.base import PhraseModel
 from topicweft.models.phrase.quality import MARKS
@@ -59,6 +58,7 @@ _DOCUMENT_CHARACTERS, _DOCUMENT_SENTENCES = 12_000, 200
 _SAMPLE_DOCUMENTS, _SAMPLE_CHARACTERS = 20_000, 8_000_000
 
 
+@takes_estimators
 def write_report(
     model: TopicModel,
     corpus: Any,
@@ -98,7 +98,7 @@ def write_report(
         raise SettingsError("a formula needs the documents: give INPUT")
     counts, positions, findings = None, [], None
     if corpus is not None:
-        documents = read_for(model, corpus)
+        documents = model.read(corpus)
         filters = _filters(documents, [columns] if isinstance(columns, str) else columns or [], formula)
         findings = None if formula is None else _findings(Regression(model, documents, formula, cluster), formula)
         annotated = AnnotatedCorpus(model, documents)

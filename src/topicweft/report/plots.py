@@ -13,11 +13,9 @@ from topicweft.analysis.effects import Measure, Regression
 from topicweft.analysis.examples import AnnotatedCorpus
 from topicweft.analysis.extraction import find_topic
 from topicweft.analysis.groups import Groups
-from topicweft.analysis.labelling import read_for
 from topicweft.analysis.trends import trend
 from topicweft.errors import InputError, SettingsError, suggest
-from topicweft.models.base import TopicModel
-from topicweft.models.estimator import NotFittedError
+from topicweft.models.base import TopicModel, takes_estimators
 from topicweft.models.structure.base import StructureModel
 from topicweft.report.comparisons import effect_intervals, group_shares, plain_effects, trend_lines
 from topicweft.report.drawing import COLUMN, LINE, MUTED, SIZE, SMALL, Drawing, fit_text, name_rows, of_all, topic_label
@@ -32,6 +30,7 @@ _MOST_TOPICS = 40
 _BAR = "#c5d9ec"
 
 
+@takes_estimators
 def plot(
     model: TopicModel,
     corpus: Any = None,
@@ -68,6 +67,7 @@ def plot(
     return choose_drawing(model, corpus, kind, formula, cluster, measure, topics, width, by, weights).on(ax)
 
 
+@takes_estimators
 def choose_drawing(
     model: TopicModel,
     corpus: Any,
@@ -82,8 +82,6 @@ def choose_drawing(
 ) -> Drawing:
     if kind not in KINDS:
         raise SettingsError(f"unknown kind of figure {kind!r}; {suggest(kind, KINDS)}")
-    if not model.__sklearn_is_fitted__():
-        raise NotFittedError(f"this {type(model).__name__} is not fitted yet; call fit first")
     if width is not None and not 2 <= width <= 60:
         raise SettingsError(f"a figure's width must be from 2 to 60 inches, not {width:g}")
     named = [topics] if isinstance(topics, str | int) else topics or ()
@@ -101,7 +99,7 @@ def choose_drawing(
     if corpus is None:
         raise SettingsError(f"a figure of {kind} needs the documents: give INPUT")
     if kind == "positions":
-        return position_rows(AnnotatedCorpus(model, read_for(model, corpus)), chosen, width or COLUMN)
+        return position_rows(AnnotatedCorpus(model, model.read(corpus)), chosen, width or COLUMN)
     if kind == "groups":
         return group_shares(Groups(model, corpus, by or formula or "", cluster, weights), chosen, width)
     regression = Regression(model, corpus, formula or by or "", cluster, weights)

@@ -7,7 +7,7 @@ from topicweft.analysis.export import describe_model
 from topicweft.corpus.metadata import kept_columns, with_kept
 from topicweft.io import read_corpus
 from topicweft.io.spreadsheets import to_csv
-from topicweft.models.loading import make_model
+from topicweft.models.recipes import fit_model, make_settings
 from topicweft.reproduce.datasets.plan import OwnCorpus
 from topicweft.runtime.files import write_json, write_text
 
@@ -25,8 +25,8 @@ def analyse_corpus(
 ) -> None:
     """`checksums` is an input only so that a change to the corpus reruns this."""
     corpus = read_corpus(own.path, **own.reading_options())
-    kept = kept_columns(corpus, [own.keep] if isinstance(own.keep, str) else own.keep)
-    fitted = make_model(method, **{"n_threads": threads, **settings}).fit(corpus)
+    kept = kept_columns(corpus, [own.keep] if isinstance(own.keep, str) else own.keep, as_given=True)
+    fitted = fit_model(make_settings(method, **{"n_threads": threads, **settings}), corpus)
     fitted.save(model)
     write_json(topics, describe_model(fitted, n_terms=10))
     for path, results in ((sentences, fitted.annotate(corpus)), (documents, fitted.infer(corpus))):

@@ -173,9 +173,9 @@ def check_run(settings: RunSettings) -> None:
 
 def _check_model(method: str, settings: dict[str, Any]) -> None:
     if settings:  # the models are slow to import
-        from topicweft.models.loading import make_model
+        from topicweft.models.recipes import make_settings
 
-        make_model(method, **settings)
+        make_settings(method, **settings)
 
 
 def _describe(problem: Any) -> str:

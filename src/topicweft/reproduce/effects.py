@@ -8,8 +8,8 @@ import numpy as np
 from threadpoolctl import threadpool_limits
 
 from topicweft.analysis.effects import effects
-from topicweft.models.loading import make_model
 from topicweft.models.methods import METHODS
+from topicweft.models.recipes import fit_model, make_settings
 from topicweft.reproduce.phrasectm.planted_text import PlantedSurvey, match_topics, plant_survey, survey_shares
 from topicweft.runtime.files import write_json
 from topicweft.text.tokens import remembering_tokens
@@ -57,7 +57,9 @@ def recover_effects(scores: Path, replicates: int, documents: int, with_topica: 
 def _ours(planted: PlantedSurvey, seed: int, threads: int) -> Iterator[tuple[str, np.ndarray, np.ndarray]]:
     """A name, then (K, 3) estimates and intervals of the group and of the permuted column, in the planted order."""
     for method, settings in _METHODS.items():
-        model = make_model(method, n_topics=8, random_state=seed, n_threads=threads, **settings).fit(planted.corpus)
+        model = fit_model(
+            make_settings(method, n_topics=8, random_state=seed, n_threads=threads, **settings), planted.corpus
+        )
         matched, _ = match_topics(planted, model.vocabulary_, model.word_topics_)
         table = effects(model, planted.corpus, "group + permuted + bs(time, df=4)")
         for kind, columns in (

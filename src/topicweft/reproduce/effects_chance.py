@@ -14,8 +14,8 @@ from topicweft.analysis.observations import Observations
 from topicweft.corpus import Corpus, Document
 from topicweft.io import read_corpus
 from topicweft.models.base import TopicModel
-from topicweft.models.loading import make_model
 from topicweft.models.phrase.variational import centred_correlation
+from topicweft.models.recipes import fit_model, make_settings
 from topicweft.reproduce.phrasectm.planted_text import match_topics, plant_text
 from topicweft.runtime.files import write_json
 
@@ -130,8 +130,9 @@ def observe(model: TopicModel, corpus: Corpus) -> Observations:
 def coverage_of_correlations(n_topics: int, seed: int, threads: int = 1, **planting: Any) -> tuple[int, int]:
     """Of a fit's edges on planted text: how many intervals hold the true correlation, and how many there are."""
     planted = plant_text(n_topics, seed=seed, **planting)
-    model: Any = make_model("phrasectm-plus", n_topics=n_topics, random_state=seed, n_threads=threads)
-    order = np.argsort(match_topics(planted, model.fit(planted.corpus).vocabulary_, model.word_topics_)[0])
+    settings = make_settings("phrasectm-plus", n_topics=n_topics, random_state=seed, n_threads=threads)
+    model = fit_model(settings, planted.corpus)
+    order = np.argsort(match_topics(planted, model.vocabulary_, model.word_topics_)[0])
     edges = model.edges_
     truth = centred_correlation(planted.covariance)[order[edges["source"]], order[edges["target"]]]
     return int(((edges["low"] <= truth) & (truth <= edges["high"])).sum()), len(edges)
@@ -145,7 +146,7 @@ def count_findings(corpus: Path, scores: Path, trials: int, documents: int, thre
     openings = Corpus(Document(one.id, (" ".join(one.text.split()[:_SHORT_TEXT]),)) for one in sample)
     rows = []
     for name, texts in {"whole texts": sample, f"first {_SHORT_TEXT} words": openings}.items():
-        seen = observe(make_model("phrasectm-plus", n_threads=threads, stage_two="none").fit(texts), texts)
+        seen = observe(fit_model(make_settings("phrasectm-plus", n_threads=threads, stage_two="none"), texts), texts)
         for design, draw in (BY_CHANCE | REAL).items():
             about = {"design": design, "texts": name, "documents": len(texts), "trials": trials}
             rows.append({**about, "rate": rate_of_findings(seen, draw, trials)})

@@ -7,7 +7,7 @@ import pandas as pd
 from topicweft.analysis.effects import Regression
 from topicweft.corpus import Corpus
 from topicweft.io import read_corpus
-from topicweft.models.loading import make_model
+from topicweft.models.recipes import fit_model, make_settings
 from topicweft.report.comparisons import effect_intervals
 from topicweft.reproduce.datasets.fetch import dataset_files
 from topicweft.reproduce.tables import write_table
@@ -50,7 +50,7 @@ def compare_sentiments(checksums: Path, table: list[Path], figure: list[Path], t
     reviews = read_corpus(dataset_files("imdb")[0], text_column="text", label_column="label")
     sentiments = pd.DataFrame({"sentiment": [document.labels[0] for document in reviews]})
     corpus = Corpus(reviews.without_labels(), metadata=sentiments)
-    regression = Regression(make_model("phrasectm-plus", n_threads=threads).fit(corpus), corpus, "sentiment")
+    regression = Regression(fit_model(make_settings("phrasectm-plus", n_threads=threads), corpus), corpus, "sentiment")
     found = regression.effects().sort_values("estimate", ascending=False)
     notes = [
         f"PhraseCTM+ with its defaults on {len(corpus):,} IMDB reviews. Each is the difference in a topic's share."

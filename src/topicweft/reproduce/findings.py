@@ -7,7 +7,7 @@ from topicweft.analysis.effects import Regression
 from topicweft.errors import TopicweftError
 from topicweft.io import read_corpus
 from topicweft.io.spreadsheets import to_csv
-from topicweft.models.loading import load_model
+from topicweft.models.loading import read_model
 from topicweft.report.page import write_report
 from topicweft.report.plots import choose_drawing, finding_drawings
 from topicweft.reproduce.datasets.plan import OwnCorpus
@@ -19,7 +19,7 @@ log = logging.getLogger(__name__)
 def present_analysis(
     model: Path, report: Path, findings: Path, own: OwnCorpus, formula: str | None, cluster: str | None
 ) -> None:
-    fitted, corpus = load_model(model), read_corpus(own.path, **own.reading_options())
+    fitted, corpus = read_model(model), read_corpus(own.path, **own.reading_options())
     drawings = {}
     if formula is not None:
         regression = Regression(fitted, corpus, formula, cluster)

@@ -1,5 +1,6 @@
 """Find boilerplate: footers, share buttons and other lines that many documents repeat, but for a number or a link."""
 
+import hashlib
 import logging
 import re
 from collections.abc import Collection, Sequence
@@ -21,6 +22,9 @@ log = logging.getLogger(__name__)
 
 COPYRIGHT_NOTICES = "copyright notices"  # in a list of boilerplate it stands for all of them, whoever the owner
 
+_FINGERPRINT = "#:"  # no sentence starts so, since a colon is no token
+_MULTIPLIER = np.uint64(0x9E3779B97F4A7C15)  # odd, and with well mixed bits
+_TOKENS_AT_ONCE = 500_000
 _VARIABLE = "#"  # stands for a run of numbers, codes and addresses
 _CODE = re.compile(r"^\d|\d{4}")
 _SHORT, _LONG = 4, 8  # tokens: a shorter sentence, such as "No pets.", is content however often it is said
@@ -85,11 +89,18 @@ class Wordings:
         found[found] = [bool(_NOTICE.match(text)) for text in texts]
         return found
 
+    @cached_property
+    def _fingerprints(self) -> np.ndarray:
+        """(W,) uint64"""
+        return _fingerprint_runs(self._words, self._ids, self._starts)[self.firsts]
+
     def sentences_in(self, boilerplate: Sequence[str]) -> np.ndarray:
-        """(S,) bool: the sentences that a list of boilerplate names."""
-        listed = set(boilerplate)
-        found = self.count_among({word for text in listed for word in text.split(" ")}) == self.lengths
-        found[found] = [self.text(wording) in listed for wording in np.flatnonzero(found).tolist()]
+        """(S,) bool: the sentences that a list of boilerplate names, by their text or their fingerprints."""
+        listed = set(fingerprints(boilerplate))
+        if not listed:
+            return np.zeros(len(self.of_sentences), dtype=bool)
+        numbers = [int(entry.removeprefix(_FINGERPRINT), 16) for entry in listed - {COPYRIGHT_NOTICES}]
+        found = np.isin(self._fingerprints, np.array(numbers, dtype=np.uint64))
         if COPYRIGHT_NOTICES in listed:
             found |= self.is_notice
         return found[self.of_sentences]
@@ -146,6 +157,33 @@ class Wordings:
         copies = ((self.spread() >= min_documents) & (self.lengths >= _SHORT))[self.of_sentences]
         copies[self.firsts] = False
         return copies
+
+
+def fingerprints(boilerplate: Sequence[str]) -> list[str]:
+    """Each sentence as a number by which it can be recognised, but not read: a signature may hold a street."""
+
+    def of(text: str) -> str:
+        if text == COPYRIGHT_NOTICES or text.startswith(_FINGERPRINT):
+            return text
+        words = text.split(" ")
+        return f"{_FINGERPRINT}{_fingerprint_runs(words, np.arange(len(words)), offsets([len(words)]))[0]:016x}"
+
+    return list(map(of, boilerplate))
+
+
+def _fingerprint_runs(words: Sequence[str], ids: np.ndarray, starts: np.ndarray) -> np.ndarray:
+    """uint64: the sum of a run's words' hashes, each times a power for its place. Model files hold these."""
+    digests = b"".join(hashlib.blake2b(word.encode("utf-8", "surrogatepass"), digest_size=8).digest() for word in words)
+    hashes, lengths = np.frombuffer(digests, dtype="<u8"), np.diff(starts)
+    powers = np.full(lengths.max(initial=0), _MULTIPLIER).cumprod()
+    sums = np.zeros(len(lengths), dtype=np.uint64)
+    filled = np.flatnonzero(lengths)
+    for runs in np.array_split(filled, 1 + len(ids) // _TOKENS_AT_ONCE):
+        if len(runs):
+            first, end = starts[runs[0]], starts[runs[-1] + 1]
+            places = np.arange(first, end) - np.repeat(starts[runs], lengths[runs])
+            sums[runs] = np.add.reduceat(hashes[ids[first:end]] * powers[places], starts[runs] - first)
+    return sums
 
 
 def _varies(word: str) -> bool:

@@ -229,10 +229,15 @@ def _count(ids: np.ndarray, starts: np.ndarray, n_terms: int) -> sparse.csr_arra
     return sparse.csr_array((np.diff(edges).astype(np.int32), columns, pointers.astype(index)), (n_rows, n_terms))
 
 
+def document_counts(tokens: Tokens) -> np.ndarray:
+    """How many documents hold each of the types."""
+    counts = count_matrix(tokens.ids, tokens.document_token_starts, len(tokens.types))
+    return np.bincount(counts.indices, minlength=len(tokens.types))
+
+
 def choose_words(tokens: Tokens, stop_words: Collection[str], min_documents: int) -> list[str]:
     """Plain words in enough documents, the most widespread first."""
-    counts = count_matrix(tokens.ids, tokens.document_token_starts, len(tokens.types))
-    spread = np.bincount(counts.indices, minlength=len(tokens.types))
+    spread = document_counts(tokens)
     common = sorted(np.flatnonzero(spread >= min_documents).tolist(), key=tokens.types.__getitem__)
     ranked = np.array(common, dtype=int)[np.argsort(-spread[common], kind="stable")].tolist()
     return [word for word in map(tokens.types.__getitem__, ranked) if word not in stop_words and is_plain_word(word)]

@@ -7,10 +7,10 @@ from scipy import sparse
 from scipy.optimize import linear_sum_assignment
 from scipy.special import softmax
 
+from topicweft import CTM, PhraseCTM, WordCTM
 from topicweft.arrays.ragged import offsets
 from topicweft.models.phrase.bags import Counting, count_terms, make_bags
-from topicweft.models.phrase.ctm import CTM, WordCTM
-from topicweft.models.phrase.phrasectm import AS_PRINTED, PhraseCTM
+from topicweft.models.phrase.phrasectm import AS_PRINTED
 from topicweft.models.phrase.variational import centred_correlation
 from topicweft.phrases.encoded import PhraseCorpus
 
@@ -75,7 +75,7 @@ def test_ctm_recovers_its_own_model_and_ignores_the_words():
 
 @pytest.mark.parametrize(
     "settings",
-    [{}, AS_PRINTED, {"kappa": 3}, {"kappa": 1000}, {"kappa": 30, "phrase_weight": 4, "repeat_power": 0.5}],
+    [{}, AS_PRINTED, {"kappa": 3}, {"kappa": 1000}, {"kappa": 30}],
     ids=str,
 )
 def test_the_objective_never_falls(settings):
@@ -110,5 +110,5 @@ def test_completion_prefers_fitted_topics_and_inference_ignores_the_other_docume
     training, held_out = data.take(range(500)), data.take(range(500, 600))
     model = PhraseCTM(K, kappa=5, stage_two="none").fit(training)
     unfitted = PhraseCTM(K, stage_two="none", start_sweeps=0, max_iter=1).fit(training)
-    assert model._score_encoded(held_out) > unfitted._score_encoded(held_out) + 0.3
-    np.testing.assert_array_equal(model._document_shares(held_out)[7], model._document_shares(held_out.take([7]))[0])
+    assert model.score(held_out) > unfitted.score(held_out) + 0.3
+    np.testing.assert_array_equal(model.document_shares(held_out)[7], model.document_shares(held_out.take([7]))[0])

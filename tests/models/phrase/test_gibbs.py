@@ -7,8 +7,9 @@ import pytest
 from scipy.optimize import linear_sum_assignment
 
 from tests.phrases.texts import corpus_of
-from topicweft import load_model
+from topicweft import TopicweftError, load_model
 from topicweft.errors import InputError, ModelFileError
+from topicweft.models.archive import read_archive, write_archive
 from topicweft.models.loading import make_model
 from topicweft.models.phrase.gibbs import DocumentCounts
 
@@ -89,6 +90,9 @@ def test_a_file_with_bigrams_out_of_range_is_refused(tmp_path):
     fitted("tng")[0].save(tmp_path / "model")
     model = load_model(tmp_path / "model")
     model.bigrams_[0, 2] = N_TOPICS
-    model.save(tmp_path / "model")
+    with pytest.raises(TopicweftError, match=r"would not load again.*out of range"):
+        model.save(tmp_path / "model")
+    header, arrays = read_archive(tmp_path / "model")  # the good file is still there
+    write_archive(tmp_path / "model", header, arrays | {"bigrams_": model.bigrams_})
     with pytest.raises(ModelFileError, match="out of range"):
         load_model(tmp_path / "model")

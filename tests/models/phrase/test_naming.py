@@ -12,7 +12,7 @@ from topicweft import load_model
 from topicweft.analysis.coherence import coherence_of_each
 from topicweft.analysis.export import describe_model
 from topicweft.errors import InputError, ModelFileError
-from topicweft.models.loading import read_archive, write_archive
+from topicweft.models.archive import read_archive, write_archive
 from topicweft.models.methods import METHODS
 from topicweft.models.phrase.naming import Holdings, choose_name
 from topicweft.models.phrase.quality import exclusivity, mark_topics

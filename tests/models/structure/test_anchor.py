@@ -11,12 +11,13 @@ from sklearn.linear_model import LogisticRegression
 
 from tests.invented import reviews
 from tests.models.structure.planted_chain import NAMES, planted_corpus
-from topicweft import Corpus, Document, StrTMPlus, load_model, threads
+from topicweft import Corpus, Document, StrTMPlus, load_model
 from topicweft.models.structure import anchor
 from topicweft.models.structure.chain import Chain, normalised
 from topicweft.models.structure.emissions import Clamps
 from topicweft.models.structure.encoding import Encoded
 from topicweft.models.structure.steering import label_constraints
+from topicweft.runtime import threads
 
 ROLES = dict(zip(NAMES, ["first", "second", "third", "fourth"], strict=True))  # so that no name is a word of the text
 

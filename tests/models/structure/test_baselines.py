@@ -13,14 +13,12 @@ from topicweft.reproduce.strtm.corpus import label_names, label_numbers, true_la
 BASELINES = ["plsa", "nb-em", "htmm", "lperm"]
 
 
-def plant(method, **state):
+def plant(method, settings=None, **state):
     """A model of three topics that we know, each with a third of the words to itself."""
-    model = small_model(method).fit(reviews())
+    model = small_model(method, **settings or {}).fit(reviews()).model_
     owner = np.arange(len(model.vocabulary_)) % 3
-    model.topic_words_ = softmax(3.0 * (owner == np.arange(3)[:, None]), axis=1)
-    model.sentences_per_document_, model.words_per_sentence_ = 8, 8
-    vars(model).update(state)
-    return model
+    words = softmax(3.0 * (owner == np.arange(3)[:, None]), axis=1)
+    return replace(model, topic_words_=words, sentences_per_document_=8, words_per_sentence_=8, **state)
 
 
 def refit(planted):
@@ -34,7 +32,7 @@ def refit(planted):
 
 
 def test_plsa_recovers_its_own_topics():
-    planted = plant("plsa", concentration=0.3)
+    planted = plant("plsa", {"concentration": 0.3})
     model, numbers = refit(planted)
     new = planted.sample(30, random_state=1)
     np.testing.assert_allclose(model.transform(new)[:, numbers], planted.transform(new), atol=0.15)

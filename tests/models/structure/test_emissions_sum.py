@@ -9,7 +9,7 @@ CORPUS = reviews()
 
 
 def test_emissions_add_and_scale_as_their_log_likelihoods_do():
-    model = small_model("strtm", max_iter=3).fit(CORPUS)
+    model = small_model("strtm", max_iter=3).fit(CORPUS).model_
     data, words = model._encode(CORPUS), model._emission()
     scores = TermScores(np.random.default_rng(0).normal(size=(data.n_words, 3)))
 
@@ -20,7 +20,7 @@ def test_emissions_add_and_scale_as_their_log_likelihoods_do():
 
 
 def test_the_fused_step_of_strtm_equals_the_general_one():
-    model = small_model("strtm", max_iter=3).fit(CORPUS)
+    model = small_model("strtm", max_iter=3).fit(CORPUS).model_
     hmm, chunk = HMM(model._chain(), model._emission()), Sentences(model._encode(CORPUS), None)
     fused, _ = expect(hmm, chunk, None, Stream(0, 0, 0))
     general, _ = Emission.expect(hmm.emission, hmm.chain, chunk, None)

@@ -10,7 +10,7 @@ from scipy.special import gammaln
 from tests.models.structure.planted_chain import START, TRANSITIONS, accuracy, planted_corpus, planted_topics
 from topicweft.corpus import Corpus, Document
 from topicweft.models.structure.emissions import Dirichlets
-from topicweft.models.structure.strtm import StrTM
+from topicweft.models.structure.estimators import StrTM
 
 CORPUS = planted_corpus()
 
@@ -56,19 +56,19 @@ def test_orders_are_scored_and_chosen_by_equation_12(unsure):
 
 def test_without_the_background_it_is_hmmlearns_model():
     model = StrTM(4, pi=1, max_iter=10).fit(CORPUS)
-    data = model._encode(CORPUS[:20].without_labels())
+    data = model.model_.lexicon.encode(CORPUS[:20].without_labels())
     peer = MultinomialHMM(4, n_trials=10)
     peer.startprob_, peer.transmat_, peer.emissionprob_ = model.start_, model.transitions_, model.topic_words_
     counts, lengths = data.counts.toarray(), np.diff(data.document_starts)
     word_orders = (gammaln(11) - gammaln(counts + 1).sum(axis=1)).sum()  # hmmlearn's sentences are bags
     assert model.score(CORPUS[:20]) * counts.sum() == pytest.approx(peer.score(counts, lengths) - word_orders)
-    np.testing.assert_allclose(model._label(data).posteriors, peer.predict_proba(counts, lengths), atol=1e-9)
+    np.testing.assert_allclose(model.labelling(data).posteriors, peer.predict_proba(counts, lengths), atol=1e-9)
 
 
 @pytest.mark.parametrize("estimator", ["em", "vb"])
 @pytest.mark.parametrize("labelled", [False, True])
 def test_no_pass_lowers_the_objective(estimator, labelled):
-    settings = {"seed_words": {"cat": ["cat1"]}, "null_topic": True, "label_prior": 0.1, "max_iter": 40, "tol": 0}
+    settings = {"seed_words": {"cat": ["cat1"]}, "null_topic": True, "max_iter": 40, "tol": 0}
     history = StrTM(4, estimator=estimator, **settings).fit(planted_corpus(60, labelled=labelled)).history_
     assert np.diff(history).min() > -1e-8
     assert history[-1] > history[0] + 100

@@ -7,7 +7,7 @@ import pytest
 from tests.models.structure.planted_chain import NAMES, TRANSITIONS, accuracy, planted_corpus, planted_topics
 from topicweft.corpus import Corpus, Document
 from topicweft.errors import SettingsError
-from topicweft.models.structure.strtm_plus import StrTMPlus
+from topicweft.models.structure.estimators import StrTMPlus
 from topicweft.reproduce.strtm.ablation import ABLATIONS, LABELS_ONLY, ORDERING_ONLY
 
 CORPUS = planted_corpus()
@@ -139,13 +139,18 @@ def test_each_ablation_changes_only_the_tasks_that_it_claims_to(title):
 
     def answers(**settings):
         labelled = StrTMPlus(5, null_topic=True, max_iter=3, **settings).fit(Corpus(worded))
-        unlabelled = StrTMPlus(4, max_iter=3, **settings).fit(Corpus(worded).without_labels())
+        unlabelled = StrTMPlus(4, null_topic=True, max_iter=3, **settings).fit(Corpus(worded).without_labels())
         scorer = next(unlabelled.order_scorers(CORPUS[:1]))
         return labelled.transform(Corpus(worded)), scorer.score(np.arange(len(CORPUS[0].sentences))[None])
 
     (setting,) = ABLATIONS[title]
     same_labels, same_order = map(np.array_equal, answers(), answers(**ABLATIONS[title]))
     assert (same_labels, same_order) == (setting in ORDERING_ONLY, setting in LABELS_ONLY)
+
+
+def test_a_weight_for_a_topic_that_is_not_there_is_refused():
+    with pytest.raises(SettingsError, match="no effect without null_topic"):
+        StrTMPlus(null_weight=1).fit(CORPUS)
 
 
 def test_weights_that_leave_no_background_are_refused():

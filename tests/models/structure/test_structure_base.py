@@ -7,9 +7,8 @@ from tests.models.structure.planted_chain import NAMES, accuracy, planted_corpus
 from topicweft.corpus import Corpus, Document
 from topicweft.errors import SettingsError
 from topicweft.models.structure.encoding import Encoded
+from topicweft.models.structure.estimators import StrTM, StrTMPlus
 from topicweft.models.structure.ordering import neutral_order
-from topicweft.models.structure.strtm import StrTM
-from topicweft.models.structure.strtm_plus import StrTMPlus
 
 LABELLED = planted_corpus(150, labelled=True)
 CORPUS = LABELLED.without_labels()
@@ -84,3 +83,34 @@ def test_counting_words_by_sentence_weights_is_a_product_with_the_counts():
     words, starts = np.array([2, 0, 2, 1, 2], dtype=np.int32), np.array([0, 3, 3, 5])
     data, weights = Encoded(words, starts, np.array([0, 3]), np.zeros((1, 2), bool), 4), np.arange(6.0).reshape(3, 2)
     np.testing.assert_array_equal(data.count_words(weights), data.counts.T @ weights)
+
+
+@both_models
+def test_a_sharded_fit_knows_the_words_that_its_sample_lacks(estimator, tmp_path):
+    rare = [f"rare{a}{b}" for a in "abcde" for b in "abcdefgh"]
+    holders = [word for number, word in enumerate(rare) for _ in range(5 if number % 2 else 2)]
+    footer = "Write to Wilhelmina at our office on Quince Street."
+    corpus = Corpus(
+        replace(one, sentences=(f"{word} {one.sentences[0]}", *one.sentences[1:], footer))
+        for one, word in zip(CORPUS, holders, strict=False)
+    )
+    sharded = estimator(4, work_dir=tmp_path, sample_words=1000, max_iter=5).fit(corpus)
+    whole = estimator(4, max_iter=5).fit(corpus)
+    assert sharded.vocabulary_ == whole.vocabulary_
+    assert sharded.common_terms_ == whole.common_terms_
+    assert set(rare) & set(whole.common_terms_) == set(rare[1::2])
+    assert np.isfinite(sharded.score(corpus))
+
+
+def test_a_saved_model_holds_no_sentence_of_the_corpus(tmp_path):
+    footer = "Write to Wilhelmina at our office on Quince Street."
+    corpus = Corpus(
+        replace(one, sentences=(*one.sentences, footer), sentence_labels=(*one.sentence_labels, None))
+        for one in LABELLED
+    )
+    model = StrTMPlus().fit(corpus, sentence_labels=corpus[:5])
+    model.save(tmp_path / "model")
+    content = (tmp_path / "model").read_bytes().lower()
+    assert model.boilerplate_
+    assert b"wilhelmina" not in content
+    assert not any(" ".join(text.split()[:3]).lower().encode() in content for one in corpus for text in one.sentences)

@@ -55,7 +55,7 @@ def test_only_the_papers_own_corpora_are_not_stand_ins(own_ads):
         (given, {"newsgroups", "mathematics", "chemistry", "mine"}),
     ):
         # These are compared with no corpus of the paper.
-            names = section.corpus_names("phrases") - {"imdb", "agnews", "banking", "stackoverflow"}
+        names = section.corpus_names("phrases") - {"imdb", "agnews", "banking", "stackoverflow"}
         assert {name for name in names if not corpus_facts(name, "phrases", section).stand_in} == originals
     with pytest.raises(SettingsError, match="no structure corpus 'newsgroups'"):
         corpus_facts("newsgroups", "structure", given)

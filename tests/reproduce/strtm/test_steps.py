@@ -10,7 +10,7 @@ from scipy.stats import ttest_rel
 from tests.invented import PARTS, reviews
 from topicweft.corpus import Corpus, Document
 from topicweft.errors import InputError, SettingsError
-from topicweft.models.structure.htmm import HTMM
+from topicweft.models.structure.htmm import HTMMModel
 from topicweft.reproduce.config import parse_config
 from topicweft.reproduce.datasets.plan import CorpusFacts
 from topicweft.reproduce.strtm import ablation
@@ -89,8 +89,8 @@ def test_no_development_document_is_scored_and_no_copy_of_a_held_out_one_is_fitt
 
 
 def test_the_headline_is_scored_without_any_label(prepared, tmp_path, monkeypatch):
-    predict, seen = HTMM.predict, []
-    monkeypatch.setattr(HTMM, "predict", lambda model, corpus: seen.append(corpus) or predict(model, corpus))
+    predict, seen = HTMMModel.predict, []
+    monkeypatch.setattr(HTMMModel, "predict", lambda model, corpus: seen.append(corpus) or predict(model, corpus))
     annotate(*prepared, [], tmp_path / "f.json", tmp_path / "f.jsonl", "htmm", {}, [0], n_held_out=10, threads=1)
     held_out = [d.id for d in held_out_split(read_prepared(*prepared), 10).tasks[0].test]
     assert [bool(corpus.labels) for corpus in seen if [d.id for d in corpus] == held_out] == [False, False]

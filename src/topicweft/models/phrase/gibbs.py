@@ -1,17 +1,20 @@
 """What the models that are fitted by collapsed Gibbs sampling share."""
 
 from abc import ABC, abstractmethod
-from typing import Any, ClassVar
+from typing import Annotated, Any, NamedTuple
 
 import numpy as np
 from pydantic import NonNegativeFloat, NonNegativeInt, PositiveInt
 from scipy.special import digamma, gammaln
 
 from topicweft.corpus import Corpus
-from topicweft.engine.loop import Chunks, Source, Statistics, Stream, levelled_off
+from topicweft.engine.loop import Chunks, Statistics, Stream, levelled_off
 from topicweft.errors import InputError
-from topicweft.models.estimator import PseudoCount, estimator
-from topicweft.models.phrase.base import PhraseModel, count_with_words
+from topicweft.models.fitting import run_passes
+from topicweft.models.phrase.base import PhraseModel, common_fields
+from topicweft.models.phrase.settings import PhraseModelSettings
+from topicweft.models.records import record
+from topicweft.models.settings import PseudoCount
 from topicweft.phrases.encoded import PhraseCorpus
 
 _LEAST_ALPHA, _MOST_ALPHA = 1e-4, 100.0  # the best prior is 0 for an unused topic, and endless for identical documents
@@ -66,16 +69,19 @@ class Chain(ABC):
         """Of the words, given their topics."""
 
 
-@estimator
-class GibbsModel(PhraseModel):
-    """One serial chain, run until its log probability levels off.
+class ChainStart(NamedTuple):
+    chain: Any  # a `Chain`, which the passes move on in place
+    rng: np.random.Generator
 
+
+@record
+class GibbsSettings(PhraseModelSettings):
+    """
     alpha_sum: The sum of the Dirichlet prior on a document's shares, or where that starts if it is learnt.
     learn_alpha: After each pass, fit a prior for each topic by Minka's fixed point.
     annealing: The passes before the chain proper, in which the prior on terms falls to its value. 0 starts at random.
     max_iter: The most passes. A pass is 10 sweeps, or up to 100 of a small corpus.
     tol: Stop when three passes raise the mean log probability by less than this share of it.
-    alpha_: (K,) the Dirichlet prior on a document's shares.
     """
 
     alpha_sum: PseudoCount = 5.0
@@ -84,43 +90,44 @@ class GibbsModel(PhraseModel):
     max_iter: PositiveInt = 200
     tol: NonNegativeFloat = 1e-3
 
-    _saved: ClassVar[dict[str, str]] = {"alpha_": "K"}
 
-    @abstractmethod
-    def _fit_chain(self, data: PhraseCorpus, n_topics: int) -> None:
-        """Make a chain, `_run` it, and set the topics from it."""
+@record
+class GibbsModel(PhraseModel):
+    """One serial chain, run until its log probability levelled off.
 
-    def _fit_topics(self, sample: PhraseCorpus, source: Source) -> None:
-        self._fit_chain(sample, self._count_topics(count_with_words(sample)))
+    alpha_: (K,) the Dirichlet prior on a document's shares.
+    """
+
+    alpha_: Annotated[np.ndarray, "K"]
 
     def _sample(self, n_documents: int, rng: np.random.Generator) -> Corpus:
         return self._draw_documents(rng.dirichlet(self.alpha_, n_documents), rng)
 
-    def _run(self, chain: Chain) -> None:
-        """Set `alpha_`, `history_`, `converged_` and `topic_shares_`, and leave the chain in its last state."""
-        n_words, n_topics = float(chain.document_counts.sum(dtype=float)), chain.document_counts.shape[1]
-        if not n_words:
-            raise InputError(f"{self.method} has nothing to fit: no document has a term that it reads")
-
-        def m_step(alpha: np.ndarray, statistics: Statistics) -> tuple[np.ndarray, float]:
-            documents = statistics["documents"]
-            alpha = documents.improve(alpha) if self.learn_alpha else alpha
-            return alpha, (statistics["words"] + documents.log_probability(alpha)) / n_words
-
-        first, chunks = (
-            np.full(n_topics, self.alpha_sum / n_topics),
-            Chunks([sweeps_in_a_pass(n_words)], states=[chain]),
-        )
-        self.alpha_ = self._run_em(first, chunks, _advance, m_step, levelled_off(self.tol, _WINDOW), monotone=False)
-        self.topic_shares_ = chain.document_counts.sum(axis=0, dtype=float) / n_words
-
     def _equal_shares(self, n_documents: int) -> np.ndarray:
         return np.full((n_documents, self.n_topics_), 1 / self.n_topics_)
 
-    def _restore(self, fitted: dict[str, Any]) -> None:
-        super()._restore(fitted)
+    def _check(self) -> None:
+        super()._check()
         if not (self.alpha_ > 0).all():
             raise ValueError("alpha_ is not positive")
+
+
+def run_chain(settings: GibbsSettings, sample: PhraseCorpus, chain: Chain) -> dict[str, Any]:
+    """The fields that every `GibbsModel` has. The chain is left in its last state."""
+    n_words, n_topics = float(chain.document_counts.sum(dtype=float)), chain.document_counts.shape[1]
+    if not n_words:
+        raise InputError(f"{settings.method} has nothing to fit: no document has a term that it reads")
+
+    def m_step(alpha: np.ndarray, statistics: Statistics) -> tuple[np.ndarray, float]:
+        documents = statistics["documents"]
+        alpha = documents.improve(alpha) if settings.learn_alpha else alpha
+        return alpha, (statistics["words"] + documents.log_probability(alpha)) / n_words
+
+    first = np.full(n_topics, settings.alpha_sum / n_topics)
+    chunks = Chunks([sweeps_in_a_pass(n_words)], states=[chain])
+    fit = run_passes(settings, first, chunks, _advance, m_step, levelled_off(settings.tol, _WINDOW), monotone=False)
+    shares = chain.document_counts.sum(axis=0, dtype=float) / n_words
+    return common_fields(settings, sample, fit) | {"alpha_": fit.parameters, "topic_shares_": shares}
 
 
 def sweeps_in_a_pass(n_words: float) -> int:

@@ -1,7 +1,6 @@
 """LDA over cliques of words that share a topic: LDA on phrases, and PhraseLDA (El-Kishky et al. 2014)."""
 
-from abc import abstractmethod
-from typing import ClassVar, Literal, NamedTuple
+from typing import Any, ClassVar, Literal, NamedTuple
 
 import numpy as np
 
@@ -9,19 +8,25 @@ from topicweft.arrays.ragged import offsets, owners
 from topicweft.kernels.gibbs.folding import clique_log_likelihood, fold_in_cliques
 from topicweft.kernels.gibbs.lda import sweep_cliques
 from topicweft.kernels.simd.lanes import LANES
-from topicweft.models.estimator import PseudoCount, estimator
 from topicweft.models.phrase.bags import Counting, count_terms
 from topicweft.models.phrase.factors import factor_start
+from topicweft.models.phrase.fit import Stages, phrase_recipe
 from topicweft.models.phrase.gibbs import (
     Chain,
+    ChainStart,
     GibbsModel,
+    GibbsSettings,
     log_rising,
     new_seed,
     per_token,
+    run_chain,
     smoothed_topics,
     sweeps_in_a_pass,
     tally,
 )
+from topicweft.models.phrase.preparing import Prepared, count_topics, count_with_words
+from topicweft.models.records import record
+from topicweft.models.settings import PseudoCount
 from topicweft.phrases.encoded import PhraseCorpus
 from topicweft.runtime.progress import progress
 
@@ -84,34 +89,41 @@ class CliqueChain(Chain):
         return log_rising(self.term_counts, self.beta) - log_rising(self.totals, len(self.term_counts) * self.beta)
 
 
-@estimator
-class CliqueModel(GibbsModel):
-    """`score` is the log likelihood per token of every other clique of a document, given the rest.
-
+@record
+class LDASettings(GibbsSettings):
+    """
     beta: The Dirichlet prior on a topic's terms. The default is the PhraseCTM paper's.
     """
 
+    method: ClassVar[str] = "lda"
+
     beta: PseudoCount = 0.005
 
-    @abstractmethod
-    def _cliques(self, data: PhraseCorpus) -> Cliques: ...
+    def cliques(self, data: PhraseCorpus) -> Cliques:
+        return Cliques.of_one(data.phrases, data.phrase_starts)
 
-    def _sample_topics(
-        self, cliques: Cliques, n_terms: int, n_topics: int, first: np.ndarray | None = None
-    ) -> tuple[np.ndarray, np.ndarray]:
-        """Run the chain, then some more sweeps. Returns their mean (terms, K) counts, and their (sweeps, C) topics."""
-        rng = np.random.default_rng(self.random_state_)
-        given = rng.integers(n_topics, size=len(cliques.starts) - 1, dtype=np.int32) if first is None else first
-        chain = CliqueChain(cliques, n_terms, n_topics, self.beta, given)
-        chain.anneal(self.alpha_sum, self.annealing if first is None else 0, rng)
-        self._run(chain)
-        counts = np.zeros(chain.term_counts.shape)
-        topics = np.empty((_AVERAGED_SWEEPS, len(chain.topics)), dtype=np.int16)
-        for sample in topics:
-            chain.sweep(self.alpha_, rng)
-            counts += chain.term_counts
-            sample[:] = chain.topics
-        return counts / _AVERAGED_SWEEPS, topics
+
+@record
+class PhraseLDASettings(LDASettings):
+    """
+    start: "random", or the "factors" that PhraseCTM+ starts from, with no annealing.
+    """
+
+    method: ClassVar[str] = "phraselda"
+
+    start: Literal["random", "factors"] = "random"
+
+    def cliques(self, data: PhraseCorpus) -> Cliques:
+        starts = data.unit_starts()
+        return Cliques(data.words, starts, np.searchsorted(starts, data.word_starts))
+
+    def idle(self) -> dict[str, str]:
+        return super().idle() | ({} if self.start == "random" else {"annealing": "start='random'"})
+
+
+@record
+class CliqueModel(GibbsModel):
+    settings: LDASettings
 
     def _p_term_given_topic(self) -> np.ndarray:
         topics = self.phrase_topics_ if self.word_topics_ is None else self.word_topics_
@@ -123,70 +135,83 @@ class CliqueModel(GibbsModel):
         fold_in_cliques(*cliques, self._p_term_given_topic(), self.alpha_, shares, np.zeros((2, self.n_topics_)))
         return shares
 
-    def _document_shares(self, data: PhraseCorpus) -> np.ndarray:
-        return self._fold_in(self._cliques(data))
+    def document_shares(self, data: PhraseCorpus) -> np.ndarray:
+        return self._fold_in(self.settings.cliques(data))
 
     def _score_encoded(self, data: PhraseCorpus) -> float:
-        cliques = self._cliques(data)
+        cliques = self.settings.cliques(data)
         scored, shares = cliques.alternate(0), self._fold_in(cliques.alternate(1))
         total = clique_log_likelihood(*scored, self._p_term_given_topic(), shares, np.empty(self.n_topics_))
         return per_token(total, len(scored.terms))
 
 
-@estimator
-class LDA(CliqueModel):
-    """Latent Dirichlet allocation in which each phrase is one token, and all other words are ignored.
-
-    >>> from topicweft import LDA
-    >>> topics = LDA(3).fit("reviews.csv").topics()
-    """
-
-    method: ClassVar[str] = "lda"
-
-    def _cliques(self, data: PhraseCorpus) -> Cliques:
-        return Cliques.of_one(data.phrases, data.phrase_starts)
-
-    def _fit_chain(self, data: PhraseCorpus, n_topics: int) -> None:
-        counts, _ = self._sample_topics(self._cliques(data), len(data.phrase_list), n_topics)
-        self.phrase_topics_ = smoothed_topics(counts, self.beta)
+def annealed(settings: Any, cliques: Cliques, n_terms: int, n_topics: int) -> ChainStart:
+    """From random topics. `settings` have a `beta`."""
+    rng = np.random.default_rng(settings.seed)
+    first = rng.integers(n_topics, size=len(cliques.starts) - 1, dtype=np.int32)
+    chain = CliqueChain(cliques, n_terms, n_topics, settings.beta, first)
+    chain.anneal(settings.alpha_sum, settings.annealing, rng)
+    return ChainStart(chain, rng)
 
 
-@estimator
-class PhraseLDA(CliqueModel):
-    """LDA on words, in which the words of a phrase all take one topic. A topic lists the phrases that it took most.
+def _start_phrases(settings: LDASettings, prepared: Prepared) -> ChainStart:
+    data = prepared.fitted
+    n_topics = count_topics(settings, count_with_words(data))
+    return annealed(settings, settings.cliques(data), len(data.phrase_list), n_topics)
 
-    >>> from topicweft import PhraseLDA
-    >>> topics = PhraseLDA(3).fit("reviews.csv").topics()
 
-    start: "random", or the "factors" that PhraseCTM+ starts from, with no annealing.
-    """
+def _start_words(settings: PhraseLDASettings, prepared: Prepared) -> ChainStart:
+    data = prepared.fitted
+    cliques, n_topics = settings.cliques(data), count_topics(settings, count_with_words(data))
+    if settings.start == "random":
+        return annealed(settings, cliques, len(data.vocabulary), n_topics)
+    first = _from_factors(settings, data, cliques, n_topics)
+    chain = CliqueChain(cliques, len(data.vocabulary), n_topics, settings.beta, first)
+    return ChainStart(chain, np.random.default_rng(settings.seed))
 
-    method: ClassVar[str] = "phraselda"
 
-    start: Literal["random", "factors"] = "random"
+def _from_factors(settings: LDASettings, data: PhraseCorpus, cliques: Cliques, n_topics: int) -> np.ndarray:
+    """(C,) each clique's topic, drawn for its first word."""
+    counts = count_terms(data, Counting(words=True, phrases=True))
+    start = factor_start(counts, len(data.vocabulary), n_topics, settings.seed)
+    topics, rng = smoothed_topics(start.counts, settings.beta).T.copy(), np.random.default_rng(settings.seed)
+    drawn = []
+    for logits, words in zip(
+        start.logits, np.split(cliques.terms[cliques.starts[:-1]], cliques.document_starts[1:-1]), strict=True
+    ):
+        sums = (topics[words] * np.exp(logits)).cumsum(axis=1)
+        drawn.append((sums < rng.random((len(words), 1)) * sums[:, -1:]).sum(axis=1))
+    return np.concatenate(drawn).astype(np.int32)
 
-    def _cliques(self, data: PhraseCorpus) -> Cliques:
-        starts = data.unit_starts()
-        return Cliques(data.words, starts, np.searchsorted(starts, data.word_starts))
 
-    def _fit_chain(self, data: PhraseCorpus, n_topics: int) -> None:
-        cliques = self._cliques(data)
-        first = self._from_factors(data, cliques, n_topics) if self.start == "factors" else None
-        counts, samples = self._sample_topics(cliques, len(data.vocabulary), n_topics, first)
-        self.word_topics_ = smoothed_topics(counts, self.beta)
-        taken = samples[:, np.searchsorted(cliques.starts, data.spans[:, 0])]
-        phrase_counts = tally(np.tile(data.phrases, len(taken)), taken.ravel(), (len(data.phrase_list), n_topics))
-        self.phrase_topics_ = smoothed_topics(phrase_counts / len(taken), self.beta)
+def _sample_phrases(settings: LDASettings, prepared: Prepared, start: ChainStart) -> CliqueModel:
+    fields = run_chain(settings, prepared.sample, start.chain)
+    counts, _ = _sweep_on(start, fields["alpha_"])
+    return CliqueModel(**fields, phrase_topics_=smoothed_topics(counts, settings.beta))
 
-    def _from_factors(self, data: PhraseCorpus, cliques: Cliques, n_topics: int) -> np.ndarray:
-        """(C,) each clique's topic, drawn for its first word."""
-        counts = count_terms(data, Counting(words=True, phrases=True))
-        start = factor_start(counts, len(data.vocabulary), n_topics, self.random_state_)
-        topics, rng = smoothed_topics(start.counts, self.beta).T.copy(), np.random.default_rng(self.random_state_)
-        drawn = []
-        for logits, words in zip(
-            start.logits, np.split(cliques.terms[cliques.starts[:-1]], cliques.document_starts[1:-1]), strict=True
-        ):
-            sums = (topics[words] * np.exp(logits)).cumsum(axis=1)
-            drawn.append((sums < rng.random((len(words), 1)) * sums[:, -1:]).sum(axis=1))
-        return np.concatenate(drawn).astype(np.int32)
+
+def _sample_words(settings: PhraseLDASettings, prepared: Prepared, start: ChainStart) -> CliqueModel:
+    data, fields = prepared.fitted, run_chain(settings, prepared.sample, start.chain)
+    counts, samples = _sweep_on(start, fields["alpha_"])
+    taken = samples[:, np.searchsorted(start.chain.cliques.starts, data.spans[:, 0])]
+    phrase_counts = tally(np.tile(data.phrases, len(taken)), taken.ravel(), (len(data.phrase_list), counts.shape[1]))
+    words, phrases = (smoothed_topics(table, settings.beta) for table in (counts, phrase_counts / len(taken)))
+    return CliqueModel(**fields, word_topics_=words, phrase_topics_=phrases)
+
+
+def _sweep_on(start: ChainStart, alpha: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """The mean (terms, K) counts of some more sweeps, and their (sweeps, C) topics."""
+    chain, rng = start
+    counts = np.zeros(chain.term_counts.shape)
+    topics = np.empty((_AVERAGED_SWEEPS, len(chain.topics)), dtype=np.int16)
+    for sample in topics:
+        chain.sweep(alpha, rng)
+        counts += chain.term_counts
+        sample[:] = chain.topics
+    return counts / _AVERAGED_SWEEPS, topics
+
+
+RECIPES = {
+    "lda": phrase_recipe(LDASettings, CliqueModel, Stages(_start_phrases, _sample_phrases)),
+    "phraselda": phrase_recipe(PhraseLDASettings, CliqueModel, Stages(_start_words, _sample_words)),
+}

@@ -3,7 +3,7 @@
 import logging
 from collections.abc import Iterator
 from itertools import pairwise
-from typing import Any, ClassVar, NamedTuple
+from typing import Annotated, Any, ClassVar, NamedTuple
 
 import numpy as np
 from pydantic import PositiveInt
@@ -14,18 +14,24 @@ from topicweft.corpus import Corpus
 from topicweft.kernels.gibbs.folding import fold_in_ngrams, ngram_posteriors
 from topicweft.kernels.gibbs.ngrams import ALONE, FOLLOWERS, NEXT_BOUND, NEXT_FREE, count_pairs, sweep_ngrams
 from topicweft.kernels.simd.lanes import LANES
-from topicweft.models.estimator import PseudoCount, estimator
 from topicweft.models.phrase.base import write_documents
+from topicweft.models.phrase.fit import Stages, phrase_recipe
 from topicweft.models.phrase.gibbs import (
     Chain,
+    ChainStart,
     GibbsModel,
+    GibbsSettings,
     log_rising,
     new_seed,
     per_token,
+    run_chain,
     smoothed_topics,
     tally,
 )
-from topicweft.models.phrase.lda import CliqueChain, Cliques
+from topicweft.models.phrase.lda import Cliques, annealed
+from topicweft.models.phrase.preparing import Prepared, count_topics, count_with_words
+from topicweft.models.records import record
+from topicweft.models.settings import PseudoCount
 from topicweft.phrases.encoded import PhraseCorpus
 from topicweft.phrases.matching import count_support, has_phrase_shape, number_spans, resolve_support
 from topicweft.phrases.preparing import link_scores
@@ -173,22 +179,16 @@ def _choose(weights: np.ndarray, rng: np.random.Generator) -> int:
     return int(rng.choice(len(weights), p=weights / weights.sum()))
 
 
-@estimator
-class TNG(GibbsModel):
-    """Finds its own phrases in the running text: a word is drawn from its topic, or is bound to the word before it.
-
-    A phrase is a longest run of bound words, and has the topic of its last word. It must pass the same filters as a
-    mined one. `score` is the log likelihood per word of every other unbroken run of a document, given the rest.
-
-    >>> from topicweft import TNG
-    >>> topics = TNG(3).fit("reviews.csv").topics()
-
+@record
+class TNGSettings(GibbsSettings):
+    """
     beta: The Dirichlet prior on a topic's free words.
     delta: The Dirichlet prior on the words that a topic binds to a given word.
     gamma_free, gamma_bound: The Beta prior on whether a word in a topic binds the next.
     """
 
     method: ClassVar[str] = "tng"
+    phrases_from: ClassVar[str] = "own"
 
     min_support: PositiveInt | None = 2
     learn_alpha: bool = False
@@ -197,52 +197,28 @@ class TNG(GibbsModel):
     gamma_free: PseudoCount = 0.2
     gamma_bound: PseudoCount = 1000.0
 
-    _takes_phrases: ClassVar[bool] = False
-    _saved: ClassVar[dict[str, str]] = {"bigrams_": "B4", "statuses_": "S4", "joined_share_": ""}
-
-    def _priors(self) -> NgramPriors:
+    def priors(self) -> NgramPriors:
         return NgramPriors(self.beta, self.gamma_free, self.gamma_bound, self.delta)
 
-    def _fit_chain(self, data: PhraseCorpus, n_topics: int) -> None:
-        rng, words = np.random.default_rng(self.random_state_), Cliques.of_one(data.words, data.word_starts)
-        first = rng.integers(n_topics, size=len(data.words), dtype=np.int32)
-        lda = CliqueChain(words, len(data.vocabulary), n_topics, self.beta, first)
-        lda.anneal(self.alpha_sum, self.annealing, rng)  # a bound word says little of its topic, so LDA finds those
-        chain = NgramChain(data, lda.topics, n_topics, self._priors(), rng)
-        self._run(chain)
-        self.word_topics_ = smoothed_topics(chain.word_rows[:, ALONE], self.beta)
-        self.bigrams_, self.statuses_ = chain.bigrams(), chain.statuses()
-        self.joined_share_ = float(data.joined.mean())
-        self.miner_ = {"name": "tng"}
-        self._list_phrases(data, chain.ngrams(), chain.topics)
 
-    def _list_phrases(self, data: PhraseCorpus, spans: np.ndarray, topics: np.ndarray) -> None:
-        tokens = data.as_tokens()
-        ngrams, found = number_spans(tokens, spans)
-        support, filters = count_support(tokens, found, spans[:, 0], len(ngrams)), self._section(FilterSettings)
-        frequent = np.argsort(-support, kind="stable")[: (support >= resolve_support(tokens, self.min_support)).sum()]
-        spelled = {number: [data.vocabulary[word] for word in ngrams[number]] for number in frequent.tolist()}
-        kept = [number for number, words in spelled.items() if has_phrase_shape(words, data.stop_words, filters)]
-        self.phrase_list_ = [" ".join(spelled[number]) for number in kept]
-        self.link_scores_ = link_scores(data.word_counts(), [ngrams[number] for number in kept])
-        if not kept:
-            log.warning("tng found no phrase that recurs, so its topics list single words")
-            return
-        places = np.full(len(ngrams), len(kept))  # one more row takes the rest
-        places[kept] = np.arange(len(kept))
-        counts = tally(places[found], topics[spans[:, 1] - 1], (len(kept) + 1, self.n_topics_))
-        self.phrase_topics_ = smoothed_topics(counts[:-1], self.beta)
+@record
+class NgramModel(GibbsModel):
+    settings: TNGSettings
+
+    bigrams_: Annotated[np.ndarray, "B4"]
+    statuses_: Annotated[np.ndarray, "S4"]
+    joined_share_: float
 
     def _tables(self) -> NgramTables:
         assert self.word_topics_ is not None
-        return NgramTables(self.word_topics_, self.bigrams_, self.statuses_, self._priors())
+        return NgramTables(self.word_topics_, self.bigrams_, self.statuses_, self.settings.priors())
 
     def _chances(self, data: PhraseCorpus) -> Iterator[tuple[np.ndarray, np.ndarray, np.ndarray]]:
         tables = self._tables()
         for first, end in pairwise(data.word_starts):
             yield tables.chances(data.words[first:end], data.joined[first:end])
 
-    def _document_shares(self, data: PhraseCorpus) -> np.ndarray:
+    def document_shares(self, data: PhraseCorpus) -> np.ndarray:
         shares = self._equal_shares(data.n_documents)
         for own, chances in zip(shares, self._chances(data), strict=True):
             fold_in_ngrams(*chances, self.alpha_, own, np.empty_like(chances[0]), np.zeros_like(own))
@@ -251,7 +227,7 @@ class TNG(GibbsModel):
     def _score_encoded(self, data: PhraseCorpus) -> float:
         runs = offsets(~data.joined)
         is_scored = (runs[1:] - runs[data.word_starts][owners(data.word_starts)]) % 2 == 1
-        shares, scored = self._document_shares(data.keep_words(~is_scored)), data.keep_words(is_scored)
+        shares, scored = self.document_shares(data.keep_words(~is_scored)), data.keep_words(is_scored)
         total = sum(
             ngram_posteriors(*chances, own, np.empty_like(chances[0]))
             for own, chances in zip(shares, self._chances(scored), strict=True)
@@ -266,9 +242,54 @@ class TNG(GibbsModel):
             documents.append([" ".join(self.vocabulary_[word] for word in run) for run in runs])
         return write_documents(documents)
 
-    def _restore(self, fitted: dict[str, Any]) -> None:
-        super()._restore(fitted)
+    def _check(self) -> None:
+        super()._check()
         n_words, n_topics, most = len(self.vocabulary_), self.n_topics_, np.iinfo(np.int32).max
         limits = (self.bigrams_, [n_words, n_words, n_topics, most]), (self.statuses_, [n_words, n_topics, most, most])
         if not all(rows.dtype.kind == "i" and ((rows >= 0) & (rows < ends)).all() for rows, ends in limits):
             raise ValueError("its counts of bigrams are out of range")
+
+
+def _start(settings: TNGSettings, prepared: Prepared) -> ChainStart:
+    """A bound word says little of its topic, so LDA finds those first."""
+    data = prepared.fitted
+    n_topics = count_topics(settings, count_with_words(data))
+    lda, rng = annealed(settings, Cliques.of_one(data.words, data.word_starts), len(data.vocabulary), n_topics)
+    return ChainStart(NgramChain(data, lda.topics, n_topics, settings.priors(), rng), rng)
+
+
+def _sample_ngrams(settings: TNGSettings, prepared: Prepared, start: ChainStart) -> NgramModel:
+    chain = start.chain
+    fields = run_chain(settings, prepared.sample, chain) | _list_phrases(settings, chain)
+    fields["miner_"] = {"name": "tng"}
+    return NgramModel(
+        **fields,
+        word_topics_=smoothed_topics(chain.word_rows[:, ALONE], settings.beta),
+        bigrams_=chain.bigrams(),
+        statuses_=chain.statuses(),
+        joined_share_=float(chain.data.joined.mean()),
+    )
+
+
+def _list_phrases(settings: TNGSettings, chain: NgramChain) -> dict[str, Any]:
+    """The model's fields for the runs of bound words that recur."""
+    data, spans, tokens = chain.data, chain.ngrams(), chain.data.as_tokens()
+    ngrams, found = number_spans(tokens, spans)
+    support, filters = count_support(tokens, found, spans[:, 0], len(ngrams)), settings.section(FilterSettings)
+    frequent = np.argsort(-support, kind="stable")[: (support >= resolve_support(tokens, settings.min_support)).sum()]
+    spelled = {number: [data.vocabulary[word] for word in ngrams[number]] for number in frequent.tolist()}
+    kept = [number for number, words in spelled.items() if has_phrase_shape(words, data.stop_words, filters)]
+    if not kept:
+        log.warning("tng found no phrase that recurs, so its topics list single words")
+        return {"phrase_list_": [], "link_scores_": np.zeros(0)}
+    places = np.full(len(ngrams), len(kept))  # one more row takes the rest
+    places[kept] = np.arange(len(kept))
+    counts = tally(places[found], chain.topics[spans[:, 1] - 1], (len(kept) + 1, len(chain.totals)))
+    return {
+        "phrase_list_": [" ".join(spelled[number]) for number in kept],
+        "link_scores_": link_scores(data.word_counts(), [ngrams[number] for number in kept]),
+        "phrase_topics_": smoothed_topics(counts[:-1], settings.beta),
+    }
+
+
+RECIPES = {"tng": phrase_recipe(TNGSettings, NgramModel, Stages(_start, _sample_ngrams))}

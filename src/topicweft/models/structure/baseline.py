@@ -2,80 +2,84 @@
 
 import logging
 from abc import abstractmethod
-from typing import Annotated, Any, ClassVar
+from collections.abc import Callable
+from typing import TYPE_CHECKING, Annotated, Any, ClassVar
 
 import numpy as np
-import pandas as pd
-from pydantic import Field, NonNegativeFloat, PositiveInt
+from pydantic import NonNegativeFloat, PositiveInt
 
 from topicweft.corpus import Corpus, Document
-from topicweft.engine.loop import Source, StoppingRule, past_the_plateau
+from topicweft.engine.loop import Chunks, Fit, past_the_plateau
 from topicweft.kernels.chain.emissions import sum_rows
-from topicweft.models.estimator import PseudoCount, estimator
+from topicweft.models.records import record
+from topicweft.models.settings import Amount, PseudoCount
 from topicweft.models.structure.base import StructureModel
 from topicweft.models.structure.chain import normalised
 from topicweft.models.structure.encoding import Encoded
+from topicweft.models.structure.fit import EStep, MStep, Start, best_start, shared_fields
+from topicweft.models.structure.lexicon import Lexicon
+from topicweft.models.structure.preparing import Prepared
+from topicweft.models.structure.settings import RestartSettings, StructureSettings
+
+if TYPE_CHECKING:
+    import pandas as pd
 
 log = logging.getLogger(__name__)
 
 _SEED_SHARE = 0.05  # of an average topic's words, given to its seed words as pseudo-counts
 
 
-@estimator
-class Baseline(StructureModel):
+@record
+class BaselineSettings(StructureSettings):
     """A document that brings labels may use only their topics, the free topics and NULL.
 
     smoothing: The pseudo-count of every word in every topic.
     tol: The fit has converged when a pass changes the objective by less than this share.
-    topic_words_: (K, V) each topic's word probabilities.
     """
 
     smoothing: PseudoCount = 0.1
     max_iter: PositiveInt = 500
     tol: NonNegativeFloat = 1e-5
 
-    _saved: ClassVar[dict[str, str]] = {"topic_words_": "KV", "sentences_per_document_": "", "words_per_sentence_": ""}
-    _knows_order: ClassVar[bool] = True
 
-    @abstractmethod
-    def _fit_words(self, data: Encoded) -> np.ndarray:
-        """Set the model's own state, and return (V, K) word probabilities."""
+@record
+class MixtureSettings(BaselineSettings, RestartSettings):
+    """Each document has a mix of the topics.
+
+    concentration: The pseudo-count in a document's mix of each topic that it may use.
+    label_weight: A further pseudo-count for each of the document's labels.
+    """
+
+    concentration: PseudoCount = 1.0
+    label_weight: Amount = 100.0
+
+
+@record
+class BaselineModel(StructureModel):
+    """Each topic is one distribution over words.
+
+    topic_words_: (K, V) each topic's word probabilities.
+    """
+
+    knows_order: ClassVar[bool] = True
+
+    topic_words_: Annotated[np.ndarray, "KV"]
+    sentences_per_document_: float
+    words_per_sentence_: float
 
     @abstractmethod
     def _sample_topics(self, n_sentences: int, rng: np.random.Generator) -> tuple[np.ndarray | None, np.ndarray]:
         """One document: its sentences' topics where they have one each, and their (n, K) shares of the topics."""
 
-    def order(self, corpus: Any) -> pd.DataFrame:
-        if not self._knows_order:
+    def order(self, corpus: Any) -> "pd.DataFrame":
+        """The best order of each document: `id`, `order` (the input's sentence numbers) and `sentences`."""
+        if not self.knows_order:
             log.warning(
                 "%s gives every order of a document the same probability, so these orders are arbitrary; "
                 "fit strtm-plus, strtm, htmm or lperm to order sentences",
                 self.method,
             )
         return super().order(corpus)
-
-    def _fit_topics(self, sample: Encoded, source: Source) -> None:
-        self.topic_words_ = np.ascontiguousarray(self._fit_words(sample).T)
-        self.sentences_per_document_ = sample.n_sentences / sample.n_documents
-        self.words_per_sentence_ = len(sample.words) / sample.n_sentences
-
-    def _stopping_rule(self) -> StoppingRule:
-        return past_the_plateau(self.tol, warm_up=5)
-
-    def _word_prior(self, data: Encoded) -> np.ndarray:
-        """(V, K) pseudo-counts."""
-        seeds = self._seed_matrix().T
-        seed_counts = _SEED_SHARE * len(data.words) / self.n_topics_ / np.maximum(seeds.sum(axis=0), 1)
-        return np.ascontiguousarray(self.smoothing + seeds * seed_counts)
-
-    def _starting_words(self, data: Encoded, rng: np.random.Generator) -> np.ndarray:
-        """(V, K): half the corpus's words, half those of the sentences that a topic may have, shared out at random."""
-        allowed = self._allowed_topics(data)[data.sentence_documents]
-        shares = normalised(allowed * rng.exponential(size=allowed.shape))
-        if self.labels_:
-            shares[~data.labels[data.sentence_documents].any(axis=1), : len(self.labels_)] = 0
-        own = normalised(data.count_words(shares) + self._word_prior(data), axis=0)
-        return np.ascontiguousarray(own + normalised(np.bincount(data.words, minlength=data.n_words))[:, None]) / 2
 
     def _log_emissions(self, data: Encoded) -> np.ndarray:
         """(S, K) the log probability of each sentence's words under each topic."""
@@ -100,23 +104,44 @@ class Baseline(StructureModel):
         return Corpus(documents)
 
 
-@estimator
-class MixtureBaseline(Baseline):
-    """Each document has a mix of the topics.
+def best_of_starts(
+    settings: Any, draw: Callable[[np.random.Generator], Any], chunks: list[Any], e_step: EStep, m_step: MStep
+) -> Start:
+    """The start of the three baselines that EM fits."""
+    first = best_start(settings, draw, lambda: Chunks(chunks), e_step, m_step)
+    stop = past_the_plateau(settings.tol, warm_up=5)
+    return Start(parameters=first, chunks=Chunks(chunks), e_step=e_step, m_step=m_step, stop=stop)
 
-    concentration: The pseudo-count in a document's mix of each topic that it may use.
-    label_weight: A further pseudo-count for each of the document's labels.
-    """
 
-    concentration: PseudoCount = 1.0
-    label_weight: Annotated[float, Field(ge=0, le=1e6)] = 100.0
+def baseline_fields(settings: BaselineSettings, text: Prepared, fit: Fit, words: np.ndarray) -> dict[str, Any]:
+    """What a baseline's `assemble` begins with, given the (V, K) word probabilities."""
+    return shared_fields(settings, text, fit) | {
+        "topic_words_": np.ascontiguousarray(words.T),
+        "sentences_per_document_": text.sample.n_sentences / text.sample.n_documents,
+        "words_per_sentence_": len(text.sample.words) / text.sample.n_sentences,
+    }
 
-    def _mix_priors(self, data: Encoded) -> np.ndarray:
-        """(D, K) pseudo-counts."""
-        return self.concentration * self._allowed_topics(data) + self.label_weight * data.labels
 
-    def _sample_mix(self, rng: np.random.Generator) -> np.ndarray:
-        return rng.dirichlet(np.full(self.n_topics_, self.concentration))
+def word_prior(settings: BaselineSettings, text: Prepared) -> np.ndarray:
+    """(V, K) pseudo-counts."""
+    seeds = text.lexicon.seeds().T
+    seed_counts = _SEED_SHARE * len(text.sample.words) / text.lexicon.n_topics / np.maximum(seeds.sum(axis=0), 1)
+    return np.ascontiguousarray(settings.smoothing + seeds * seed_counts)
+
+
+def starting_words(text: Prepared, prior: np.ndarray, rng: np.random.Generator) -> np.ndarray:
+    """(V, K): half the corpus's words, half those of the sentences that a topic may have, shared out at random."""
+    data = text.sample
+    allowed = text.lexicon.allowed_topics(data)[data.sentence_documents]
+    shares = normalised(allowed * rng.exponential(size=allowed.shape))
+    shares[~data.has_labels[:, 0], : len(text.lexicon.labels)] = 0
+    own = normalised(data.count_words(shares) + prior, axis=0)
+    return np.ascontiguousarray(own + normalised(text.term_counts)[:, None]) / 2
+
+
+def mix_priors(settings: MixtureSettings, lexicon: Lexicon, data: Encoded) -> np.ndarray:
+    """(D, K) the pseudo-counts of each document's mix."""
+    return settings.concentration * lexicon.allowed_topics(data) + settings.label_weight * data.labels
 
 
 def log_prior(pseudo_counts: np.ndarray, probabilities: np.ndarray) -> float:

@@ -4,7 +4,7 @@ Each clue is an int64 code, so that finding and looking them up needs no loop ov
 """
 
 from dataclasses import replace
-from functools import partial
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -13,7 +13,8 @@ import regex
 from topicweft.arrays.ragged import offsets, owners
 from topicweft.corpus import Corpus
 from topicweft.models.structure.encoding import Encoded
-from topicweft.runtime.threads import map_runs
+from topicweft.runtime.processes import allowed_cores
+from topicweft.runtime.threads import map_runs, map_together
 from topicweft.text.tokens import Tokens
 from topicweft.text.words import is_plain_word
 
@@ -25,19 +26,67 @@ _MARKS = regex.compile(r"[\p{P}\p{S}]")
 _MAY_BE_MARK = np.array([*(bool(_MARKS.match(chr(point))) for point in range(128)), True])  # the last is for the rest
 
 
-def find_clues(corpus: Corpus, tokens: Tokens, vocabulary: list[str]) -> tuple[np.ndarray, np.ndarray]:
-    """The code of every clue in the corpus, and the sentence that it is in."""
-    places = {word: place for place, word in enumerate(vocabulary, _FIRST_WORD)}
-    symbols = np.array([places.get(token) or _shape(token) for token in tokens.types], dtype=np.int64)[tokens.ids]
-    lengths = np.diff(tokens.sentence_starts)
-    sentences = np.repeat(np.arange(len(lengths)), lengths)
-    filled = np.flatnonzero(lengths)
+class Clues(NamedTuple):
+    """Those of a run of documents. Work by runs keeps the temporary arrays small."""
 
-    before = np.roll(symbols, 1)
-    before[tokens.sentence_starts[filled]] = _EDGE
-    has_shape = (symbols > _RARE_WORD) & (symbols < _FIRST_WORD)
+    documents: tuple[int, int]  # the first, and the one after the last
+    distinct: np.ndarray  # int64 codes
+    numbers: np.ndarray  # (M,) int32 into `distinct`
+    sentences: np.ndarray  # (M,) int32: where each is, counting from the run's first sentence
+
+
+def find_clues(corpus: Corpus, tokens: Tokens, vocabulary: list[str]) -> list[Clues]:
+    places = {word: place for place, word in enumerate(vocabulary, _FIRST_WORD)}
+    symbol_of = np.array([places.get(token) or _shape(token) for token in tokens.types], dtype=np.int64)
     texts = [text for document in corpus for text in document.sentences]
-    marks = np.concatenate(map_runs(partial(_marks, texts), offsets(list(map(len, texts)))))
+
+    def find(first: int, end: int) -> Clues:
+        low, high = tokens.document_starts[[first, end]]
+        starts = tokens.sentence_starts[low : high + 1]
+        codes, sentences = _find(texts[low:high], symbol_of[tokens.ids[starts[0] : starts[-1]]], starts - starts[0])
+        numbers, distinct = pd.factorize(codes)
+        return Clues((first, end), distinct, numbers.astype(np.int32), sentences.astype(np.int32))
+
+    return map_runs(find, tokens.document_token_starts)
+
+
+def choose_clues(runs: list[Clues], data: Encoded, min_documents: int) -> np.ndarray:
+    """The sorted codes that are in enough documents."""
+    if not runs:
+        return np.zeros(0, dtype=np.int64)
+
+    def count_documents(run: Clues) -> np.ndarray:
+        documents = data.sentence_documents[data.document_starts[run.documents[0]] + run.sentences]
+        return np.bincount(_distinct(run.numbers.astype(np.int64) << 32 | documents) >> 32)
+
+    numbers, distinct = pd.factorize(np.concatenate([run.distinct for run in runs]))
+    spread = np.bincount(numbers, np.concatenate(map_together(count_documents, runs, allowed_cores())))
+    return np.sort(distinct[spread >= min_documents])
+
+
+def with_clues(data: Encoded, runs: list[Clues], known: np.ndarray) -> Encoded:
+    """Number the `known` clues after the words. Each term then counts once in a sentence, however often it is there."""
+
+    def merge(run: Clues) -> tuple[np.ndarray, np.ndarray]:
+        part, numbers = data.documents(*run.documents), pd.Index(known).get_indexer(run.distinct)[run.numbers]
+        terms = np.concatenate([part.words, numbers[numbers >= 0] + data.n_words])
+        keys = _distinct(np.concatenate([owners(part.sentence_starts), run.sentences[numbers >= 0]]) << 32 | terms)
+        return keys.astype(np.int32), np.bincount(keys >> 32, minlength=part.n_sentences)
+
+    nothing = np.zeros(0, dtype=np.int32)
+    runs = runs or [Clues((0, data.n_documents), nothing, nothing, nothing)]
+    terms, lengths = map(np.concatenate, zip(*map_together(merge, runs, allowed_cores()), strict=True))
+    return replace(data, words=terms, sentence_starts=offsets(lengths), n_words=data.n_words + len(known))
+
+
+def _find(texts: list[str], symbols: np.ndarray, starts: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """The code of every clue in these sentences, and the sentence that it is in."""
+    lengths, sentences = np.diff(starts), owners(starts)
+    filled = np.flatnonzero(lengths)
+    before = np.roll(symbols, 1)
+    before[starts[filled]] = _EDGE
+    has_shape = (symbols > _RARE_WORD) & (symbols < _FIRST_WORD)
+    marks = _marks(texts)
     last_marks = [_last_mark(texts[sentence]) for sentence in filled.tolist()]
     clues = [
         (_PAIR, before << _SYMBOL_SHIFT | symbols, sentences),
@@ -50,36 +99,19 @@ def find_clues(corpus: Corpus, tokens: Tokens, vocabulary: list[str]) -> tuple[n
     return np.concatenate(codes), np.concatenate([where for _, _, where in clues])
 
 
-def choose_clues(codes: np.ndarray, documents: np.ndarray, min_documents: int) -> np.ndarray:
-    """The sorted codes that are in enough documents."""
-    numbers, distinct = pd.factorize(codes)
-    keys = np.sort(numbers << 32 | documents)
-    spread = np.bincount(keys[np.diff(keys, prepend=-1) != 0] >> 32)
-    return np.sort(distinct[spread >= min_documents])
-
-
-def with_clues(data: Encoded, codes: np.ndarray, sentences: np.ndarray, known: np.ndarray) -> Encoded:
-    """Number the `known` clues after the words. Each term then counts once in a sentence, however often it is there."""
-    numbers = pd.Index(known).get_indexer(codes)
-    terms = np.concatenate([data.words, numbers[numbers >= 0] + data.n_words])
-    word_sentences = owners(data.sentence_starts)
-    n_terms = data.n_words + len(known)
-    keys = np.sort(np.concatenate([word_sentences, sentences[numbers >= 0]]) << 32 | terms)
-    keys = keys[np.diff(keys, prepend=-1) != 0]
-    starts = np.searchsorted(keys, np.arange(data.n_sentences + 1) << 32)
-    return replace(data, words=keys.astype(np.int32), sentence_starts=starts, n_words=n_terms)
-
-
-def _marks(texts: list[str], first: int, end: int) -> np.ndarray:
+def _marks(texts: list[str]) -> np.ndarray:
     """The distinct punctuation marks and symbols of these texts: the text's number in the high bits, the mark's low."""
-    texts = texts[first:end]
     characters = np.frombuffer("".join(texts).encode("utf-32-le", "surrogatepass"), dtype=np.int32)
     places = np.flatnonzero(_MAY_BE_MARK.take(characters, mode="clip"))
     is_mark = np.bincount(characters[places], minlength=1) > 0
     is_mark[is_mark] = [bool(_MARKS.match(chr(point))) for point in np.flatnonzero(is_mark)]
     places = places[is_mark[characters[places]]]
-    holders = np.searchsorted(offsets(list(map(len, texts))), places, side="right") - 1 + first
-    keys = np.sort(holders << 32 | characters[places])
+    holders = np.searchsorted(offsets(list(map(len, texts))), places, side="right") - 1
+    return _distinct(holders << 32 | characters[places])
+
+
+def _distinct(keys: np.ndarray) -> np.ndarray:
+    keys = np.sort(keys)
     return keys[np.diff(keys, prepend=-1) != 0]
 
 

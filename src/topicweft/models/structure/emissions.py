@@ -78,8 +78,9 @@ class Emission(ABC):
 class Sum(Emission):
     terms: tuple[tuple[float, Emission], ...]  # each part, after its weight
 
-    def __getitem__(self, number: int) -> Any:
-        return self.terms[number][1]
+    def part(self, kind: type) -> Any:
+        """The first of that class, or None."""
+        return next((part for _, part in self.terms if isinstance(part, kind)), None)
 
     def observe(self, data: Encoded) -> tuple:
         return tuple(part.observe(data) for _, part in self.terms)

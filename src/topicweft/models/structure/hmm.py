@@ -1,22 +1,23 @@
 """What strTM and strTM+ share: a hidden Markov model, which is a chain of topics and an emission."""
 
 from abc import abstractmethod
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from functools import partial
 from itertools import pairwise
-from typing import Any, ClassVar, NamedTuple
+from typing import Annotated, Any, NamedTuple
 
 import numpy as np
 
 from topicweft.corpus import Corpus, Document
 from topicweft.engine.loop import Chunks, Source, Statistics, Stream
 from topicweft.kernels.chain.constrained import BARRED
-from topicweft.models.estimator import estimator
+from topicweft.models.records import record
 from topicweft.models.structure.base import Labelling, StructureModel
 from topicweft.models.structure.chain import Chain, draw
 from topicweft.models.structure.emissions import Emission, Sentences
 from topicweft.models.structure.encoding import Encoded
 from topicweft.models.structure.ordering import ChainScorer
+from topicweft.models.structure.preparing import Prepared
 
 
 class HMM(NamedTuple):
@@ -44,10 +45,33 @@ def barred(log_emissions: np.ndarray, data: Encoded, constraints: np.ndarray | N
     return np.where(constraints[data.sentence_documents] == BARRED, -np.inf, log_emissions)
 
 
-@estimator
+def chunks_of(text: Prepared, source: Source, lay_out: Callable[[Encoded], Sentences]) -> tuple[Chunks, int, int]:
+    """The whole corpus, and its numbers of tokens and sentences."""
+    encode = partial(text.lexicon.encode_shard, n_threads=source.n_threads)
+    chunks = source.chunks(text.sample, encode, partial(_with_sizes, lay_out))
+    n_tokens, n_sentences = np.sum(list(chunks.summaries()), axis=0)
+    return chunks, n_tokens, n_sentences
+
+
+def _with_sizes(lay_out: Callable[[Encoded], Sentences], data: Encoded, number: int) -> tuple[Sentences, tuple]:
+    return lay_out(data), (len(data.words), data.n_sentences)
+
+
+def mean_lengths(text: Prepared) -> dict[str, float]:
+    sample = text.sample
+    return {
+        "document": float(sample.n_sentences / np.count_nonzero(np.diff(sample.document_starts))),
+        "sentence": float(text.lexicon.known_words(sample).mean()),
+    }
+
+
+@record
 class ChainModel(StructureModel):
-    _takes_shards: ClassVar[bool] = True
-    _saved: ClassVar[dict[str, str]] = {"transitions_": "KK", "start_": "K", "mean_lengths_": ""}
+    """It is applied as it was fitted: the emission scores each sentence, and the chain joins them."""
+
+    transitions_: Annotated[np.ndarray, "KK"]
+    start_: Annotated[np.ndarray, "K"]
+    mean_lengths_: dict[str, float]
 
     @abstractmethod
     def _emission(self) -> Emission:
@@ -65,23 +89,6 @@ class ChainModel(StructureModel):
         """For each document, what `ChainScorer` is to add to the likelihood of an order."""
         return iter([()] * data.n_documents)
 
-    def _chunks(self, sample: Encoded, source: Source, emission: Emission | None) -> tuple[Chunks, int, int]:
-        """The corpus as `emission` observes it, and its numbers of tokens and sentences."""
-        chunks = source.chunks(sample, self._encode_shard, partial(self._lay_out, emission))
-        n_tokens, n_sentences = np.sum(list(chunks.summaries()), axis=0)
-        self.mean_lengths_ = {
-            "document": float(sample.n_sentences / np.count_nonzero(np.diff(sample.document_starts))),
-            "sentence": float(self._known_words(sample).mean()),
-        }
-        return chunks, n_tokens, n_sentences
-
-    def _encode_shard(self, corpus: Corpus) -> Encoded:
-        return self._encode(self._without_boilerplate(corpus)[0])
-
-    def _lay_out(self, emission: Emission | None, data: Encoded, number: int) -> tuple[Sentences, tuple[int, int]]:
-        observed = None if emission is None else emission.observe(data)
-        return self._sentences(data, observed), (len(data.words), data.n_sentences)
-
     def _evidence(self, data: Encoded) -> tuple[Chain, np.ndarray, np.ndarray | None]:
         """The fitted chain for these documents, their (S, K) log emissions, and their constraints."""
         emission = self._emission()
@@ -89,7 +96,8 @@ class ChainModel(StructureModel):
         chain = self._chain().opening_with(chunk.openings)
         return chain, emission.log_likelihoods(data, chunk.observed), chunk.constraints
 
-    def _label(self, data: Encoded) -> Labelling:
+    def labelling(self, data: Encoded) -> Labelling:
+        """Each sentence's topic and uncalibrated posteriors, in text that the model's `lexicon` has encoded."""
         chain, log_emissions, constraints = self._evidence(data)
         posteriors, _ = chain.infer(log_emissions, data.outline, constraints)
         return Labelling(posteriors, posteriors.argmax(axis=1))
@@ -108,7 +116,6 @@ class ChainModel(StructureModel):
             yield ChainScorer(chain._replace(start=start), log_emissions[first:stop], self.topic_shares_, *terms)
 
     def _chain(self) -> Chain:
-        assert self.start_ is not None and self.transitions_ is not None
         if self.end_ is None:
             return Chain(self.start_, self.transitions_, np.ones(self.n_topics_))
         return Chain(self.start_, self.transitions_ * (1 - self.end_[:, None]), self.end_)

@@ -7,16 +7,28 @@ from typing import ClassVar, NamedTuple
 
 import numpy as np
 
-from topicweft.engine.loop import Chunks, Statistics, Stream
+from topicweft.engine.loop import Fit, Source, Statistics, Stream
 from topicweft.kernels.chain.baselines import switching_forecast, switching_order_scores, switching_posteriors
 from topicweft.kernels.chain.emissions import sum_rows
-from topicweft.models.estimator import estimator
+from topicweft.models.fitting import Recipe
+from topicweft.models.records import record
 from topicweft.models.structure.base import Labelling
-from topicweft.models.structure.baseline import MixtureBaseline, log_prior, scaled_exp
+from topicweft.models.structure.baseline import (
+    BaselineModel,
+    MixtureSettings,
+    baseline_fields,
+    best_of_starts,
+    log_prior,
+    mix_priors,
+    scaled_exp,
+    starting_words,
+    word_prior,
+)
 from topicweft.models.structure.chain import normalised
 from topicweft.models.structure.encoding import Encoded
+from topicweft.models.structure.fit import Stages, Start, fit_structure
 from topicweft.models.structure.ordering import FunctionScorer, OrderScorer
-from topicweft.models.structure.restarts import RestartedModel
+from topicweft.models.structure.preparing import Prepared
 
 _FOLD_IN_PASSES = 15
 
@@ -26,53 +38,34 @@ class _WordsAndSwitch(NamedTuple):
     switch: float
 
 
-@estimator
-class HTMM(MixtureBaseline, RestartedModel):
-    """A sentence keeps the last one's topic, or with probability `switch_` draws a topic from its document's mix.
+@record
+class HTMMSettings(MixtureSettings):
+    method: ClassVar[str] = "htmm"
 
-    EM maximises the likelihood times the priors. `score` predicts each sentence with a mix estimated from those before
-    it. Orders are compared under one mix that is estimated without regard to order; an order and its reverse tie.
 
-    >>> from topicweft import HTMM
-    >>> sentences = HTMM(3).fit("reviews.csv").annotate("reviews.csv")
+@record
+class HTMMModel(BaselineModel):
+    """A sentence keeps the last one's topic, or draws a topic from its document's mix.
 
     switch_: The probability that a sentence draws a new topic.
     """
 
-    method: ClassVar[str] = "htmm"
+    settings: HTMMSettings
 
-    _saved: ClassVar[dict[str, str]] = {"switch_": ""}
-
-    def _fit_words(self, data: Encoded) -> np.ndarray:
-        prior = self._word_prior(data)
-        n_openings = np.count_nonzero(np.diff(data.document_starts))
-
-        def m_step(old: _WordsAndSwitch, totals: Statistics) -> tuple[_WordsAndSwitch, float]:
-            # One pseudo-count each for keeping and for drawing holds the probability inside (0, 1).
-            switch = (totals["draws"] - n_openings + 1) / (data.n_sentences - n_openings + 2)
-            objective = totals["objective"] + np.vdot(prior, old.log_words) + np.log(old.switch * (1 - old.switch))
-            return _WordsAndSwitch(np.log(normalised(totals["words"] + prior, axis=0)), float(switch)), objective
-
-        def draw(rng: np.random.Generator) -> _WordsAndSwitch:
-            return _WordsAndSwitch(np.log(self._starting_words(data, rng)), 0.5)
-
-        chunks = [(chunk, self._mix_priors(chunk)) for chunk in data.split()]
-        first = self._best_start(draw, lambda: Chunks(chunks), _e_step, m_step)
-        fitted = self._run_em(first, Chunks(chunks), _e_step, m_step, self._stopping_rule())
-        self.switch_ = fitted.switch
-        return np.exp(fitted.log_words)
+    switch_: float
 
     def _emissions(self, data: Encoded) -> tuple[np.ndarray, np.ndarray]:
-        return scaled_exp(self._log_emissions(data), self._allowed_topics(data)[data.sentence_documents])
+        return scaled_exp(self._log_emissions(data), self.lexicon.allowed_topics(data)[data.sentence_documents])
 
     def _fold_in(self, data: Encoded, emissions: np.ndarray, switch: float) -> np.ndarray:
-        priors = self._mix_priors(data)
+        priors = mix_priors(self.settings, self.lexicon, data)
         mixes = normalised(priors)
         for _ in range(_FOLD_IN_PASSES):
             mixes = normalised(switching_posteriors(emissions, data.document_starts, mixes, switch)[1] + priors)
         return mixes
 
-    def _label(self, data: Encoded) -> Labelling:
+    def labelling(self, data: Encoded) -> Labelling:
+        """Each sentence's topic and posteriors, in text that the model's `lexicon` has encoded."""
         emissions, _ = self._emissions(data)
         mixes = self._fold_in(data, emissions, self.switch_)
         posteriors = normalised(switching_posteriors(emissions, data.document_starts, mixes, self.switch_)[0])
@@ -80,7 +73,12 @@ class HTMM(MixtureBaseline, RestartedModel):
 
     def _log_likelihood(self, data: Encoded) -> float:
         emissions, scales = self._emissions(data)
-        return switching_forecast(emissions, data.document_starts, self._mix_priors(data), self.switch_) + scales.sum()
+        return (
+            switching_forecast(
+                emissions, data.document_starts, mix_priors(self.settings, self.lexicon, data), self.switch_
+            )
+            + scales.sum()
+        )
 
     def _scorers(self, data: Encoded) -> Iterator[OrderScorer]:
         emissions, _ = self._emissions(data)
@@ -89,10 +87,27 @@ class HTMM(MixtureBaseline, RestartedModel):
             yield FunctionScorer(partial(switching_order_scores, emissions[first:stop], mix, self.switch_))
 
     def _sample_topics(self, n_sentences: int, rng: np.random.Generator) -> tuple[np.ndarray, np.ndarray]:
-        mix = self._sample_mix(rng)
+        mix = rng.dirichlet(np.full(self.n_topics_, self.settings.concentration))
         last_draw = np.maximum.accumulate(np.arange(n_sentences) * (rng.random(n_sentences) < self.switch_))
         topics = rng.choice(self.n_topics_, n_sentences, p=mix)[last_draw]
         return topics, np.eye(self.n_topics_)[topics]
+
+
+def _start(settings: HTMMSettings, text: Prepared, source: Source) -> Start:
+    data, prior = text.sample, word_prior(settings, text)
+    n_openings = np.count_nonzero(np.diff(data.document_starts))
+
+    def m_step(old: _WordsAndSwitch, totals: Statistics) -> tuple[_WordsAndSwitch, float]:
+        # One pseudo-count each for keeping and for drawing holds the probability inside (0, 1).
+        switch = (totals["draws"] - n_openings + 1) / (data.n_sentences - n_openings + 2)
+        objective = totals["objective"] + np.vdot(prior, old.log_words) + np.log(old.switch * (1 - old.switch))
+        return _WordsAndSwitch(np.log(normalised(totals["words"] + prior, axis=0)), float(switch)), objective
+
+    def draw(rng: np.random.Generator) -> _WordsAndSwitch:
+        return _WordsAndSwitch(np.log(starting_words(text, prior, rng)), 0.5)
+
+    chunks = [(chunk, mix_priors(settings, text.lexicon, chunk)) for chunk in data.split()]
+    return best_of_starts(settings, draw, chunks, _e_step, m_step)
 
 
 def _e_step(
@@ -109,3 +124,12 @@ def _e_step(
         "objective": log_likelihood + scales.sum() + log_prior(priors, mixes),
     }
     return statistics, normalised(draws + priors)
+
+
+def _assemble(settings: HTMMSettings, text: Prepared, fit: Fit[_WordsAndSwitch]) -> HTMMModel:
+    log_words, switch = fit.parameters
+    return HTMMModel(**baseline_fields(settings, text, fit, np.exp(log_words)), switch_=switch)
+
+
+_STAGES = Stages(start=_start, assemble=_assemble)
+RECIPES = {"htmm": Recipe(HTMMSettings, HTMMModel, partial(fit_structure, _STAGES))}

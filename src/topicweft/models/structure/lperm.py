@@ -10,23 +10,34 @@ from dataclasses import dataclass
 from functools import cache, partial
 from itertools import pairwise, product
 from math import factorial
-from typing import Annotated, Any, ClassVar, NamedTuple
+from typing import Annotated, ClassVar, NamedTuple
 
 import numpy as np
 from pydantic import Field, NonNegativeFloat, PositiveInt
 
-from topicweft.engine.loop import Chunks, Statistics, Stream, levelled_off
+from topicweft.engine.loop import Chunks, Fit, Source, Statistics, Stream, levelled_off
 from topicweft.kernels.gibbs.permutations import collapsed_sweep, permutation_order_scores, sample_topics
-from topicweft.models.estimator import estimator
+from topicweft.models.fitting import Recipe
+from topicweft.models.records import record
 from topicweft.models.structure.base import Labelling
-from topicweft.models.structure.baseline import Baseline, scaled_exp
+from topicweft.models.structure.baseline import (
+    BaselineModel,
+    BaselineSettings,
+    baseline_fields,
+    scaled_exp,
+    starting_words,
+    word_prior,
+)
 from topicweft.models.structure.chain import normalised
 from topicweft.models.structure.encoding import Encoded
+from topicweft.models.structure.fit import Stages, Start, fit_structure
 from topicweft.models.structure.ordering import OrderScorer
+from topicweft.models.structure.preparing import Prepared
 from topicweft.runtime.threads import map_in_order
 
 _SHARE_PRIOR = 0.1
 _PRIOR_RHO, _PRIOR_ORDERS = 1.0, 0.1  # rho's prior counts as this many orders for each document, drawn at that rho
+_INFERENCE_SWEEPS = 15  # that are averaged to label a document, after as many to settle
 _WINDOW = 10  # sweeps whose objective is averaged to judge convergence
 _SCORE_PERMUTATIONS = 720  # `score` looks at one order of each document, so it can afford more
 _MOST_STEPS = 20_000_000  # for one order of one document; a very long one gets fewer permutations
@@ -34,99 +45,64 @@ _SEARCHED_SENTENCES = 12
 _RHO_GRID = np.arange(0.0025, 10, 0.005)
 
 
-class _OrderPrior(NamedTuple):
+class _State(NamedTuple):
     """Here, as in the kernels, topics are in their canonical order."""
 
-    shares: np.ndarray  # (K,)
-    rho: np.ndarray  # (K,)
-
-
-class _State(NamedTuple):
     orders: np.ndarray  # (D, K)
     bags: np.ndarray  # (D, K)
     counts: np.ndarray  # (V, K), with the prior
 
 
-@estimator
-class LPerm(Baseline):
-    """A document draws a bag of topics, one for each sentence, and sorts it by a draw from a generalized Mallows model.
+class _Sampler(NamedTuple):
+    canonical_order: np.ndarray  # (K,)
+    shares: np.ndarray  # (K,)
+    rho: np.ndarray  # (K,)
+    state: _State  # the sampler is serial, so the corpus is one chunk and its state changes in place
 
-    So a topic fills at most one stretch of a document. The fit is by collapsed Gibbs sampling, on one thread.
 
-    >>> from topicweft import LPerm
-    >>> orders = LPerm(3).fit("reviews.csv").order("reviews.csv")
+@record
+class LPermSettings(BaselineSettings):
+    """The fit is by collapsed Gibbs sampling, on one thread.
 
     tol: The fit has converged when ten sweeps raise the mean objective by less than this share.
-    inference_sweeps: The sweeps that are averaged to label a document, after as many to settle.
     n_permutations: The orders of the topics over which a document's probability is summed to compare sentence orders.
+    """
+
+    method: ClassVar[str] = "lperm"
+
+    tol: NonNegativeFloat = 3e-4
+    n_permutations: Annotated[int, Field(ge=1, le=50_000)] = 32
+
+
+@record
+class LPermModel(BaselineModel):
+    """A topic fills at most one stretch of a document.
+
     canonical_order_: The topics in their usual order.
     rho_: (K,) how firmly the i-th topic of that order stays ahead of the later ones.
     """
 
-    method: ClassVar[str] = "lperm"
-    tol: NonNegativeFloat = 3e-4
-    inference_sweeps: PositiveInt = 15
-    n_permutations: Annotated[int, Field(ge=1, le=50_000)] = 32
+    settings: LPermSettings
 
-    _saved: ClassVar[dict[str, str]] = {"canonical_order_": "K", "rho_": "K", "bag_shares_": "K"}
-
-    def _fit_words(self, data: Encoded) -> np.ndarray:
-        rng = np.random.default_rng([self.random_state_, 1])
-        self.canonical_order_ = self._usual_order(data)
-        allowed = self._allowed_topics(data)[:, self.canonical_order_]
-        start = _OrderPrior(np.full(self.n_topics_, 1 / self.n_topics_), np.full(self.n_topics_, _PRIOR_RHO))
-        state = self._first_state(data, allowed, start.rho, rng)
-        prior_orders = _PRIOR_ORDERS * data.n_documents
-        prior_inversions = prior_orders * inversion_probabilities(start.rho) @ np.arange(self.n_topics_)
-
-        def m_step(old: _OrderPrior, totals: Statistics) -> tuple[_OrderPrior, float]:
-            shares = np.maximum(rng.dirichlet(totals["bags"] + _SHARE_PRIOR), 1e-12)
-            rho = sample_rho(totals["inversions"] + prior_inversions, data.n_documents + prior_orders, rng)
-            return _OrderPrior(shares, rho), totals["objective"]
-
-        chunks = Chunks([(data, allowed)], states=[state])
-        self.rho_ = self._run_em(start, chunks, _sweep, m_step, levelled_off(self.tol, _WINDOW), monotone=False).rho
-        ranks = self.canonical_order_.argsort()
-        self.bag_shares_ = normalised(state.bags.sum(axis=0) + _SHARE_PRIOR)[ranks]
-        return normalised(state.counts, axis=0)[:, ranks]
-
-    def _guesses(self, data: Encoded) -> np.ndarray:
-        """(S, K) what labels and seed words alone say of each sentence."""
-        allowed = self._allowed_topics(data)[data.sentence_documents]
-        words = self._starting_words(data, np.random.default_rng(self.random_state_))
-        return normalised(scaled_exp(data.counts @ np.log(words), allowed)[0])
-
-    def _usual_order(self, data: Encoded) -> np.ndarray:
-        """Unnamed topics can take any order as canonical. Named ones go by where their likely sentences stand."""
-        if not self._named_topics():
-            return np.arange(self.n_topics_)
-        (numbers, lengths), guesses = data.places, self._guesses(data) + 1e-12
-        return np.argsort((numbers + 0.5) / lengths @ normalised(guesses, axis=0), kind="stable")
-
-    def _first_state(self, data: Encoded, allowed: np.ndarray, rho: np.ndarray, rng: np.random.Generator) -> _State:
-        """A draw from the prior, with bags that follow the labels and seed words where there are any."""
-        chances = allowed[data.sentence_documents]
-        if self._named_topics():
-            chances = self._guesses(data)[:, self.canonical_order_]
-        bags = np.zeros(allowed.shape, dtype=np.int64)
-        np.add.at(bags, (data.sentence_documents, (chances / rng.exponential(size=chances.shape)).argmax(axis=1)), 1)
-        orders = sample_orders(rho, data.n_documents, rng)
-        topics = np.repeat(orders.ravel(), np.take_along_axis(bags, orders, axis=1).ravel())
-        counts = data.counts.T @ np.eye(self.n_topics_)[topics] + self._word_prior(data)[:, self.canonical_order_]
-        return _State(orders, bags, np.ascontiguousarray(counts))
+    canonical_order_: Annotated[np.ndarray, "K"]
+    rho_: Annotated[np.ndarray, "K"]
+    bag_shares_: Annotated[np.ndarray, "K"]
+    inference_sweeps_: PositiveInt = _INFERENCE_SWEEPS
 
     def _in_canonical_order(self, data: Encoded) -> tuple[np.ndarray, np.ndarray]:
         """(S, K) log emissions, and (D, K) shares that are 0 for the topics which a document may not use."""
-        shares = normalised(self._allowed_topics(data) * self.bag_shares_)
+        shares = normalised(self.lexicon.allowed_topics(data) * self.bag_shares_)
         return self._log_emissions(data).take(self.canonical_order_, axis=1), shares.take(self.canonical_order_, axis=1)
 
-    def _label(self, data: Encoded) -> Labelling:
+    def labelling(self, data: Encoded) -> Labelling:
+        """Each sentence's topic and posteriors, in text that the model's `lexicon` has encoded."""
+
         def label_chunk(chunk: Encoded) -> np.ndarray:
             emissions, shares = self._in_canonical_order(chunk)
-            settings = self.rho_, self.inference_sweeps, self.random_state_ % 2**32
+            settings = self.rho_, self.inference_sweeps_, self.random_state_ % 2**32
             return sample_topics(emissions, chunk.document_starts, _log(shares), *settings)
 
-        frequencies = np.concatenate(list(map_in_order(label_chunk, data.split(), self.n_threads)))
+        frequencies = np.concatenate(list(map_in_order(label_chunk, data.split(), self.settings.n_threads)))
         posteriors = normalised(frequencies)[:, self.canonical_order_.argsort()]
         return Labelling(posteriors, posteriors.argmax(axis=1))
 
@@ -136,11 +112,11 @@ class LPerm(Baseline):
         permutations = cache(partial(weighted_orders, self.rho_, seed=self.random_state_))
         for row, (first, stop) in zip(shares, pairwise(data.document_starts.tolist()), strict=True):
             affordable = max(1, _MOST_STEPS // (self.n_topics_ * max(stop - first, 1) ** 2))
-            summed = permutations(min(most or self.n_permutations, affordable))
+            summed = permutations(min(most or self.settings.n_permutations, affordable))
             yield _Scorer(emissions[first:stop], row, *summed, scales[first:stop].sum())
 
     def _log_likelihood(self, data: Encoded) -> float:
-        scorers = self._scorers(data, max(self.n_permutations, _SCORE_PERMUTATIONS))
+        scorers = self._scorers(data, max(self.settings.n_permutations, _SCORE_PERMUTATIONS))
         lengths = np.diff(data.document_starts)
         return sum(scorer.score(np.arange(n)[None])[0] for scorer, n in zip(scorers, lengths, strict=True))
 
@@ -149,8 +125,8 @@ class LPerm(Baseline):
         topics = np.repeat(order, rng.multinomial(n_sentences, self.bag_shares_)[order])
         return topics, np.eye(self.n_topics_)[topics]
 
-    def _restore(self, fitted: dict[str, Any]) -> None:
-        super()._restore(fitted)
+    def _check(self) -> None:
+        super()._check()
         if self.canonical_order_.dtype.kind != "i" or sorted(self.canonical_order_) != list(range(self.n_topics_)):
             raise ValueError("canonical_order_ is not an order of the topics")
 
@@ -179,16 +155,72 @@ def _log(shares: np.ndarray) -> np.ndarray:
     return np.log(shares, out=np.full(shares.shape, -np.inf), where=shares > 0)
 
 
-def _sweep(
-    parameters: _OrderPrior, chunk: tuple[Encoded, np.ndarray], state: _State, stream: Stream
-) -> tuple[Statistics, _State]:
-    """The sampler is serial, so the corpus is one chunk and its state changes in place."""
-    data, allowed = chunk
+def _start(settings: LPermSettings, text: Prepared, source: Source) -> Start:
+    data, n_topics, prior = text.sample, text.lexicon.n_topics, word_prior(settings, text)
+    rng, allowed = np.random.default_rng([settings.seed, 1]), text.lexicon.allowed_topics(data)
+    order, chances = np.arange(n_topics), allowed[data.sentence_documents]
+    if text.lexicon.named_topics:  # unnamed ones can take any order as canonical
+        words = starting_words(text, prior, np.random.default_rng(settings.seed))
+        chances = normalised(scaled_exp(data.counts @ np.log(words), chances)[0])
+        order = _usual_order(data, chances)
+    rho, prior_orders = np.full(n_topics, _PRIOR_RHO), _PRIOR_ORDERS * data.n_documents
+    prior_inversions = prior_orders * inversion_probabilities(rho) @ np.arange(n_topics)
+    state = _first_state(data, chances[:, order], prior[:, order], rho, rng)
+
+    def m_step(old: _Sampler, totals: Statistics) -> tuple[_Sampler, float]:
+        shares = np.maximum(rng.dirichlet(totals["bags"] + _SHARE_PRIOR), 1e-12)
+        rho = sample_rho(totals["inversions"] + prior_inversions, data.n_documents + prior_orders, rng)
+        return old._replace(shares=shares, rho=rho), totals["objective"]
+
+    return Start(
+        parameters=_Sampler(order, np.full(n_topics, 1 / n_topics), rho, state),
+        chunks=Chunks([(data, allowed[:, order])]),
+        e_step=_sweep,
+        m_step=m_step,
+        stop=levelled_off(settings.tol, _WINDOW),
+        monotone=False,
+    )
+
+
+def _usual_order(data: Encoded, guesses: np.ndarray) -> np.ndarray:
+    """The topics by where their likely sentences stand, from the (S, K) guesses of labels and seed words alone."""
+    numbers, lengths = data.places
+    return np.argsort((numbers + 0.5) / lengths @ normalised(guesses + 1e-12, axis=0), kind="stable")
+
+
+def _first_state(
+    data: Encoded, chances: np.ndarray, prior: np.ndarray, rho: np.ndarray, rng: np.random.Generator
+) -> _State:
+    """A draw from the prior, with bags that follow each sentence's (S, K) chances."""
+    bags = np.zeros(data.labels.shape, dtype=np.int64)
+    np.add.at(bags, (data.sentence_documents, (chances / rng.exponential(size=chances.shape)).argmax(axis=1)), 1)
+    orders = sample_orders(rho, data.n_documents, rng)
+    topics = np.repeat(orders.ravel(), np.take_along_axis(bags, orders, axis=1).ravel())
+    return _State(orders, bags, np.ascontiguousarray(data.counts.T @ np.eye(len(rho))[topics] + prior))
+
+
+def _sweep(sampler: _Sampler, chunk: tuple[Encoded, np.ndarray], _: None, stream: Stream) -> tuple[Statistics, None]:
+    (data, allowed), state = chunk, sampler.state
     text = data.words, data.sentence_starts, data.document_starts
     totals, seed = state.counts.sum(axis=0), int(stream.generator().integers(2**32))
-    objective = collapsed_sweep(*text, *state, totals, _log(allowed * parameters.shares), parameters.rho, seed)
+    objective = collapsed_sweep(*text, *state, totals, _log(allowed * sampler.shares), sampler.rho, seed)
     inversions = count_inversions(state.orders).sum(axis=0)
-    return {"bags": state.bags.sum(axis=0), "inversions": inversions, "objective": objective}, state
+    return {"bags": state.bags.sum(axis=0), "inversions": inversions, "objective": objective}, None
+
+
+def _assemble(settings: LPermSettings, text: Prepared, fit: Fit[_Sampler]) -> LPermModel:
+    order, _, rho, state = fit.parameters
+    ranks = order.argsort()
+    return LPermModel(
+        **baseline_fields(settings, text, fit, normalised(state.counts, axis=0)[:, ranks]),
+        canonical_order_=order,
+        rho_=rho,
+        bag_shares_=normalised(state.bags.sum(axis=0) + _SHARE_PRIOR)[ranks],
+    )
+
+
+_STAGES = Stages(start=_start, assemble=_assemble)
+RECIPES = {"lperm": Recipe(LPermSettings, LPermModel, partial(fit_structure, _STAGES))}
 
 
 # The generalized Mallows model over orders of K topics, whose canonical order is 0, 1, 2 and so on.

@@ -64,14 +64,12 @@ class Precedence:
         text = _Text(tokens)
         documents = owners(tokens.document_starts).astype(np.int32)
         groups, holders = _deal(tokens.document_starts), documents[text.sentences]
-        found = map_together(lambda kind: _choose(*text.terms(kind), holders), _TERM_KINDS, n_threads)
-        term_codes, firsts = np.concatenate([codes for codes, _ in found]), offsets([len(codes) for codes, _ in found])
-        terms = np.column_stack([np.where(own < 0, -1, own + int(firsts[kind])) for kind, (_, own) in enumerate(found)])
+        term_codes, terms, counts = _choose_terms(text, holders, n_threads)
         outline_codes, outlines = _choose(*_distinct(text.outlines()), documents[:, None])
-        counts = np.concatenate([np.bincount(own + 1, minlength=len(codes) + 1)[1:] for codes, own in found])
         rarity = np.log1p(len(documents) / counts) + 1
         links = text.links(_rarity_of(terms[:, 0], rarity), groups)
         mention_codes, mentions = _choose(*_distinct(text.surroundings(links.tokens)), holders[links.tokens, None])
+        del text, holders  # the comparisons need the room
 
         def compare_within(bounds: tuple[int, int]) -> _Comparisons:
             first, end = tokens.document_starts[list(bounds)]
@@ -124,27 +122,29 @@ class _Text:
 
     def __init__(self, tokens: Tokens) -> None:
         self.tokens = tokens
-        self.sentences = owners(tokens.sentence_starts)
+        self.sentences = owners(tokens.sentence_starts).astype(np.int32)
         self.lengths = np.diff(tokens.sentence_starts)
-        self.places = np.arange(len(tokens.ids)) - tokens.sentence_starts[self.sentences]
+        self.places = (np.arange(len(tokens.ids)) - tokens.sentence_starts[self.sentences]).astype(np.int32)
         self._type_stems = _checksums(word[:_STEM] for word in tokens.types)
         # What a number is says more about a sentence's place than its value does.
         self._type_words, numbers = _checksums(tokens.types), np.unique(tokens.ids[tokens.case & NUMBER > 0]).tolist()
         self._type_words[numbers] = [_INTEGER if tokens.types[one].isdigit() else _OTHER_NUMBER for one in numbers]
-        self.words = self._type_words[tokens.ids]
-        self.previous = np.roll(self.words, 1)
-        self.previous[self.places == 0] = _EDGE
+
+    def words(self, tokens: np.ndarray | slice) -> np.ndarray:
+        return self._type_words[self.tokens.ids[tokens]]
 
     def terms(self, kind: int) -> tuple[np.ndarray, np.ndarray]:
         """The distinct codes of the tokens' stems, words, or pairs with the token before; and (N,) which each has."""
         if kind == _PAIRS:
-            return _distinct(_code(kind, self.previous, self.words))
+            words = self.words(slice(None))
+            words = _code(kind, np.where(self.places == 0, _EDGE, np.roll(words, 1)), words)
+            return _distinct(words)
         codes, numbers = _distinct(_code(kind, self._type_stems if kind == _STEMS else self._type_words))
         return codes, numbers[self.tokens.ids]
 
     def outlines(self) -> np.ndarray:
         """(S, 6): each sentence's first word, its opening words in any order, its last word and its length."""
-        words, starts = np.append(self.words, _EDGE), self.tokens.sentence_starts
+        words, starts = np.append(self.words(slice(None)), _EDGE), self.tokens.sentence_starts
         opening = [words[np.where(self.lengths > place, starts[:-1] + place, -1)] for place in range(_OPENING)]
         last = words[np.where(self.lengths > 0, starts[1:] - 1, -1)]
         codes = [_code(4, opening[0]), *(_code(5, word) for word in opening), _code(6, last)]
@@ -157,9 +157,9 @@ class _Text:
         places, lengths = self.places[mentions], self.lengths[self.sentences[mentions]]
         cases = (np.where(joined[mentions], case[mentions - 1], 255), np.where(joined[after], case[after], 255))
         codes = [
-            _code(8, np.where(joined[mentions] | (places == 0), self.previous[mentions], _MARK)),
-            _code(9, np.where(joined[after], self.words[after], _MARK)),
-            _code(10, self.words[mentions]),
+            _code(8, np.where(places == 0, _EDGE, np.where(joined[mentions], self.words(mentions - 1), _MARK))),
+            _code(9, np.where(joined[after], self.words(after), _MARK)),
+            _code(10, self.words(mentions)),
             _code(11, np.minimum(np.log2(places + 1), 4), 4 * places // lengths),
             _code(12, case[mentions], *cases),
         ]
@@ -179,6 +179,15 @@ class _Text:
         first, second = _pairs(offsets(sizes))
         strengths = np.minimum(rarity[tokens] / 7, 1.3) / np.sqrt(np.repeat(sizes, sizes) - 1)
         return _Links(tokens, self.sentences[tokens], first, second, strengths[first])
+
+
+def _choose_terms(text: _Text, holders: np.ndarray, n_threads: int | None) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """The codes of the terms that two documents have, the (N, 3) places of the tokens' terms among them, and counts."""
+    found = map_together(lambda kind: _choose(*text.terms(kind), holders), _TERM_KINDS, n_threads)
+    firsts = offsets([len(codes) for codes, _ in found])
+    terms = np.column_stack([np.where(own < 0, -1, own + int(firsts[kind])) for kind, (_, own) in enumerate(found)])
+    counts = np.concatenate([np.bincount(own + 1, minlength=len(codes) + 1)[1:] for codes, own in found])
+    return np.concatenate([codes for codes, _ in found]), terms, counts
 
 
 def _checksums(words: Iterable[str]) -> np.ndarray:

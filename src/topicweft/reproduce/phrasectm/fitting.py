@@ -8,9 +8,9 @@ from typing import Any
 import numpy as np
 
 from topicweft.errors import InputError
-from topicweft.models.loading import make_model
 from topicweft.models.methods import METHODS
 from topicweft.models.phrase.ranking import by_probability
+from topicweft.models.recipes import fit_model, make_settings
 from topicweft.phrases.encoded import PhraseCorpus, words_of
 from topicweft.phrases.preparing import link_scores
 from topicweft.reproduce.tuning import with_tuned
@@ -40,11 +40,11 @@ def with_own_links(train: PhraseCorpus) -> PhraseCorpus:
     return replace(train, link_scores=link_scores(train.word_counts(), phrase_words))
 
 
-def fit_model(data: PhraseCorpus, method: str, settings: dict[str, Any], as_printed: bool, threads: int) -> Any:
+def fit_method(data: PhraseCorpus, method: str, settings: dict[str, Any], as_printed: bool, threads: int) -> Any:
     """With `as_printed`, `settings` amend the paper's instead of the defaults."""
     if as_printed:  # imported by name, or an edit to PhraseCTM would rerun the baselines too
         settings = {**import_module(f"topicweft.{METHODS[method].module}").AS_PRINTED, **settings}
-    return make_model(method, **settings, n_threads=threads).fit(data)
+    return fit_model(make_settings(method, **settings, n_threads=threads), data)
 
 
 def fit(
@@ -61,14 +61,14 @@ def fit(
 ) -> None:
     """`about` names the fit in its summary."""
     data = read_encoded(encoded, groups)
-    model = fit_model(data, method, with_tuned(settings, tuned), as_printed, threads)
+    model = fit_method(data, method, with_tuned(settings, tuned), as_printed, threads)
     if model_file is not None:
         model.save(model_file)
     write_json(
         summary,
         {
             **about,
-            "settings": {**model.get_params(), "n_threads": None},
+            "settings": {**model.settings.as_dict(), "n_threads": None},
             "miner": data.miner["name"],
             "converged": bool(model.converged_),
             "passes": model.n_iter_,

@@ -11,10 +11,12 @@ from topicweft.analysis.coherence import TOP_TERMS, coherence_of_each
 from topicweft.corpus import Corpus
 from topicweft.errors import InputError
 from topicweft.io import read_corpus
-from topicweft.models.phrase.phrasectm import PhraseCTM
-from topicweft.models.phrase.plus import PhraseCTMPlus
+from topicweft.models.phrase.base import PhraseModel
+from topicweft.models.phrase.phrasectm import PhraseCTMSettings
+from topicweft.models.phrase.plus import PhraseCTMPlusSettings
 from topicweft.models.phrase.stage_two import fit_correlation
 from topicweft.models.phrase.variational import centred_correlation
+from topicweft.models.recipes import fit_model, shared_work
 from topicweft.phrases.matching import match_phrases
 from topicweft.reproduce.phrasectm import EDGE_THRESHOLD, PLAIN, PLUS
 from topicweft.reproduce.phrasectm.planted_text import match_topics, plant_survey, plant_text
@@ -55,17 +57,19 @@ def score_held_out(
         whole.take(np.sort(rng.permutation(np.flatnonzero(part))[:documents])) for part in (~is_held_out, is_held_out)
     )
     shared: dict[str, Any] = {"n_topics": n_topics, "random_state": seed, "n_threads": threads}
-    ours, theirs = PhraseCTMPlus(**shared).prepare(train), PhraseCTM(**shared).prepare(train)
-    plus = PhraseCTMPlus(**shared).fit(ours)
+    ours, theirs = shared_work(PhraseCTMPlusSettings(**shared), train), shared_work(PhraseCTMSettings(**shared), train)
+    plus = fit_model(PhraseCTMPlusSettings(**shared), ours)
     shared["stage_two"] = "none"
-    plain = PhraseCTM(**shared).fit(theirs)
-    models = {PLAIN: plain.rename(dict(enumerate(plain.names_by_rank()))), PLUS: plus}
+    plain = fit_model(PhraseCTMSettings(**shared), theirs)
+    models = {PLAIN: plain.renamed(dict(enumerate(plain.names_by_rank()))), PLUS: plus}
     if ablate:
-        models |= {title: PhraseCTMPlus(**shared, **changes).fit(ours) for title, changes in ABLATIONS.items()}
-        models["PhraseCTM on our phrases"] = PhraseCTM(**shared).fit(ours)
-        models["PhraseCTM's phrases"] = PhraseCTMPlus(**shared).fit(theirs)
+        models |= {
+            title: fit_model(PhraseCTMPlusSettings(**shared, **changes), ours) for title, changes in ABLATIONS.items()
+        }
+        models["PhraseCTM on our phrases"] = fit_model(PhraseCTMSettings(**shared), ours)
+        models["PhraseCTM's phrases"] = fit_model(PhraseCTMPlusSettings(**shared), theirs)
         both = list(dict.fromkeys([*theirs.phrase_list, *ours.phrase_list]))
-        models["both lists of phrases"] = PhraseCTMPlus(**shared, phrases=both).fit(train)
+        models["both lists of phrases"] = fit_model(PhraseCTMPlusSettings(**shared, phrases=both), train)
     lists = [[[term for term, _ in terms] for terms in model.top_terms(TOP_TERMS)] for model in models.values()]
     coherences, tokens = coherence_of_each(lists, (document.text for document in test)), tokenize(test)
     rows = []
@@ -84,7 +88,7 @@ def score_held_out(
     write_json(scores, rows)
 
 
-def _score_model(model: PhraseCTM, test: Corpus) -> dict[str, Any]:
+def _score_model(model: PhraseModel, test: Corpus) -> dict[str, Any]:
     qualities = pd.DataFrame(model.measure_topics(test))
     labels = pd.Series([document.labels[0] if len(document.labels) == 1 else None for document in test])
     counts = pd.crosstab(model.predict(test), labels).to_numpy()
@@ -99,17 +103,18 @@ def _score_model(model: PhraseCTM, test: Corpus) -> dict[str, Any]:
 
 def _is_edge(model: Any) -> np.ndarray:
     """(K, K) bool: the pairs that the model's graph joins."""
-    if not isinstance(model, PhraseCTMPlus):
+    if model.edges_ is None:
         return model.correlation_ > EDGE_THRESHOLD
     edges, joined = model.edges_, np.zeros((model.n_topics_, model.n_topics_), dtype=bool)
-    assert edges is not None
     joined[edges["source"], edges["target"]] = True
     return joined | joined.T
 
 
 def _compare_edges(model: Any, phrase_counts: Any) -> dict[str, Any]:
     """The edges from words, beside those that the phrases alone give the same topics."""
-    found = fit_correlation(model.phrase_topics_, phrase_counts, seed=model.random_state_, n_threads=model.n_threads)
+    found = fit_correlation(
+        model.phrase_topics_, phrase_counts, seed=model.random_state_, n_threads=model.settings.n_threads
+    )
     by_phrases, is_edge = pair_values(found.correlation), pair_values(_is_edge(model))
     return {
         "topics": model.n_topics_,
@@ -136,9 +141,9 @@ def recover_planted_text(scores: Path, n_topics: int, seed: int, threads: int) -
         has_edges = hasattr(planted, "covariance")
         settings: dict[str, Any] = {"miner": "builtin", "random_state": seed, "n_threads": threads}
         settings |= {"n_topics": len(planted.word_topics)} | ({} if has_edges else {"stage_two": "none"})
-        data = PhraseCTM(**settings).prepare(planted.corpus)
-        for title, kind in (PLAIN, PhraseCTM), (PLUS, PhraseCTMPlus):
-            model: Any = kind(**settings).fit(data)
+        data = shared_work(PhraseCTMSettings(**settings), planted.corpus)
+        for title, kind in (PLAIN, PhraseCTMSettings), (PLUS, PhraseCTMPlusSettings):
+            model = fit_model(kind(**settings), data)
             matched, cosines = match_topics(planted, model.vocabulary_, model.word_topics_)
             row = {"case": case, "model": title, "seed": seed, "topics": len(matched), "similarity": cosines.mean()}
             rows.append(row | (_score_edges(planted.covariance, model, matched) if has_edges else {}))

@@ -10,7 +10,7 @@ from scipy.special import softmax
 from threadpoolctl import threadpool_limits
 
 from topicweft.arrays.ragged import offsets
-from topicweft.models.loading import load_model
+from topicweft.models.loading import read_model
 from topicweft.models.phrase.stage_two import Method, fit_correlation
 from topicweft.models.phrase.variational import centred_correlation
 from topicweft.phrases.encoded import PhraseCorpus
@@ -113,12 +113,12 @@ def recover_planted(scores: Path, cases: list[dict[str, Any]], documents: int, s
 
 @threadpool_limits.wrap(limits=1)
 def compare_halves(model_file: Path, encoded: Path, groups: Path, scores: Path, corpus_name: str, threads: int) -> None:
-    model, counts = load_model(model_file), PhraseCorpus.load(encoded).phrase_counts()
+    model, counts = read_model(model_file), PhraseCorpus.load(encoded).phrase_counts()
     seed = model.random_state_
     halves = [counts[rows] for rows in split_in_halves(np.array(read_json(groups)), seed)]
     rows = []
     for method in get_args(Method):
-        reused = method == model.stage_two  # the model has fitted the whole corpus in this way already
+        reused = method == model.settings.stage_two  # the model has fitted the whole corpus in this way already
         fits = [  # each with its own random numbers, so that the halves share no noise
             fit_correlation(model.phrase_topics_, part, method, seed=seed + number, n_threads=threads)
             for number, part in enumerate(halves if reused else [*halves, counts], start=1)

@@ -8,7 +8,7 @@ import numpy as np
 
 from topicweft.analysis.coherence import coherence_of_each, top_terms
 from topicweft.errors import InputError
-from topicweft.models.phrase.shared_start import fit_from_one_start
+from topicweft.models.phrase.phrasectm import PhraseCTMSettings, fit_from_one_start
 from topicweft.phrases.encoded import PhraseCorpus
 from topicweft.reproduce.phrasectm.fitting import with_own_links
 from topicweft.reproduce.phrasectm.scoring import overall_scores, read_texts
@@ -34,9 +34,10 @@ def sweep_links(
     train = with_own_links(data.take(np.flatnonzero(~held_out)[:documents]))
     test = data.take(np.flatnonzero(held_out))
     rows, topics = [], []
-    for model in fit_from_one_start(train, points, threads):
+    every = [PhraseCTMSettings(**point, n_threads=threads) for point in points]
+    for settings, model in zip(every, fit_from_one_start(train, every), strict=True):
         topics.append(top_terms(model.topics(), model.n_topics_))
-        linked = model.links & (train.link_scores[train.phrases] > model.link_threshold)
+        linked = settings.links & (train.link_scores[train.phrases] > settings.link_threshold)
         rows.append(
             {
                 "corpus": corpus_name,
@@ -44,8 +45,8 @@ def sweep_links(
                 "topics": model.n_topics_,
                 "documents": train.n_documents,
                 "miner": data.miner["name"],
-                "kappa": model.kappa if model.links else None,
-                "threshold": model.link_threshold if model.links else None,
+                "kappa": settings.kappa if settings.links else None,
+                "threshold": settings.link_threshold if settings.links else None,
                 "linked": float(linked.mean()),
                 "completion": model.score(test),
                 "converged": bool(model.converged_),

@@ -8,7 +8,8 @@ from typing import Any
 import numpy as np
 
 from topicweft.analysis.coherence import TOP_TERMS, coherence_of_each
-from topicweft.models.phrase.tng import TNG
+from topicweft.models.phrase.tng import TNGSettings
+from topicweft.models.recipes import fit_model
 from topicweft.phrases.encoded import PhraseCorpus
 from topicweft.reproduce.phrasectm.fitting import in_first_half, likeliest_terms
 from topicweft.reproduce.tuning import search
@@ -44,7 +45,7 @@ def choose_priors(
     n_topics = max(round(settings["n_topics"] * n_fitted / data.n_documents), min(_FEWEST_TOPICS, settings["n_topics"]))
 
     def score(priors: dict[str, float]) -> dict[str, Any]:
-        model = TNG(**{**settings, **priors, "n_topics": n_topics, "n_threads": 1}).fit(train)
+        model = fit_model(TNGSettings(**{**settings, **priors, "n_topics": n_topics, "n_threads": 1}), train)
         # With no phrase it lists single words, whose NPMI is no match for that of phrases.
         lists = likeliest_terms(model) if model.phrase_list_ else [[]] * n_topics
         (coherence,) = coherence_of_each([lists], reference, TOP_TERMS)

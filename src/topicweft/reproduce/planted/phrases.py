@@ -13,7 +13,7 @@ from topicweft.arrays.ragged import offsets
 from topicweft.models.phrase.phrasectm import AS_PRINTED
 from topicweft.phrases.encoded import PhraseCorpus
 from topicweft.reproduce.phrasectm import EDGE_THRESHOLD
-from topicweft.reproduce.phrasectm.fitting import fit_model, likeliest_terms, with_own_links
+from topicweft.reproduce.phrasectm.fitting import fit_method, likeliest_terms, with_own_links
 from topicweft.reproduce.phrasectm.planted_text import block_covariance, draw_from_rows, invent_words
 from topicweft.reproduce.phrasectm.stage_two import pair_values
 from topicweft.reproduce.phrasectm.tng_priors import as_texts, choose_priors
@@ -117,7 +117,7 @@ def run_step(
     for name, (method, as_printed, settings) in _MODELS.items():
         for seed in seeds:
             chosen = {**settings, **(priors if method == "tng" else {}), "n_topics": n_topics, "random_state": seed}
-            model = fit_model(data, method, chosen, as_printed, threads)
+            model = fit_method(data, method, chosen, as_printed, threads)
             fits.append({"model": name, "seed": seed})
             lists.append(likeliest_terms(model))
             if name == "phrasectm-printed":

@@ -7,7 +7,7 @@ from typing import Any
 import pandas as pd
 
 from topicweft.corpus import Corpus
-from topicweft.models.loading import make_model
+from topicweft.models.recipes import fit_model, make_settings
 from topicweft.reproduce.strtm.corpus import development_split, read_prepared
 from topicweft.reproduce.tuning import search, with_tuned
 from topicweft.runtime.files import write_json, write_text
@@ -30,7 +30,7 @@ class ModelSpec:
     def fit(self, corpus: Corpus, seed: int, **more: Any) -> Any:
         shared = {"n_topics": self.n_topics, "random_state": seed, "n_threads": self.threads}
         every_sentence = {"boilerplate_documents": None}  # the experiments score them all
-        return make_model(self.method, **{**every_sentence, **self.settings, **more, **shared}).fit(corpus)
+        return fit_model(make_settings(self.method, **{**every_sentence, **self.settings, **more, **shared}), corpus)
 
 
 def fit_record(model: Any) -> dict[str, Any]:

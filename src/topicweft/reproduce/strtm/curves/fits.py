@@ -8,8 +8,9 @@ from typing import Any
 from topicweft.analysis.labelling import to_label
 from topicweft.corpus import Corpus
 from topicweft.errors import SettingsError, listing
+from topicweft.models.recipes import fit_model, make_settings
 from topicweft.models.sentence_labels import label_key
-from topicweft.models.structure.strtm_plus import StrTMPlus
+from topicweft.models.structure.plus_model import StrTMPlusModel
 from topicweft.reproduce.datasets.records import label_set
 from topicweft.reproduce.strtm.curves import LABEL_SETS, PICKED, PLAIN, SEED_WORDS, WITH_VECTORS
 from topicweft.reproduce.strtm.curves.draws import Design, Draw, Sample, sentence_labels
@@ -82,7 +83,7 @@ def _curve(
 ) -> Iterator[Record]:
     for number in range(design.draws if seeds else 0):
         draw = sample.draw(number, design)
-        yield _record(_model(draw, seed_words=seeds, **settings).fit(draw.text()), draw, SEED_WORDS, Corpus([]))
+        yield _record(_fit(draw, draw.text(), seed_words=seeds, **settings), draw, SEED_WORDS, Corpus([]))
     for draw, given, examples in sample.points(design, more_sizes):
         yield _from_sentence_labels(draw, given, list(range(len(examples))), **settings)
 
@@ -92,7 +93,7 @@ def _from_sentence_labels(draw: Draw, given: str, places: list[int], **settings:
     documents = list(draw.text(len(places)))
     for place in places:
         documents[place] = replace(draw.labelled[place], labels=())
-    model = _model(draw, **settings).fit(Corpus(documents), sentence_labels=True)
+    model = _fit(draw, Corpus(documents), sentence_labels=True, **settings)
     return _record(model, draw, given, draw.labelled.take(places))
 
 
@@ -100,28 +101,29 @@ def _from_label_sets(draw: Draw, examples: Corpus, **settings: Any) -> Record:
     documents = list(draw.text(len(examples)))
     for place, example in enumerate(examples):
         documents[place] = replace(documents[place], labels=label_set(example.sentence_labels))
-    return _record(_model(draw, **settings).fit(Corpus(documents)), draw, LABEL_SETS, examples)
+    return _record(_fit(draw, Corpus(documents), **settings), draw, LABEL_SETS, examples)
 
 
 def _from_picked(draw: Draw, picks: list[int], **settings: Any) -> Iterator[Record]:
     """One round: a fit with no labels picks among the documents whose labels can then be looked up."""
     text = draw.text()
     candidates = Corpus(replace(one, id=str(place)) for place, one in enumerate(text[: len(draw.labelled)]))
-    best_first = to_label(_model(draw, **settings).fit(text), candidates, max(picks))["id"].unique()
+    best_first = to_label(_fit(draw, text, **settings), candidates, max(picks))["id"].unique()
     for size in picks:
         record = _from_sentence_labels(draw, PICKED, list(map(int, best_first[:size])), **settings)
         yield record | {"documents": size}  # as asked for, even where too few are distinct
 
 
-def _model(draw: Draw, **settings: Any) -> StrTMPlus:
-    return StrTMPlus(random_state=draw.number, **WITHOUT_ORDERING, **settings)
+def _fit(draw: Draw, corpus: Corpus, sentence_labels: bool = False, **values: Any) -> StrTMPlusModel:
+    settings = make_settings("strtm-plus", random_state=draw.number, **WITHOUT_ORDERING, **values)
+    return fit_model(settings, corpus, sentence_labels=sentence_labels)
 
 
-def _record(model: StrTMPlus, draw: Draw, given: str, examples: Corpus) -> Record:
+def _record(model: StrTMPlusModel, draw: Draw, given: str, examples: Corpus) -> Record:
     table = model.annotate(draw.test.without_labels())
     # A model takes labels that differ in case or spaces for one, and may spell it either way.
     topics = zip(table["topic"].fillna(""), sentence_labels(draw.test), strict=True)
     labels = [truth if truth and label_key(topic) == label_key(truth) else topic for topic, truth in topics]
-    name = PLAIN if model.encoder is None else WITH_VECTORS
+    name = PLAIN if model.settings.encoder is None else WITH_VECTORS
     estimate = model.cross_validation_["accuracy"] if model.cross_validation_ else None
     return {**draw.record(name, given, examples, labels, table["probability"]), "own_estimate": estimate}

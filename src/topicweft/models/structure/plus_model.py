@@ -1,0 +1,270 @@
+"""strTM+'s settings and fitted record, and the evidence about a sentence that its fit and its answers share."""
+
+import hashlib
+from collections.abc import Iterator
+from dataclasses import replace
+from itertools import pairwise
+from pathlib import Path
+from typing import Annotated, Any, ClassVar, cast
+
+import numpy as np
+from pydantic import Field, PositiveFloat
+
+from topicweft.corpus import Corpus, Document
+from topicweft.errors import SettingsError
+from topicweft.kernels.chain.emissions import sum_rows
+from topicweft.models.records import record
+from topicweft.models.settings import PseudoCount
+from topicweft.models.structure.anchor import USUAL_TEMPERATURE, Anchor, Features, VectorGaussian, tempered
+from topicweft.models.structure.chain import normalised
+from topicweft.models.structure.emissions import DocumentMixture, Emission, LabelledBias, Sentences, Sum, TermScores
+from topicweft.models.structure.encoding import Encoded
+from topicweft.models.structure.hmm import ChainModel
+from topicweft.models.structure.lexicon import Lexicon
+from topicweft.models.structure.ordering import (
+    ZONES,
+    ChainScorer,
+    OrderScorer,
+    PairScorer,
+    cosines,
+    unit_rows,
+    zones_of,
+)
+from topicweft.models.structure.precedence import Precedence
+from topicweft.models.structure.settings import StructureSettings
+from topicweft.models.structure.steering import label_constraints
+from topicweft.text.vectors import MINILM
+
+Weight = Annotated[float, Field(ge=0, le=1000)]
+
+ANCHOR_WEIGHT, VECTOR_WEIGHT = 0.7, 0.25  # of the regression on sentence labels, and of an encoder's Gaussian
+_SEED_BONUS = 3.0  # what a seed word adds to the log emission of its topic
+_WORDS_BESIDE_VECTORS = 2 / 3  # of their weight, since the two say much the same
+
+# The model's fields that hold those of `Features` and `Anchor`, of `VectorGaussian` and of `Precedence`.
+ANCHOR = "term_rarity_", "latent_terms_", "feature_centre_", "anchor_weights_", "sentence_counts_", "name_terms_"
+GAUSSIAN = "vector_centre_", "vector_basis_", "vector_means_"
+PRECEDENCE = "precedence_codes_", "precedence_rarity_", "precedence_weights_"
+
+
+@record
+class StrTMPlusSettings(StructureSettings):
+    """Each departure from strTM is a setting, so that an experiment can switch it off.
+
+    pi: The share of terms that come from the topic.
+    document_weight: The share that come from the other sentences, which absorbs the document's subject.
+    clues: Also use word pairs, first words, numbers, addresses, punctuation and length.
+    emission_weight: The power on a sentence's likelihood. Below 1 it allows for terms that say the same thing.
+    leave_one_out: While fitting, judge each sentence by topics that lack its own counts.
+    end_state: Learn which topics end a document.
+    position_start: Start free topic k from the k-th stretch of every document, and not at random.
+    contrast_start: Start a label's topic from the terms that documents without the label lack.
+    restrict_to_labels: A labelled document may use no other label's topic.
+    require_labels: A labelled document must use each of its labels (the five rarest, if it has more).
+    null_weight: The factor on each sentence that a labelled document gives to NULL.
+    unlabelled_weight: How much the terms of an unlabelled document count, where other documents have labels.
+    encoder: "minilm" or a folder with an ONNX model, to use sentence vectors too. It needs `topicweft[embeddings]`.
+    place_weight: In ordering, the weight of a regression that tells a sentence's place from its terms.
+    cohesion_weight: In ordering, the weight of the words that neighbours share.
+    precedence_weight: In ordering, the weight of a regression that tells which of two sentences comes first. At 0,
+        `order` gives the likeliest order, and not the sentences by their mean places.
+    eta: Extra counts for each transition.
+    gamma: Extra counts for each term, on average; they are spread like the background.
+    momentum: With no labels, seed words or encoder, each pass goes on by this share of its step, to converge sooner.
+    tol: Stop when three passes in a row change the objective by less than this for each sentence, or when a pass
+        moves under three times this share of the sentences to other topics.
+    """
+
+    method: ClassVar[str] = "strtm-plus"
+    takes_shards: ClassVar[bool] = True
+
+    stop_words: str | Path | list[str] | None = "none"
+    pi: Annotated[float, Field(ge=0.01, le=0.99)] = 0.45
+    document_weight: Annotated[float, Field(ge=0, lt=1)] = 0.25
+    clues: bool = True
+    emission_weight: Annotated[float, Field(gt=0, le=1)] = 0.45
+    leave_one_out: bool = True
+    end_state: bool = True
+    position_start: bool = True
+    contrast_start: bool = True
+    restrict_to_labels: bool = True
+    require_labels: bool = True
+    null_weight: Annotated[float, Field(gt=0, le=1)] = 0.1
+    unlabelled_weight: Annotated[float, Field(gt=0, le=1)] = 0.2
+    encoder: str | Path | None = None
+    place_weight: Weight = 1.25
+    cohesion_weight: Weight = 3.0
+    precedence_weight: Weight = 1.5
+    eta: PseudoCount = 0.1
+    gamma: PseudoCount = 0.1
+    momentum: Annotated[float, Field(ge=0, le=0.9)] = 0.8
+    tol: Annotated[float, Field(ge=0)] = 1e-3
+
+    def as_saved(self) -> dict[str, Any]:
+        if self.encoder is None or self.encoder == MINILM:
+            return super().as_saved()
+        return super().as_saved() | {"encoder": str(Path(self.encoder).expanduser().resolve())}  # found from any folder
+
+    def idle(self) -> dict[str, str]:
+        idle = super().idle()
+        if not self.null_topic:
+            idle["null_weight"] = "null_topic"
+        if self.seed_words or self.encoder:
+            idle["momentum"] = "leaving out seed_words and encoder"
+        return idle
+
+    def _check(self) -> None:
+        super()._check()
+        if self.pi + self.document_weight > 0.99:
+            raise SettingsError(f"{self.method}: pi + document_weight must be at most 0.99, to leave a background")
+
+
+@record
+class StrTMPlusModel(ChainModel):
+    """A term comes from the sentence's topic, the background, or the other sentences of its document.
+
+    cross_validation_: With sentence labels, the `accuracy` on held-out labelled documents, from `low` to `high`.
+    temperature_: The probabilities of `annotate` are the posteriors to the power of 1 over this, normalised.
+    """
+
+    settings: StrTMPlusSettings
+
+    clue_codes_: Annotated[np.ndarray, "C"]
+    topic_terms_: Annotated[np.ndarray, "KT"]
+    background_: Annotated[np.ndarray, "T"]
+    label_counts_: Annotated[np.ndarray, "L"]  # the documents that have each label
+    temperature_: PositiveFloat = USUAL_TEMPERATURE
+    # With sentence labels:
+    cross_validation_: dict[str, Any] | None = None
+    labelled_documents_: Annotated[np.ndarray | None, "D"] = None  # their fingerprints
+    anchor_weight_: Weight = ANCHOR_WEIGHT
+    term_rarity_: Annotated[np.ndarray | None, "T"] = None
+    latent_terms_: Annotated[np.ndarray | None, "TN"] = None
+    feature_centre_: Annotated[np.ndarray | None, "F"] = None
+    anchor_weights_: Annotated[np.ndarray | None, "AK"] = None
+    sentence_counts_: Annotated[np.ndarray | None, "K"] = None
+    name_terms_: Annotated[np.ndarray | None, "TK"] = None
+    # With an encoder:
+    encoder_sha256_: str | None = None
+    vector_weight_: Weight = VECTOR_WEIGHT
+    vector_centre_: Annotated[np.ndarray | None, "E"] = None
+    vector_basis_: Annotated[np.ndarray | None, "EG"] = None
+    vector_means_: Annotated[np.ndarray | None, "KG"] = None
+    # For ordering:
+    zone_weights_: Annotated[np.ndarray, "TZ"]
+    precedence_codes_: Annotated[np.ndarray | None, "R"] = None
+    precedence_rarity_: Annotated[np.ndarray | None, "R"] = None
+    precedence_weights_: Annotated[np.ndarray | None, "R"] = None
+
+    @property
+    def lexicon(self) -> Lexicon:
+        name, sha256 = self.settings.encoder, self.encoder_sha256_
+        encoder = (str(name), sha256) if name and sha256 else None
+        return replace(super().lexicon, clue_codes=self.clue_codes_, encoder=encoder)
+
+    def was_labelled(self, corpus: Corpus) -> np.ndarray:
+        """(D,) bool: the documents whose sentence labels the fit learnt from, known by their text."""
+        seen = () if self.labelled_documents_ is None else self.labelled_documents_
+        return np.isin([fingerprint(document) for document in corpus], seen)
+
+    def order_scorers(self, corpus: Corpus) -> Iterator[OrderScorer]:
+        """One for each document. Its emissions are computed once, so that scoring many orders is cheap."""
+        scorers, regression = super().order_scorers(corpus), self._parts(PRECEDENCE)
+        if not regression or not any(document.sentences for document in corpus):
+            return scorers
+        pairs = zip(scorers, Precedence(*regression).compare(self._tokenize(corpus)), strict=True)
+        weight = self.settings.precedence_weight
+        return (PairScorer(cast(ChainScorer, rest), *compared, weight) for rest, compared in pairs)
+
+    def _check(self) -> None:
+        super()._check()
+        for names in ANCHOR, GAUSSIAN, PRECEDENCE:
+            if len(self._parts(names)) not in (0, len(names)):
+                raise ValueError(f"it lacks some of {', '.join(names)}")
+        if (self.settings.encoder is None) != (self.encoder_sha256_ is None):
+            raise ValueError("its encoder is damaged")
+        if self.zone_weights_.shape != (self.lexicon.n_terms, ZONES):
+            raise ValueError("its tables do not match its terms")
+
+    def _parts(self, names: tuple[str, ...]) -> list[np.ndarray]:
+        return [getattr(self, name) for name in names if getattr(self, name) is not None]
+
+    def _mixture(self) -> DocumentMixture:
+        return mixture_of(self.settings, np.ascontiguousarray(self.topic_terms_.T), self.background_)
+
+    def _emission(self) -> Emission:
+        anchor, gaussian = self._parts(ANCHOR), self._parts(GAUSSIAN)
+        return emission_of(
+            self.settings,
+            self.lexicon,
+            self._mixture(),
+            self.anchor_weight_ * Anchor(Features(*anchor[:3]), *anchor[3:]) if anchor else None,
+            self.vector_weight_ * VectorGaussian(*gaussian) if gaussian else None,
+        )
+
+    def _calibrated(self, posteriors: np.ndarray) -> np.ndarray:
+        return tempered(posteriors, self.temperature_)
+
+    def _sentences(self, data: Encoded, observed: Any) -> Sentences:
+        return Sentences(data, observed, constraints_of(self.settings, self.label_counts_, data))
+
+    def _log_likelihood(self, data: Encoded) -> float:
+        """A pseudo-likelihood, since each sentence is explained in part by the others. Its emissions are whole."""
+        mixture, constraints = self._mixture(), constraints_of(self.settings, self.label_counts_, data)
+        odds = mixture.observe(data)
+        _, totals = self._chain().infer(mixture.log_likelihoods(data, odds), data.outline, constraints)
+        return float(totals["log_likelihood"] + np.log(self.settings.pi / odds).sum())
+
+    def _order_terms(self, data: Encoded) -> Iterator[tuple]:
+        placed = self.settings.place_weight * sum_rows(data.words, data.sentence_starts, self.zone_weights_)
+        rarity = -np.log(self._word_frequencies() * self.mean_lengths_["sentence"])
+        rows = unit_rows(data.counts[:, : len(self.vocabulary_)], rarity)
+        for first, stop in pairwise(data.document_starts):
+            zones = zones_of(np.arange(stop - first), stop - first)
+            yield placed[first:stop], zones, self.settings.cohesion_weight * cosines(rows[first:stop])
+
+    def _word_frequencies(self) -> np.ndarray:
+        return normalised(self.background_[: len(self.vocabulary_)])
+
+    def _word_mixture(self) -> np.ndarray:
+        """The document's own words are, on average, the background's."""
+        pi = self.settings.pi
+        return (pi * self.topic_terms_ + (1 - pi) * self.background_)[:, : len(self.vocabulary_)]
+
+    def topic_terms(self) -> tuple[list[str], np.ndarray]:
+        return self.vocabulary_, normalised(self.topic_terms_[:, : len(self.vocabulary_)])
+
+    def _term_ranking(self) -> np.ndarray:
+        """Words that are frequent in the topic and far more so than elsewhere; frequency alone would list "the"."""
+        words = self.topic_terms()[1]
+        return np.sqrt(words) * np.log(words / self._word_frequencies())
+
+
+def mixture_of(settings: StrTMPlusSettings, terms: np.ndarray, background: np.ndarray) -> DocumentMixture:
+    """From the (T, K) probabilities of terms."""
+    own = settings.pi, settings.document_weight, settings.gamma, settings.leave_one_out
+    return DocumentMixture(terms, background, *own)
+
+
+def emission_of(
+    settings: StrTMPlusSettings, lexicon: Lexicon, mixture: DocumentMixture, anchor: Sum | None, vectors: Sum | None
+) -> Sum:
+    """All that a sentence says about its topic. The anchor and the vectors bring their weights."""
+    emission = settings.emission_weight * mixture
+    if vectors is not None:
+        emission = _WORDS_BESIDE_VECTORS * emission + vectors
+    if anchor is not None:
+        emission += anchor
+    if settings.seed_words:
+        emission += _SEED_BONUS * TermScores(lexicon.seeds().T * 1.0)
+    if settings.null_topic:
+        emission += LabelledBias(np.log(settings.null_weight) * np.eye(lexicon.n_topics)[-1])
+    return emission
+
+
+def constraints_of(settings: StrTMPlusSettings, label_counts: np.ndarray, data: Encoded) -> np.ndarray:
+    return label_constraints(data, label_counts, restrict=settings.restrict_to_labels, require=settings.require_labels)
+
+
+def fingerprint(document: Document) -> int:
+    return int.from_bytes(hashlib.blake2b(document.text.encode(errors="replace"), digest_size=7).digest())
