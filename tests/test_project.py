@@ -41,11 +41,11 @@ def test_each_config_is_valid(file, run):
 
 def test_the_conda_environment_has_the_pins_of_every_dependency():
     project = tomllib.loads((ROOT / "pyproject.toml").read_text())["project"]
-    dependencies = sorted(project["dependencies"] + project["optional-dependencies"]["wikipedia"])
+    dependencies = project["dependencies"] + project["optional-dependencies"]["wikipedia"]
     pins = dict(re.findall(r"^([\w.-]+)==(\S+)", (ROOT / "envs/requirements.txt").read_text(), re.MULTILINE))
     names = [re.match(r"[\w.-]+", dependency)[0] for dependency in dependencies]
     conda = yaml.safe_load((ROOT / "envs/environment.yaml").read_text())["dependencies"][-1]["pip"]
-    assert conda == [f"{name}=={pins[name]}" for name in names if name != "pip"]
+    assert sorted(conda) == sorted(f"{name}=={pins[name]}" for name in names if name != "pip")
 
 
 def test_every_public_name_exists_and_is_documented():

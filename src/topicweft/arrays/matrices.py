@@ -1,4 +1,8 @@
-"""The linear algebra of the default fits. Importing scikit-learn's and SciPy's would take longer than a small fit."""
+"""The linear algebra of the default fits.
+
+SciPy's SVD and L-BFGS would do. But importing the first adds a quarter to a small phrase fit, and the second takes
+more time and memory over the many weights of a large vocabulary.
+"""
 
 from collections import deque
 from collections.abc import Callable

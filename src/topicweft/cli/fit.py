@@ -2,9 +2,8 @@
 
 import json
 import logging
-import os
 from dataclasses import dataclass, replace
-from functools import cache, partial
+from functools import partial
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -12,11 +11,10 @@ from typer import Option, Typer
 
 from topicweft.cli.options import Input, InputFlags, option_groups
 from topicweft.cli.output import check_output, output_path
-from topicweft.cli.warming import compiling_ahead
 from topicweft.corpus import Corpus
 from topicweft.errors import SettingsError, suggest
 from topicweft.models.methods import MAX_TOPICS, METHODS, methods_of
-from topicweft.runtime.processes import processes_for, using_processes, while_children_work
+from topicweft.runtime.processes import using_processes
 
 log = logging.getLogger(__name__)
 app = Typer(no_args_is_help=True, help="Fit a model to text, and save it.", rich_markup_mode=None)
@@ -180,24 +178,19 @@ def _fit_and_save(
     with_labels: bool,
     **sentence_labels: Any,
 ) -> Any:
-    with using_processes(fitting.threads), compiling_ahead(method, fitting.threads) as compile_own_share:
-        if os.path.isfile(source):  # noqa: PTH113 (Path raises on odd names)
-            processes_for(Path(source).stat().st_size, "topicweft.io", "topicweft.text.tokens")  # while we read
-        chosen = cache(partial(_make_settings, method, family, own, fitting))
-        while_children_work(chosen)  # importing a model takes as long as splitting a few thousand documents
-        if fitting.work_dir is None and (not fitting.settings or chosen().work_dir is None):
-            corpus, settings = reading.read(source), chosen()
+    settings = _make_settings(method, family, own, fitting)
+    with using_processes(fitting.threads):
+        if settings.work_dir is None:
+            corpus = reading.read(source)
             _check_enough_documents(settings.n_topics, len(corpus))
             if not with_labels and corpus.labels:
                 corpus = Corpus((replace(document, labels=()) for document in corpus), corpus.reading)
-            compile_own_share()
             model = _fit_in_memory(settings, corpus, fitting, sentence_labels)
         elif _compares(fitting) or fitting.stability:
             raise SettingsError("--work-dir makes one fit; try several -k, or --stability, on a sample without it")
         else:
             from topicweft.models.recipes import fit_model
 
-            settings = chosen()
             log.info("fitting %s in %s", METHODS[method].title, settings.work_dir)
             check_count = partial(_check_enough_documents, settings.n_topics)
             model = fit_model(settings, reading.stream(source, with_labels, check_count), **sentence_labels)

@@ -5,7 +5,6 @@ import random
 import sys
 
 from topicweft.corpus import Corpus, Document
-from topicweft.kernels.simd.cache import note_as_compiled
 from topicweft.models.methods import METHODS
 from topicweft.models.recipes import fit_model, make_settings
 from topicweft.runtime.processes import map_in_processes, using_processes
@@ -25,7 +24,6 @@ def _use(method: str) -> None:
         model.annotate(documents)
         if hasattr(model, "order"):
             model.order(documents)
-    note_as_compiled(method)
 
 
 if __name__ == "__main__":

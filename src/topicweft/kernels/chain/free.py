@@ -21,7 +21,6 @@ from topicweft.arrays.ragged import members, offsets, owners
 from topicweft.kernels.simd.compiling import FUSED, in_place
 from topicweft.kernels.simd.lanes import (
     LANES,
-    MANY_REGISTERS,
     Lanes,
     larger,
     load,
@@ -39,7 +38,6 @@ Four = tuple[Lanes, Lanes, Lanes, Lanes]
 
 LOWEST_LOG = -500.0  # keeps a path alive when the states that it must visit are far less likely than the rest
 _TOGETHER = 4  # sums that any processor keeps in registers at once
-_FOURS = 2 if MANY_REGISTERS else 1  # in one loop; each sum is taken in the same order either way
 _AHEAD = 48  # how many terms ahead a row is prefetched
 _TILE = 8  # steps whose transitions are counted while they are in the cache
 _EXP_SERIES = tuple(1 / factorial(n) for n in range(11, -1, -1))
@@ -187,7 +185,7 @@ def _add_blocks(target: Rows, source: Rows, far: Rows, first: int, stop: int, wa
     last = u64(len(far[1]) - 1)
     for i in range(first, stop, way):
         sums, row = target[0][u64(target[1][u64(i)])], source[0][u64(source[1][u64(i)])]
-        soon = far[0][u64(far[1][min(u64(i + way * _AHEAD), last)])]  # a place below 0 wraps round
+        soon = far[0][u64(far[1][min(u64(np.int64(i + way * _AHEAD)), last)])]  # a place below 0 wraps round
         for block in range(n_blocks):
             at = h + block * LANES
             prefetch_from(soon, at)
@@ -219,33 +217,22 @@ def _add_four(sums: Four, weight: Lanes, four: Four) -> Four:
 @in_place()
 def _propagate(target: np.ndarray, source: np.ndarray, steps: np.ndarray) -> None:
     """target[j] = the sum of source[i] * steps[i, j]."""
-    for j in range(0, steps.shape[1], _FOURS * _TOGETHER):
-        has_two = _FOURS == 2 and j + _TOGETHER < steps.shape[1]
-        first = second = (spread(0.0), spread(0.0), spread(0.0), spread(0.0))
+    for j in range(0, steps.shape[1], _TOGETHER):
+        sums = spread(0.0), spread(0.0), spread(0.0), spread(0.0)
         for i in range(len(steps)):
-            weight, row = load(source, i * LANES), steps[i]
-            first = _add_four(first, weight, _spread_four(row, j))
-            if has_two:
-                second = _add_four(second, weight, _spread_four(row, j + _TOGETHER))
-        _store_four(target, j * LANES, first)
-        if has_two:
-            _store_four(target, (j + _TOGETHER) * LANES, second)
+            sums = _add_four(sums, load(source, i * LANES), _spread_four(steps[i], j))
+        _store_four(target, j * LANES, sums)
 
 
 @in_place()
 def _add_pairs(pairs: np.ndarray, before: np.ndarray, after: np.ndarray, begin: int, end: int) -> None:
     """Add before[t - 1, i] * after[t, j] to pairs[i, j], for these t."""
     for at in range(0, pairs.shape[1], _TOGETHER * LANES):
-        for i in range(0, len(pairs), _FOURS):
-            first, second = _load_four(pairs[i], at, LANES), _load_four(pairs[i + _FOURS - 1], at, LANES)
+        for i in range(len(pairs)):
+            sums = _load_four(pairs[i], at, LANES)
             for t in range(u64(begin), u64(end)):
-                weights, four = before[t - u64(1)], _load_four(after[t], at, LANES)
-                first = _add_four(first, load(weights, i * LANES), four)
-                if _FOURS == 2:
-                    second = _add_four(second, load(weights, (i + 1) * LANES), four)
-            _store_four(pairs[i], at, first)
-            if _FOURS == 2:
-                _store_four(pairs[i + 1], at, second)
+                sums = _add_four(sums, load(before[t - u64(1)], i * LANES), _load_four(after[t], at, LANES))
+            _store_four(pairs[i], at, sums)
 
 
 @in_place(FUSED)  # regrouped, `nearest_power` would not round

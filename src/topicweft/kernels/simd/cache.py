@@ -1,4 +1,4 @@
-"""Where compiled kernels are kept. This module imports no numba, so the command can look there from the start."""
+"""Where compiled kernels are kept."""
 
 import os
 import time
@@ -20,20 +20,6 @@ def folder_of(module: str) -> Path:
     """
     root = Path(os.environ.get("NUMBA_CACHE_DIR") or user_cache_path("topicweft") / "kernels")
     return root / source_hash(module.removeprefix("topicweft."))
-
-
-def was_compiled(method: str) -> bool:
-    """Whether this method has been fitted before. It is only a hint, so an error counts as yes."""
-    try:
-        return (folder_of("kernels.ahead") / method).exists()
-    except OSError:
-        return True
-
-
-def note_as_compiled(method: str) -> None:
-    with suppress(OSError):
-        folder_of("kernels.ahead").mkdir(parents=True, exist_ok=True)
-        (folder_of("kernels.ahead") / method).touch()
 
 
 @contextmanager

@@ -6,6 +6,8 @@ So a `kernel` computes exactly as written, and only a kernel that is `in_place`,
 
 Numba would optimise each kernel and make machine code of it, and do both again within every caller. Here an `in_place`
 kernel that another calls stays plain LLVM code, and only what Python calls is optimised, once and whole.
+
+With NUMBA_DISABLE_JIT=1 every kernel runs as the Python that it is written in, where a debugger can step through it.
 """
 
 import logging
@@ -18,6 +20,8 @@ from typing import Any, Literal, TypeVar, cast
 
 import llvmlite.binding as llvm
 import numba
+import numpy as np
+from numba import extending
 from numba.core import caching, codegen, compiler, event
 from numba.core.compiler_lock import global_compiler_lock
 from numba.core.runtime import rtsys
@@ -35,12 +39,13 @@ REGROUPED = frozenset({"reassoc", "contract", "arcp", "nsz"})  # vectorises sums
 FUSED = frozenset({"contract"})  # a * b + c may be rounded once
 EXACT: frozenset[str] = frozenset()
 
+_IS_COMPILED = not cast(Any, numba.config).DISABLE_JIT
 _choosing_folder = threading.Lock()
 
 
 def kernel(inline: Inlining = "code") -> Callable[[Function], Function]:
     """A kernel that may allocate. It takes several times as long to compile as one that does not."""
-    return lambda function: cast(Any, Kernel(function, inline, fastmath=False))
+    return lambda function: _as_kernel(function, inline, fastmath=False)
 
 
 def in_place(math: frozenset[str] = REGROUPED, inline: Inlining = "code") -> Callable[[Function], Function]:
@@ -48,7 +53,18 @@ def in_place(math: frozenset[str] = REGROUPED, inline: Inlining = "code") -> Cal
 
     What it writes through one array of its arguments, it must not read or write through another.
     """
-    return lambda function: cast(Any, Kernel(function, inline, fastmath=set(math), _nrt=False))
+    return lambda function: _as_kernel(function, inline, fastmath=set(math), _nrt=False)
+
+
+def intrinsic(plain: Callable[..., Any]) -> Callable[[Callable[..., Any]], Any]:
+    """An operation that is written as LLVM code. `plain` does the same in NumPy, for when nothing is compiled."""
+    return extending.intrinsic if _IS_COMPILED else lambda definition: plain
+
+
+def _as_kernel(function: Callable[..., Any], inline: Inlining, **options: Any) -> Any:
+    if _IS_COMPILED:
+        return Kernel(function, inline, **options)
+    return np.errstate(all="ignore")(function)  # as in compiled code, where a hash overflows on purpose
 
 
 class Kernel:

@@ -8,18 +8,19 @@ import operator
 from collections.abc import Callable
 from typing import Any
 
+import numpy as np
 from llvmlite import ir
-from numba import config, extending, types
-from numba.core import cgutils, codegen
+from numba import extending, types
+from numba.core import cgutils
+
+from topicweft.kernels.simd.compiling import intrinsic
 
 LANES = 8
-Lanes = Any  # exists only in compiled code
-# AVX-512 has the registers for eight running sums of float64 lanes, and needs that many to keep its multipliers busy.
-MANY_REGISTERS = "+avx512f" in (getattr(config, "CPU_FEATURES", None) or codegen.get_host_cpu_features())
+Lanes = Any  # without the compiler, an array of that length
 
 _INTEGERS = ir.VectorType(cgutils.int32_t, LANES)
 _PLACES = _INTEGERS(list(range(LANES)))
-_extending: Any = extending  # its stubs miss that callers leave out an intrinsic's first argument
+_extending: Any = extending  # its stubs are incomplete
 
 
 class _LanesType(types.Type):
@@ -60,13 +61,29 @@ def _address(builder: Any, row: Any, start: Any) -> Any:
     return builder.bitcast(builder.gep(row.data, [start]), ir.VectorType(row.data.type.pointee, LANES).as_pointer())
 
 
-@_extending.intrinsic
+def _block(row: np.ndarray, start: int) -> np.ndarray:
+    """As in compiled code, a block may lie past the row's end, in a later row of the same table."""
+    return np.lib.stride_tricks.as_strided(row, (start + LANES,))[start:]
+
+
+def _padded_block(row: np.ndarray, start: int) -> np.ndarray:
+    block, rest = np.zeros(LANES, row.dtype), row[start : start + LANES]
+    block[: len(rest)] = rest
+    return block
+
+
+def _mantissa_and_exponent(values: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    exponent = np.rint(np.log2(values))
+    return values / np.exp2(exponent), exponent
+
+
+@intrinsic(lambda number: np.full(LANES, number))
 def spread(context: Any, number: Any) -> Any:
     """The number in every lane."""
     return _emitting(_LanesType(number)(number), _repeat)
 
 
-@_extending.intrinsic
+@intrinsic(lambda row, start: _block(row, start).copy())
 def load(context: Any, row: Any, start: Any) -> Any:
     """row[start : start + LANES], which must be whole."""
 
@@ -76,7 +93,7 @@ def load(context: Any, row: Any, start: Any) -> Any:
     return _emitting(_LanesType(row.dtype)(_contiguous(row), types.intp), emit)
 
 
-@_extending.intrinsic
+@intrinsic(_padded_block)
 def load_rest(context: Any, row: Any, start: Any) -> Any:
     """As `load`, with zeros past the row's end."""
     name = f"llvm.masked.load.v{LANES}f{row.dtype.bitwidth}.p0"
@@ -91,7 +108,7 @@ def load_rest(context: Any, row: Any, start: Any) -> Any:
     return _emitting(_LanesType(row.dtype)(_contiguous(row), types.intp), emit)
 
 
-@_extending.intrinsic
+@intrinsic(lambda row, start, values: np.copyto(_block(row, start), values))
 def store(context: Any, row: Any, start: Any, values: Any) -> Any:
     def emit(builder: Any, row: Any, start: Any, values: Any) -> None:
         builder.store(values, _address(builder, row, start), align=4)
@@ -99,12 +116,12 @@ def store(context: Any, row: Any, start: Any, values: Any) -> Any:
     return _emitting(types.void(_contiguous(row), types.intp, _LanesType(row.dtype)), emit)
 
 
-@_extending.intrinsic
+@intrinsic(lambda values, place: values[place])
 def lane(context: Any, values: Any, place: Any) -> Any:
     return _emitting(values.number(values, types.intp), lambda builder, *both: builder.extract_element(*both))
 
 
-@_extending.intrinsic
+@intrinsic(lambda values, place: np.where(np.arange(LANES) == place, 0, values))
 def without_lane(context: Any, values: Any, place: Any) -> Any:
     """The values with a zero at this place, if it is one of theirs."""
 
@@ -114,7 +131,7 @@ def without_lane(context: Any, values: Any, place: Any) -> Any:
     return _emitting(values(values, types.int32), emit)
 
 
-@_extending.intrinsic
+@intrinsic(lambda first, second: np.where(first > second, first, second))
 def larger(context: Any, first: Any, second: Any) -> Any:
     def emit(builder: Any, first: Any, second: Any) -> Any:
         return builder.select(builder.fcmp_ordered(">", first, second), first, second)
@@ -122,7 +139,7 @@ def larger(context: Any, first: Any, second: Any) -> Any:
     return _emitting(first(first, first), emit)
 
 
-@_extending.intrinsic
+@intrinsic(np.cumsum)
 def running_sums(context: Any, values: Any) -> Any:
     def emit(builder: Any, values: Any) -> Any:
         for places in ([8, 0, 1, 2, 8, 4, 5, 6], [8, 8, 0, 1, 8, 8, 4, 5], [8, 8, 8, 8, 3, 3, 3, 3]):  # 8 is a zero
@@ -132,7 +149,7 @@ def running_sums(context: Any, values: Any) -> Any:
     return _emitting(values(values), emit)
 
 
-@_extending.intrinsic
+@intrinsic(lambda values, limit: int(np.count_nonzero(values <= limit)))
 def count_up_to(context: Any, values: Any, limit: Any) -> Any:
     """How many lanes are no more than the limit."""
 
@@ -143,7 +160,7 @@ def count_up_to(context: Any, values: Any, limit: Any) -> Any:
     return _emitting(types.intp(values, values.number), emit)
 
 
-@_extending.intrinsic
+@intrinsic(lambda several: np.sum(several, axis=1))
 def sum_each(context: Any, several: Any) -> Any:
     """From a tuple of LANES values, one whose lane i is the sum of value i."""
 
@@ -159,7 +176,7 @@ def sum_each(context: Any, several: Any) -> Any:
     return _emitting(several.dtype(types.UniTuple(several.dtype, LANES)), emit)
 
 
-@_extending.intrinsic
+@intrinsic(lambda several: tuple(np.transpose(several)))
 def transpose(context: Any, several: Any) -> Any:
     """From a tuple of LANES values, the tuple whose value i has lane i of each."""
 
@@ -177,7 +194,7 @@ def transpose(context: Any, several: Any) -> Any:
     return rows(rows), generate
 
 
-@_extending.intrinsic
+@intrinsic(lambda values: (np.rint(values), np.exp2(np.rint(values))))
 def nearest_power(context: Any, values: Any) -> Any:
     """The whole number n nearest to a float64 between -1022 and 1023, and 2 ** n."""
 
@@ -192,7 +209,7 @@ def nearest_power(context: Any, values: Any) -> Any:
     return types.UniTuple(doubles, 2)(doubles), generate
 
 
-@_extending.intrinsic
+@intrinsic(_mantissa_and_exponent)
 def split_exponent(context: Any, values: Any) -> Any:
     """m and e such that a positive float32 is m * 2 ** e, with m between the roots of a half and of two."""
 

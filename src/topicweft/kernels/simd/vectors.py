@@ -6,12 +6,10 @@ import numpy as np
 from llvmlite import ir
 from numba import types
 from numba.core import cgutils
-from numba.extending import intrinsic
 
-from topicweft.kernels.simd.compiling import in_place
+from topicweft.kernels.simd.compiling import in_place, intrinsic
 from topicweft.kernels.simd.lanes import LANES, Lanes, lane, store
 
-_intrinsic: Any = intrinsic  # its annotations miss that callers give no context
 f32: Any = np.float32  # numba, not mypy, types the arithmetic in a kernel
 u64 = np.uint64  # an unsigned index spares the check for a negative one
 EXP_LIMIT = f32(40)  # products of two such exponentials stay within float32
@@ -29,7 +27,7 @@ def aligned_rows(n_rows: int, n_columns: int) -> np.ndarray:
     return aligned_zeros(n_rows, n_columns + -n_columns % LANES)
 
 
-@_intrinsic
+@intrinsic(lambda bits: bits.view(np.float32 if bits.dtype == np.int32 else np.float64))
 def _float_from_bits(context: Any, bits: Any) -> Any:
     def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
         return builder.bitcast(arguments[0], context.get_value_type(signature.return_type))
@@ -37,7 +35,7 @@ def _float_from_bits(context: Any, bits: Any) -> Any:
     return (types.float32 if bits == types.int32 else types.float64)(bits), generate
 
 
-@_intrinsic
+@intrinsic(lambda number: np.float64(number).view(np.uint64))
 def _bits_of(context: Any, number: Any) -> Any:
     def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
         return builder.bitcast(arguments[0], ir.IntType(64))
@@ -45,7 +43,7 @@ def _bits_of(context: Any, number: Any) -> Any:
     return types.uint64(types.float64), generate
 
 
-@_intrinsic
+@intrinsic(lambda address: None)
 def _prefetch_address(context: Any, address: Any) -> Any:
     def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
         number = ir.IntType(32)

@@ -29,6 +29,6 @@ def test_a_first_fit_compiles_each_kernel_once_and_says_so_once(family, tmp_path
     assert (first.stderr.count("compiling"), second.stderr.count("compiling")) == (1, 0)
     assert (tmp_path / "first").read_bytes() == (tmp_path / "second").read_bytes()
     assert second.stdout.split() == []  # each of those libraries takes as long to import as the fit takes
-    # A second file would mean that the kernel was compiled ahead for other types than the fit's.
+    # A second file would mean that a kernel was compiled for two sets of types.
     assert len(list(tmp_path.glob("kernels/**/*._infer-*.nbc"))) == 1
     assert not list(tmp_path.glob("kernels/**/*.2.nbc"))
