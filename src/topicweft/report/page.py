@@ -3,7 +3,7 @@
 import base64
 import hashlib
 import logging
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from contextlib import suppress
 from itertools import chain, zip_longest
 from pathlib import Path
@@ -20,7 +20,7 @@ from topicweft.analysis.formulas import CURVE_TERM, Formula, Variable, columns_o
 from topicweft.corpus import Corpus
 from topicweft.errors import InputError, SettingsError
 from topicweft.io.spreadsheets import to_csv
-from topicweft.models.base import TopicModel, takes_estimators
+from topicweft.models.base import TopicModel, TopTerms, takes_estimators
 from topicweft.models.methods import METHODS
 from topicweft.models.phrase.base import PhraseModel
 from topicweft.models.phrase.quality import MARKS
@@ -36,6 +36,7 @@ from topicweft.report.graphs import (
 )
 from topicweft.report.layout import LINE_HEIGHT, PADDING, Diagram
 from topicweft.report.plots import finding_drawings
+from topicweft.report.privacy import common_lists, without_rare_names
 from topicweft.runtime.files import StrPath, write_text
 
 log = logging.getLogger(__name__)
@@ -76,13 +77,19 @@ def write_report(
 
     model: A fitted model.
     corpus: Whatever `read_corpus` takes, or None. The page holds text and ids from these documents. A model holds no
-        text, so with None the page has no examples.
+        text, so with None the page has no examples, and only terms that at least five fitted documents hold.
     path: The file to write.
     formula: Add the effects and trends of these columns, as the function `effects` takes them.
     cluster: Likewise.
     columns: Those to filter the documents by, besides the formula's, or `["all"]`. The page holds no other column.
     """
-    topics = _topics(model)
+    if corpus is None and formula is not None:
+        raise SettingsError("a formula needs the documents: give INPUT")
+    if corpus is None:
+        model = without_rare_names(model)
+        if model.common_terms_ is None:
+            log.warning("this older model cannot tell which terms are rare, so the page has none; give INPUT or refit")
+    topics = _topics(model, common_only=corpus is None)
     method = METHODS[model.method]
     is_structure = method.family == "structure"
     data: dict[str, Any] = {
@@ -94,8 +101,6 @@ def write_report(
         "unusual": [],
         "filters": [],
     }
-    if corpus is None and formula is not None:
-        raise SettingsError("a formula needs the documents: give INPUT")
     counts, positions, findings = None, [], None
     if corpus is not None:
         documents = model.read(corpus)
@@ -135,12 +140,15 @@ def write_report(
     write_text(path, page.encode(errors="replace").decode())  # half a surrogate pair cannot be written
 
 
-def _topics(model: Any) -> list[dict[str, Any]]:
+def _topics(model: Any, common_only: bool) -> list[dict[str, Any]]:
+    def listed(top: Callable[[int], TopTerms]) -> TopTerms:
+        return common_lists(model, top, _N_TERMS) if common_only else top(_N_TERMS)
+
     strengths, least = getattr(model, "transitions_", None), 0.005
     if getattr(model, "correlation_", None) is not None:
         strengths, least = drawn_correlation(model)[0], _LEAST_TIE
     topics = []
-    for number, terms in enumerate(model.top_terms(_N_TERMS)):
+    for number, terms in enumerate(listed(model.top_terms)):
         topic = {"number": number, "name": model.topic_names_[number]}
         topic["terms"] = _rounded(terms)
         topic["share"] = round(float(model.topic_shares_[number]), 4)
@@ -157,7 +165,7 @@ def _topics(model: Any) -> list[dict[str, Any]]:
             topic["neighbours"] = [(k, r, *(round(float(end[k]), 2) for end in ends)) for k, r in topic["neighbours"]]
         topics.append(topic)
     if isinstance(model, PhraseModel):
-        for topic, words in zip(topics, map(_rounded, model.top_words(_N_TERMS)), strict=True):
+        for topic, words in zip(topics, map(_rounded, listed(model.top_words)), strict=True):
             if words and model.phrase_topics_ is not None:
                 topic["words"] = words
         for topic, quality in zip(topics, model.topic_quality_ or [], strict=False):
