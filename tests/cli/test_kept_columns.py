@@ -75,6 +75,13 @@ def test_a_report_can_be_filtered_by_the_formulas_columns_and_no_other(written):
     assert secrets_in(page) == set()
 
 
+def test_a_report_takes_columns_as_the_tables_do_and_names_one_that_cannot_filter(written, caplog):
+    assert '"filters":[{"name":"shop","levels":["North","South"]}]' in written(
+        "report", "out.html", "--keep 3 --keep review"
+    )
+    assert "leaves out 'review'" in caplog.text
+
+
 def test_an_extract_reads_back_with_its_kept_columns_and_their_types(written):
     written("extract", "part.jsonl", "--topic 0 --keep date --keep labels")
     corpus = read_corpus("part.jsonl")

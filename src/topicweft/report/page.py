@@ -16,8 +16,9 @@ import pandas as pd
 
 from topicweft.analysis.effects import Regression
 from topicweft.analysis.examples import AnnotatedCorpus
-from topicweft.analysis.formulas import CURVE_TERM, Formula, Variable, columns_of, find_column, read_variable
+from topicweft.analysis.formulas import CURVE_TERM, Formula, Variable, columns_of, read_variable
 from topicweft.corpus import Corpus
+from topicweft.corpus.metadata import kept_columns
 from topicweft.errors import InputError, SettingsError
 from topicweft.io.spreadsheets import to_csv
 from topicweft.models.base import TopicModel, TopTerms, takes_estimators
@@ -256,10 +257,10 @@ def _filters(corpus: Corpus, wanted: Sequence[str], formula: str | None) -> dict
     """The named columns that sort the documents into a few groups. Dates do so by their year, or else their month."""
     if not wanted and formula is None:
         return {}
-    columns, found = columns_of(corpus), {}
-    kept = [find_column(name, columns) for name in wanted if name != "all"]
+    kept = kept_columns(corpus, [name for name in wanted if name != "all"])
+    columns, found = dict(kept.items()) | columns_of(corpus), {}
     explaining = [] if formula is None else [one.column for one in Formula(formula, corpus).variables.values()]
-    for name in columns if "all" in wanted else dict.fromkeys(kept + explaining):
+    for name in columns if "all" in wanted else dict.fromkeys([*kept, *explaining]):
         cells = columns[name]
         if cells.dtype.kind == "M":
             cells = cells.dt.strftime("%Y" if cells.dt.year.nunique() > 2 else "%Y-%m")

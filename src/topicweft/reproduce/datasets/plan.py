@@ -62,7 +62,7 @@ class OwnCorpus(ReadOptions):
     sentence_labels: bool | None = None
     """Whether it has sentence labels to score against. By default, whether a JSON record in the file has them."""
     keep: list[str] | str = Field(default_factory=list)
-    """Columns to copy into the tables of its analysis, or `all`."""
+    """Columns to copy into the tables and reports of its analysis, or `all`."""
 
 
 class Subject(Section):
