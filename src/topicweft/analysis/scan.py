@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
-from scipy.special import rel_entr
+from scipy.special import erfc, rel_entr
 
 from topicweft.analysis.design import LEAST_DOCUMENTS, shortage
 from topicweft.analysis.formulas import Variable
@@ -49,7 +49,8 @@ def find_changes(seen: Observations, variable: Variable, others: np.ndarray) -> 
     is_step = candidates.ends == len(counts) - 1
     rows, plain = [], []
     for topic, column in enumerate(residuals.T if is_step.any() else ()):
-        tried = [test(number).iloc[topic] for number in _shortlist(column, periods, counts, candidates, is_step)]
+        shortlist = _shortlist(seen.shares[:, topic], column, periods, candidates, is_step)
+        tried = [test(number).iloc[topic] for number in shortlist]
         clear = [row for row in tried if row["p"] < 0.05 / len(residuals.T)]
         rows.append(clear[0] if clear else min(tried, key=lambda row: np.nan_to_num(row["p"], nan=2)))
         middle = np.where(is_step, np.abs(counts[candidates.starts] - counts[-1] / 2), np.inf).argmin()
@@ -83,18 +84,32 @@ def _candidates(counts: np.ndarray) -> _Candidates:
 
 
 def _shortlist(
-    residuals: np.ndarray, periods: Periods, counts: np.ndarray, candidates: _Candidates, is_step: np.ndarray
+    shares: np.ndarray, residuals: np.ndarray, periods: Periods, candidates: _Candidates, is_step: np.ndarray
 ) -> list[int]:
     """The candidates worth a full test, the likeliest first: the best step, the best burst, and the steadiest one."""
-    starts, ends, n_tests = candidates
-    running = (np.concatenate([[0], np.cumsum(np.bincount(periods.places, residuals**n))]) for n in (1, 2))
-    (sums, squares), sizes = (one[ends] - one[starts] for one in running), counts[ends] - counts[starts]
-    pooled = max(float(residuals.var()), 1e-18)
-    signal, own = sums**2 / (sizes * (1 - sizes / counts[-1])), squares / sizes - (sums / sizes) ** 2
-    scores = signal / pooled - 2 * np.log(n_tests)
-    steady = signal / np.maximum(own, pooled) * (sizes >= _STEADY)
+    (starts, ends, n_tests), mean, n = candidates, shares.mean(), len(shares)
+    running = (np.concatenate([[0], np.cumsum(np.bincount(periods.places, residuals**power))]) for power in range(3))
+    sizes, sums, squares = (one[ends] - one[starts] for one in running)
+    deviance = sizes * _deviance(mean + sums / sizes, mean) + (n - sizes) * _deviance(mean - sums / (n - sizes), mean)
+    scores = deviance / _dispersion(shares, residuals) - 2 * np.log(n_tests)
+    variances = np.maximum(squares / sizes - (sums / sizes) ** 2, max(float(residuals.var()), 1e-18))
+    steady = sums**2 / (sizes * (1 - sizes / n)) / variances * (sizes >= _STEADY)
     lists = np.where(is_step, scores, -np.inf), np.where(is_step, -np.inf, scores), steady * ~is_step
     return sorted({int(one.argmax()) for one in lists}, key=lambda number: (-scores[number], number))
+
+
+def _deviance(observed: np.ndarray, expected: np.ndarray) -> np.ndarray:
+    """The binomial one, for each document."""
+    observed, expected = observed.clip(0, 1), np.clip(expected, 1e-9, 1 - 1e-9)
+    return 2 * np.maximum(rel_entr(observed, expected) + rel_entr(1 - observed, 1 - expected), 0)
+
+
+def _dispersion(shares: np.ndarray, residuals: np.ndarray) -> np.ndarray:
+    """Each topic's variance over that of a coin, or more if its far tail needs it. Shares of only 0 and 1 give 1."""
+    means = shares.mean(axis=0).clip(1e-9, 1 - 1e-9)
+    second, third, fourth = (np.mean(np.abs(residuals) ** power, axis=0) for power in (2, 3, 4))
+    leap = fourth / np.maximum(third, 1e-300)  # the size of the residuals that make the tail
+    return np.maximum(second / (means * (1 - means)), leap / np.maximum(means, 1 - means)).clip(1e-6, 1)
 
 
 def _test(
@@ -108,21 +123,21 @@ def _test(
     weights = weights / weights.sum()
     share, excess = weights @ seen.shares, weights @ residuals
 
-    # A t test is far too cautious with a short burst of a rare topic. Hoeffding's bound holds for any values from 0
-    # to 1, and is nearly exact there.
+    # A t test is far too cautious with a short burst of a rare topic. A quasi-binomial test knows that a mean
+    # share varies more where it is higher. Either may show the change, since allowing for the search is cautious too.
     size = 1 / (weights if seen.clusters is None else pd.Series(weights).groupby(seen.clusters).sum()).max()
     fractions = np.linspace(0, 1, 101)[:, None]  # of the excess, that might be real
     observed = (share - np.sign(excess) * np.minimum(allowance, np.abs(excess))).clip(0, 1)
-    expected = (observed - (1 - fractions) * (observed - share + excess)).clip(1e-9, 1 - 1e-9)
-    bounds = 2 * np.exp(-size * (rel_entr(observed, expected) + rel_entr(1 - observed, 1 - expected)))
-    bounds[:, excess * difference <= 0] = 1
-    least = fractions[np.argmax(bounds * n_tests > 0.05, axis=0), 0] * (difference - np.sign(difference) * allowance)
-    is_sharper = (bounds[0] < p) & (bounds[0] * n_tests <= 0.05)
+    expected = observed - (1 - fractions) * (observed - share + excess)
+    tails = erfc(np.sqrt(size * _deviance(observed, expected) / _dispersion(seen.shares, residuals) / 2))
+    tails[:, excess * difference <= 0] = 1
+    least = fractions[np.argmax(tails * n_tests > 0.05, axis=0), 0] * (difference - np.sign(difference) * allowance)
+    is_sharper = (tails[0] < p) & (tails[0] * n_tests <= 0.05)
     low = np.where(is_sharper & (difference > 0), np.maximum(low, least), low)
     high = np.where(is_sharper & (difference < 0), np.minimum(high, least), high)
     columns = {"share": share, "share_otherwise": (share - difference).clip(0, 1)}
     columns |= {name: one.clip(-1, 1) for name, one in {"difference": difference, "low": low, "high": high}.items()}
-    return pd.DataFrame({**columns, "p": np.minimum(np.minimum(p, bounds[0]) * n_tests, 1)})
+    return pd.DataFrame({**columns, "p": np.minimum(np.minimum(p, tails[0]) * n_tests, 1)})
 
 
 def _untested(seen: Observations) -> pd.DataFrame:
