@@ -22,6 +22,7 @@ log = logging.getLogger(__name__)
 Measure = Literal["share", "position"]
 LARGEST_CHANGE = "[largest change]"
 
+_CORRECTION_DOUBT = 0.1  # the standard error that the topics' own errors add to a corrected effect, as a share of it
 _STRETCH_DOUBT = 0.25  # the standard error of a stretch, as a share of what it adds
 _LEAST_SUPPORT = 3.0  # documents on which a difference between levels must in effect rest
 _SPARE_DOCUMENTS = 10  # with a part, beyond the number of terms, for its position to be compared
@@ -164,11 +165,11 @@ class Regression:
         seen = self.seen
         found, unblurred = seen.differences(self.fit, contrasts), seen.unblurred
         estimates, corrected = found.plain.values, self.fit.estimate(contrasts, unblurred.shares)
-        doubt = 1.96 * _STRETCH_DOUBT * (1 - 1 / unblurred.stretch) * corrected.values
+        doubt = 1.96 * np.hypot(_CORRECTION_DOUBT, _STRETCH_DOUBT * (1 - 1 / unblurred.stretch)) * corrected.values
         margins = np.hypot(corrected.margins(), doubt)
         # What each side of the contrast would then have must be a share, give or take the same error.
         sides = self.fit.sides(contrasts, unblurred.shares)
-        slack = margins * np.abs(sides[0] - sides[1]) / np.maximum(np.abs(corrected.values), 1e-300)
+        slack = corrected.margins() * np.abs(sides[0] - sides[1]) / np.maximum(np.abs(corrected.values), 1e-300)
         is_possible = ((sides >= -slack) & (sides <= 1 + slack)).all(axis=0)
         # Undoing blur enlarges a difference. It can neither turn one round nor show one that the shares do not.
         agrees = (estimates * corrected.values > 0) & ((found.p < 0.05) | (np.abs(corrected.values) <= margins))
