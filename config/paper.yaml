@@ -21,7 +21,7 @@ phrasectm:
   half: {seeds: [0]}
   sweep: {corpora: [newsgroups, argentina], documents: 8000}
   study: {corpora: [mathematics, argentina]}
-  plus: {corpora: [newsgroups, pubmed, imdb]}
+  plus: {corpora: [newsgroups, pubmed, imdb, agnews]}
   planted: {seeds: [100, 101, 102]}
 
 planted_claims:

@@ -26,9 +26,11 @@ dependencies:
       - platformdirs==4.16.0
       - pooch==1.9.0
       - pyarrow==27.0.0
+      - pycld2==0.42
       - pydantic==2.14.4
       - pygraphviz==2.0.4
       - pypdfium2==5.16.0
+      - pystemmer==3.1.0
       - python-calamine==0.11.0
       - python-crfsuite==0.9.12
       - python-docx==1.2.0
@@ -41,7 +43,6 @@ dependencies:
       - selectolax==1.0.2
       - sentencex==1.0.32
       - snakemake==9.27.2
-      - stopwordsiso==0.7.1
       - threadpoolctl==3.8.0
       - typer==0.29.5
       - urllib3==2.8.1

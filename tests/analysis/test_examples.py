@@ -1,5 +1,6 @@
 from dataclasses import replace
 
+import numpy as np
 import pytest
 
 from tests.invented import PARTS, PHRASES, SUBJECTS, reviews, small_model
@@ -72,3 +73,12 @@ def test_scrambled_documents_have_the_most_unusual_order(structure_model):
 
 def test_a_model_that_ignores_order_finds_none_unusual():
     assert unusual_orders(small_model("plsa").fit(reviews()), reviews()).empty
+
+
+def test_typical_documents_span_a_topic_whose_top_terms_lie_in_one_corner():
+    rng = np.random.default_rng(0)
+    corners = [[f"{corner}{letter}" for letter in "abcdfghk"] for corner in ("tram", "ferry", "taxi")]
+    kinds = [0] * 30 + [1] * 18 + [2] * 12
+    texts = [", ".join(["transport", *rng.choice(corners[kind], 4, replace=False)]) for kind in kinds]
+    model = small_model("word-ctm", 1, max_iter=5).fit(texts)
+    assert sorted(kinds[int(one)] for one in typical_documents(model, texts, 3)["id"]) == [0, 1, 2]

@@ -152,7 +152,7 @@ def test_the_iteration_cap_is_not_convergence(method, caplog):
 def test_accents_survive_a_latin_1_file(method, tmp_path):
     path = tmp_path / "latin.txt"
     path.write_bytes("".join(f"{d.text} Un {d.id}, jardin privé {d.id}.\n" for d in CORPUS).encode("latin-1"))
-    terms = set(small_model(method, max_iter=30).fit(path).topics(n_terms=1000)["term"])
+    terms = set(small_model(method, max_iter=30).fit(path).vocabulary_)
     words = {word for term in terms for word in term.split()}
     assert "privé" in words
     assert "priv" not in words

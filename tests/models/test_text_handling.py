@@ -67,7 +67,7 @@ def test_default_stop_words_follow_the_corpus(method, sharded, tmp_path):
     texts = [one.text.replace(" and ", " und ") for one in reviews()]
     model = clone(small_model(method, work_dir=tmp_path / "work" if sharded else None))
     model = saved_and_loaded(model.fit(read_corpus(texts, language="de")), tmp_path)
-    assert (model.language_, "und" in model.vocabulary_, "the" in model.vocabulary_) == ("de", False, True)
+    assert (model.language_, "und" in model.vocabulary_, "the" in model.vocabulary_) == ("de", False, False)
     assert model.stop_words == "en"
     assert "und" in model.fit(read_corpus(texts, language="de")).stop_words_
     assert "und" in model.set_params(stop_words="en").fit(read_corpus(texts, language="de")).vocabulary_

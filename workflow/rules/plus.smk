@@ -37,8 +37,6 @@ use rule job from base as recover_planted_text with:
 
 use rule job from base as tabulate_plus with:
     input:
-        npmi="results/<run>/phrasectm/npmi.json",
-        halves=expand("results/<run>/phrasectm/{corpus}/half/npmi.json", corpus=HALVED),
         held_out=expand("results/<run>/phrasectm/{corpus}/held_out{seed}.json", corpus=PLUS_FACTS, seed=PHRASECTM.seeds),
         planted=expand("results/<run>/phrasectm/planted_text{seed}.json", seed=PHRASECTM.planted.seeds),
     output:

@@ -1,6 +1,7 @@
 """Documents and sentences to read: the most typical of each topic, and those in the most unusual order."""
 
 from functools import cache, cached_property
+from itertools import pairwise
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -17,12 +18,12 @@ from topicweft.models.structure.base import StructureModel
 from topicweft.models.structure.ordering import single_moves
 from topicweft.runtime.progress import progress
 from topicweft.text.tokens import Tokens, tokenize
-from topicweft.text.words import is_plain_word, is_unspaced_word
+from topicweft.text.words import is_plain_word
 
 _SIMILAR, _COPY = 0.6, 0.95  # cosines with a text that is already chosen
 _USUAL_LENGTHS = (35, 85)  # percentiles
-_N_TERMS, _ENOUGH_TERMS = 20, 3
-_SHORTLIST = 100  # texts of a topic that are searched for its top terms
+_STANDS_FOR = 0.35  # the share of what is left of a topic that an example covers
+_COVERED = 0.05  # the weight that a covered text keeps
 _N_SHUFFLES = 50
 _MOST_MOVES = 20  # places that are tried for a sentence
 _MIN_SENTENCES = 3  # two sentences have only two orders, so neither stands out
@@ -39,9 +40,9 @@ class Example(NamedTuple):
 def typical_documents(model: TopicModel, corpus: Any, n: int = 5) -> pd.DataFrame:
     """The documents that best show each topic, without near copies. A document can stand for several topics.
 
-    The columns are `topic_number`, `topic`, `id`, `score` and `text`, each topic's best first. The score, from 0 to 1,
-    is the topic's share of the document, times how well its words match the topic's other documents, less for an
-    unusual length or few of the top terms.
+    The columns are `topic_number`, `topic`, `id`, `score` and `text`, each topic's best first. Each document stands
+    for a part of the topic that those before it do not. The score, from 0 to 1, is the topic's share of the document,
+    times how well its words match that part, less for an unusual length or a small part.
 
     >>> from topicweft import StrTM, typical_documents
     >>> model = StrTM(3).fit("reviews.csv")
@@ -117,14 +118,14 @@ class AnnotatedCorpus:
         shares = self.inference.shares * self.has_known_word[:, None]
         mean_shares = shares.sum(axis=0) / max(self.has_known_word.sum(), 1)
         memberships = sparse.csc_array(np.where(shares >= mean_shares * (1 - 1e-6), shares, 0))
-        chosen = _most_typical(self.model, memberships, self._tokens, self._tokens.document_token_starts, n)
+        chosen = _most_typical(memberships, self._tokens, self._tokens.document_token_starts, n)
         return [[self._document(*pair) for pair in pairs] for pairs in chosen]
 
     def typical_sentences(self, n: int) -> list[list[Example]]:
         rows, topics = np.flatnonzero(self.inference.known_words), self.inference.sentence_topics
         shape = len(topics), self.model.n_topics_
         memberships = sparse.csc_array((self.inference.sentence_probabilities[rows], (rows, topics[rows])), shape=shape)
-        chosen = _most_typical(self.model, memberships, self._tokens, self._tokens.sentence_starts, n)
+        chosen = _most_typical(memberships, self._tokens, self._tokens.sentence_starts, n)
         return [[self._sentence(*pair) for pair in pairs] for pairs in chosen]
 
     def unusual_orders(self, n: int, max_candidates: int | None = None) -> list[Example]:
@@ -227,7 +228,7 @@ def _real_and_shuffled(n_sentences: int) -> np.ndarray:
 
 
 def _most_typical(
-    model: TopicModel, memberships: sparse.csc_array, tokens: Tokens, token_starts: np.ndarray, n: int
+    memberships: sparse.csc_array, tokens: Tokens, token_starts: np.ndarray, n: int
 ) -> list[list[tuple[int, float]]]:
     """The rows and scores of the best texts in each column of a (texts, topics) matrix."""
     _check_count(n)
@@ -236,29 +237,40 @@ def _most_typical(
     vectors, lengths = _word_vectors(tokens, token_starts), np.diff(token_starts)
     average = vectors.mean(axis=0)
     chosen: list[list[tuple[int, float]]] = []
-    for topic, terms in enumerate(model.top_terms(_N_TERMS)):
-        members = slice(*memberships.indptr[topic : topic + 2])
-        rows, weights = memberships.indices[members], memberships.data[members]
+    for first, end in pairwise(memberships.indptr):
+        rows, weights = memberships.indices[first:end], memberships.data[first:end]
         if not weights.any():
             chosen.append([])
             continue
-        own = vectors[rows]
-        # Words count by how much more this topic uses them; the small second term ranks texts if none stands out.
-        centre = own.T @ weights / weights.sum()
-        match = own @ (np.maximum(centre - average, 0) + 0.01 * centre)
         shortest, longest = np.percentile(lengths[rows], _USUAL_LENGTHS)
         length_fit = np.minimum(1, np.minimum(lengths[rows] / shortest, longest / lengths[rows]))
-        scores = weights * match / match.max() * length_fit
-        n_top_terms = np.zeros(len(rows))
-        for i in np.argsort(-scores, kind="stable")[:_SHORTLIST]:
-            ids = tokens.ids[token_starts[rows[i]] : token_starts[rows[i] + 1]].tolist()
-            words = f" {' '.join(map(tokens.types.__getitem__, ids))} "
-            n_top_terms[i] = sum(
-                term in words.replace(" ", "") if is_unspaced_word(term) else f" {term} " in words for term, _ in terms
-            )
-        scores *= (1 + np.minimum(n_top_terms, _ENOUGH_TERMS)) / (1 + _ENOUGH_TERMS)
-        chosen.append([(int(rows[i]), float(scores[i])) for i in _best_distinct(own, scores, n)])
+        found = _spanning(vectors[rows], average, weights, weights * length_fit, n)
+        chosen.append([(int(rows[i]), score) for i, score in found])
     return chosen
+
+
+def _spanning(
+    vectors: sparse.csr_array, average: np.ndarray, weights: np.ndarray, merits: np.ndarray, n: int
+) -> list[tuple[int, float]]:
+    """Take the text that is most typical of the topic, let it stand for those nearest to it, and go on with the rest.
+
+    No two are copies, and two are similar only if no other is left. Scores fall with the part that is left.
+    """
+    left, similarity, found = weights.astype(float), np.zeros(len(weights)), list[tuple[int, float]]()
+    for limit in _SIMILAR, _COPY:
+        while len(found) < n and (is_open := (similarity <= limit) & (merits > 0)).any():
+            # Words count by how much more these texts use them; the small second term ranks texts if none stands out.
+            centre = vectors.T @ left / left.sum()
+            match = vectors @ (np.maximum(centre - average, 0) + 0.01 * centre)
+            scores = merits * match / max(match.max(), 1e-300)
+            best = int(np.where(is_open, scores, -1).argmax())
+            found.append((best, float(scores[best] * left.sum() / weights.sum())))
+            cosines = vectors @ vectors[[best]].toarray()[0]
+            nearest = np.argsort(-cosines, kind="stable")
+            left[nearest[np.cumsum(left[nearest]) - left[nearest] < _STANDS_FOR * left.sum()]] *= _COVERED
+            similarity = np.maximum(similarity, cosines)
+            similarity[best] = np.inf
+    return sorted(found, key=lambda pair: -pair[1])
 
 
 def _word_vectors(tokens: Tokens, token_starts: np.ndarray) -> sparse.csr_array:
@@ -270,16 +282,6 @@ def _word_vectors(tokens: Tokens, token_starts: np.ndarray) -> sparse.csr_array:
     word_weights = np.where(list(map(is_plain_word, tokens.types)), 1, 0.01)
     vectors.data = (word_weights * np.log((1 + shape[0]) / np.bincount(vectors.indices)))[vectors.indices]
     return unit_length(vectors)
-
-
-def _best_distinct(vectors: sparse.csr_array, scores: np.ndarray, n: int) -> list[int]:
-    """The n best texts, with no two copies, and with two similar ones only if no other is left."""
-    similarity, best = np.zeros(len(scores)), list[int]()
-    for limit in (_SIMILAR, _COPY):
-        while len(best) < n and (eligible := scores * (similarity <= limit)).any():
-            best.append(int(eligible.argmax()))
-            similarity = np.maximum(similarity, vectors @ vectors[[best[-1]]].toarray()[0])
-    return sorted(best, key=lambda i: -scores[i])
 
 
 def _check_count(n: int) -> None:

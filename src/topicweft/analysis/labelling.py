@@ -17,7 +17,7 @@ from topicweft.models.structure.anchor import Features
 from topicweft.models.structure.base import StructureModel
 from topicweft.models.structure.encoding import Encoded
 from topicweft.text.boilerplate import Wordings
-from topicweft.text.stop_words import stop_words_of
+from topicweft.text.stop_words import function_words_of
 from topicweft.text.tokens import count_matrix, number_runs, term_ids, tokenize
 
 log = logging.getLogger(__name__)
@@ -104,7 +104,7 @@ def _likeness(model: StructureModel, data: Encoded, rng: np.random.Generator) ->
 
     That space is the one in which a fit carries labels from sentence to sentence.
     """
-    skipped = stop_words_of(model.language_)
+    skipped = function_words_of(model.tokenizer_)
     is_content = np.array([word not in skipped for word in model.vocabulary_])
     _, vectors = Features.fit(data, is_content, model.random_state_).of(data)
     vectors = (vectors * (np.diff(data.sentence_starts) > 0)[:, None]).astype(np.float32)

@@ -16,7 +16,7 @@ from topicweft.analysis.least_squares import benjamini_hochberg
 from topicweft.analysis.observations import Observations
 from topicweft.arrays.ragged import owners
 from topicweft.phrases.matching import match_phrases
-from topicweft.text.stop_words import stop_language, stop_words_of
+from topicweft.text.stop_words import function_words_of
 from topicweft.text.tokens import count_matrix, word_ids
 
 _FALSE_DISCOVERIES = 0.01  # among all the terms of a table
@@ -68,7 +68,7 @@ class Wording:
 
     def __init__(self, seen: Observations, places: np.ndarray) -> None:
         model, tokens, self._seen = seen.model, seen.tokens, seen
-        skipped = {*model.stop_words_, *stop_words_of(stop_language(model.vocabulary_, model.language_))}
+        skipped = {*model.stop_words_, *function_words_of(model.tokenizer_)}
         words = [word for word in model.vocabulary_ if word not in skipped and " " not in word]
         phrases = [phrase for phrase in getattr(model, "phrase_list_", ()) if " " in phrase]
         found = match_phrases(tokens, phrases)

@@ -48,14 +48,14 @@ class InputFlags:
     header_row: Annotated[int | None, Option(metavar="N", help="The row of column names; 0 for none.")] = None
     sentence_per_line: Annotated[bool, Option("--sentence-per-line", help="Each line is one sentence.")] = False
     language: Annotated[
-        str | None, Option(metavar="CODE", help="For sentence ends and stop words. By default the model's, or en.")
+        str | None, Option(metavar="CODE", help="The text's language. By default the model's, or it is found.")
     ] = None
 
-    def options(self, language: str = "en") -> dict[str, Any]:
+    def options(self, language: str = "auto") -> dict[str, Any]:
         given = {field.name: getattr(self, field.name) for field in fields(InputFlags)}
         return given | {"language": language if self.language is None else self.language}
 
-    def read(self, source: str, language: str = "en") -> Corpus:
+    def read(self, source: str, language: str = "auto") -> Corpus:
         """`language` holds unless --language is given. A command that has a model passes the model's."""
         from topicweft.io import read_corpus
 

@@ -165,8 +165,6 @@ def restored(
         corpus = Corpus(documents, reading, fields)
         corpus._cells = whole or corpus._cells
         return corpus
-    if reading["language"] == "en":  # the default, so not the user's choice
-        reading["language"] = str(notes[0].get("language", "en"))
     try:
         corpus = Corpus(documents, reading, restored_frame(fields, notes[0]))
     except (AttributeError, LookupError, TypeError, ValueError) as error:

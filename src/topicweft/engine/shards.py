@@ -234,10 +234,11 @@ def open_shards(
     """`module` is the model's, and `settings` are those that decide the result."""
     options = ReadOptions(language=corpus.language) if isinstance(corpus, Corpus) else ReadOptions()
     streamed = corpus if isinstance(corpus, Streamed) else Streamed(corpus, options)
-    splitting = streamed.options.model_dump(include={"language", "sentence_per_line"})
-    identity = {**settings, **splitting, "version of topicweft": source_hash(module)}
     if streamed.path and streamed.path.is_dir() and _real(work_dir).is_relative_to(_real(streamed.path)):
         raise SettingsError(f"work_dir {work_dir} lies inside the input; choose a folder outside {streamed.path}")
+    streamed = streamed.in_own_language()
+    splitting = streamed.options.model_dump(include={"language", "sentence_per_line"})
+    identity = {**settings, **splitting, "version of topicweft": source_hash(module)}
     with ExitStack() as stack:
         folder = stack.enter_context(hold_folder(work_dir))
         cluster = stack.enter_context(connect(scheduler, folder, module)) if scheduler else None

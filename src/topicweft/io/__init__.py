@@ -27,12 +27,14 @@ from topicweft.io.records import Draft, Records, read_drafts, sentences_of_each
 from topicweft.io.sources import naming_errors, open_source
 from topicweft.runtime.processes import map_in_processes
 from topicweft.runtime.progress import progress
-from topicweft.settings.reading import Format, ReadOptions, check_limit
+from topicweft.settings.reading import AUTO, Format, ReadOptions, check_limit
+from topicweft.text.languages import main_language
 from topicweft.text.stop_words import LANGUAGES, language_code
 
 log = logging.getLogger(__name__)
 
 _BATCH_CHARACTERS = 200_000
+_FIRST_DOCUMENTS = 2_000
 
 
 def read_corpus(
@@ -48,7 +50,7 @@ def read_corpus(
     sheet: str | int | None = None,
     header_row: int | None = None,
     sentence_per_line: bool = False,
-    language: str = "en",
+    language: str = AUTO,
     keep: Iterable[str] = (),
 ) -> Corpus:
     """Documents in input order, empty ones included. The result's `reading` says how they were read.
@@ -73,6 +75,7 @@ def read_corpus(
         drafts.append(draft)
         others.append(fields)
         check_limit(len(drafts), "documents")
+    options = _in_own_language(options, drafts, others)
     with naming_errors(f"cannot read {reading['source']}") if "source" in reading else nullcontext():
         documents = _split(drafts, options)
     if repeated := [name for name, uses in Counter(document.id for document in documents).items() if uses > 1]:
@@ -91,6 +94,16 @@ def read_corpus(
     frame = source if source.ndim == 2 else source.to_frame().iloc[:, :0]
     used = {"sentence_labels", *(reading.get(f"{role}_column") for role in ("text", "id", "label"))}
     return Corpus(documents, reading, frame.loc[:, [name not in used for name in column_names(list(frame))]])
+
+
+def _in_own_language(options: ReadOptions, drafts: list[Draft], fields: list[Mapping[str, Any]]) -> ReadOptions:
+    """Unless the options name one: the language that `Corpus.save` noted in the first record, or else the text's."""
+    if options.language != AUTO:
+        return options
+    note = fields[0].get(SAVED) if fields else None
+    saved = note.get("language") if isinstance(note, dict) else None
+    language = checked_options(saved).language if saved else main_language([draft.text for draft in drafts])
+    return options.model_copy(update={"language": language})
 
 
 def _split(drafts: list[Draft], options: ReadOptions) -> list[Document]:
@@ -126,8 +139,8 @@ def read_table(path: Any, **options: Any) -> Any:
         return pd.DataFrame(rows, columns=reading.get("columns"), dtype=object)
 
 
-def checked_options(language: str = "en", **options: Any) -> ReadOptions:
-    if (code := language_code(str(language))) is None:
+def checked_options(language: str | None = AUTO, **options: Any) -> ReadOptions:
+    if (code := AUTO if language in (AUTO, None) else language_code(str(language))) is None:
         raise SettingsError(f"--language {language!r} is unknown; {suggest(str(language).lower(), LANGUAGES)}")
     try:
         return ReadOptions(language=code, **options)
@@ -160,14 +173,17 @@ class Streamed:
         if self.check_count:
             self.check_count(n_read)
 
-    def in_saved_language(self) -> "Streamed":
-        """With the language that `Corpus.save` noted in the first record, unless the options name another."""
-        if self.options.language != "en" or not (self.path and self.path.is_file() and ".jsonl" in self.path.suffixes):
+    def in_own_language(self) -> "Streamed":
+        """With the language of its first documents, unless the options name one. A stream can be read only once."""
+        if self.options.language != AUTO:
             return self
-        with closing(_drafts(self.source, self.options, {}, lazy=True)) as drafts:
-            note = next((fields.get(SAVED) for _, fields, _ in drafts), None)
-        language = note.get("language", "en") if isinstance(note, dict) else "en"
-        return replace(self, options=checked_options(**self.options.reading_options() | {"language": language}))
+        first = []
+        is_stored = self.path and (self.path.is_file() or self.path.is_dir())
+        if is_stored or isinstance(self.source, list | tuple) or hasattr(self.source, "iloc"):
+            with closing(_drafts(self.source, self.options, {}, lazy=True)) as drafts:
+                first = list(islice(drafts, _FIRST_DOCUMENTS))
+        options = _in_own_language(self.options, [one[0] for one in first], [one[1] for one in first])
+        return replace(self, options=options)
 
 
 def _drafts(source: Any, options: ReadOptions, reading: dict[str, Any], lazy: bool = False) -> Any:

@@ -4,7 +4,7 @@ import logging
 import os
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Mapping
-from dataclasses import replace
+from dataclasses import is_dataclass, replace
 from functools import cache, wraps
 from typing import TYPE_CHECKING, Annotated, Any, NamedTuple, Self, TypeVar, cast, get_type_hints
 
@@ -23,6 +23,7 @@ from topicweft.models.settings import Settings
 from topicweft.runtime.files import StrPath
 from topicweft.text.boilerplate import Wordings, drop_sentences, fingerprints
 from topicweft.text.tokens import Tokens, tokenize, without_stop_phrases
+from topicweft.text.usage import Usage
 from topicweft.text.words import RULES_VERSION, Tokenizer
 
 if TYPE_CHECKING:  # a fit makes no table, and need not wait for pandas
@@ -54,12 +55,13 @@ class TopicModel(ABC):
 
     n_topics_: The number of topics, K.
     topic_names_: A name for each topic.
-    topic_shares_: (K,) each topic's share of the fitted corpus.
+    topic_shares_: (K,) each topic's share of a fitted document, on average.
     vocabulary_: The V words that the model knows.
     common_terms_: Its words and phrases that at least five fitted documents hold. None for a file of format 1 or 2.
     stop_words_: The stop words that were left out.
     boilerplate_: The sentences that are left out, with # for numbers and addresses. A file has only their fingerprints.
     language_, rules_version_: The language and the version of the rules by which text is cut into words.
+    usage_: The `languages` that were found, the `forms` that count as one term, and how terms are `written`.
     converged_: Whether the stopping rule was met before `max_iter`.
     n_iter_: The number of passes.
     history_: The objective of each pass.
@@ -81,7 +83,8 @@ class TopicModel(ABC):
     history_: list[float]
     converged_: bool
     topic_names_: Annotated[list[str], "K"]
-    rules_version_: int = RULES_VERSION
+    rules_version_: int
+    usage_: Usage
     stability_: Annotated[np.ndarray | None, "K"] = None
     k_evidence_: list[dict[str, Any]] | None = None
 
@@ -122,7 +125,7 @@ class TopicModel(ABC):
 
     @property
     def tokenizer_(self) -> Tokenizer:
-        return Tokenizer(self.language_, self.rules_version_)
+        return Tokenizer(self.language_, self.rules_version_, self.usage_)
 
     def read(self, corpus: Any) -> Corpus:
         """Text that is not yet a corpus is split into sentences as the fitted text was."""
@@ -307,7 +310,9 @@ def _saved_fields(cls: Any) -> dict[str, tuple[TypeAdapter, str]]:
     hints = get_type_hints(cls, include_extras=True)
     return {
         name: (
-            TypeAdapter(hint, config=ConfigDict(arbitrary_types_allowed=True, title=name)),
+            TypeAdapter(
+                hint, config=None if is_dataclass(hint) else ConfigDict(arbitrary_types_allowed=True, title=name)
+            ),
             next((extra for extra in getattr(hint, "__metadata__", ()) if isinstance(extra, str)), ""),
         )
         for name, hint in hints.items()

@@ -1,6 +1,7 @@
 """What the two families' fitting functions share: opening the corpus, choosing stop words, and running EM."""
 
 import json
+import logging
 from collections.abc import Callable
 from contextlib import AbstractContextManager, nullcontext
 from dataclasses import replace
@@ -18,8 +19,13 @@ from topicweft.models.sentence_labels import SentenceLabels
 from topicweft.models.settings import Settings
 from topicweft.phrases.encoded import PhraseCorpus
 from topicweft.phrases.stop_lists import ByLanguage, choose_stop_words, own_entries, warn_of_short_list
-from topicweft.text.stop_words import stop_language
-from topicweft.text.tokens import Tokens
+from topicweft.text.chatter import has_speakers
+from topicweft.text.languages import find_languages
+from topicweft.text.tokens import Tokens, tokenize
+from topicweft.text.usage import Usage
+from topicweft.text.words import PLAIN_RULES, RULES_VERSION, Tokenizer
+
+log = logging.getLogger(__name__)
 
 
 class Recipe(NamedTuple):
@@ -42,7 +48,7 @@ def open_source(settings: Settings, corpus: Any, sentence_labels: SentenceLabels
     if isinstance(corpus, Corpus):
         corpus = settings.read(corpus)
     else:
-        corpus = (corpus if isinstance(corpus, Streamed) else Streamed(corpus)).in_saved_language()
+        corpus = corpus if isinstance(corpus, Streamed) else Streamed(corpus)
         if settings.language is not None:
             language = checked_options(settings.language).language
             corpus = replace(corpus, options=corpus.options.model_copy(update={"language": language}))
@@ -61,10 +67,28 @@ def check_has_text(corpus: Corpus) -> None:
         raise InputError("there is no text to fit: every document is empty")
 
 
-def stop_words_for(settings: Settings, corpus: Corpus, tokens: Tokens) -> list[str]:
+def read_words(settings: Settings, corpus: Corpus, *, keep_speakers: bool = False) -> tuple[Tokens, list[str]]:
+    """The corpus's tokens, by the rules that the settings ask for, and its stop words."""
+    found = find_languages([document.sentences for document in corpus])
+    language = corpus.reading.get("language", found.main)
+    languages = found.beside(language)
+    if found.main in languages[1:]:
+        log.warning("the text is read as %r, but is in %s; see --language", language, found.describe())
+    elif len(languages) > 1:
+        log.info("found several languages: %s", found.describe())
+    speakers = settings.tidy_words and not keep_speakers and has_speakers(corpus)
+    if speakers:
+        log.info("left out the speakers' tags that open the turns")
+    version = RULES_VERSION if settings.tidy_words else PLAIN_RULES
+    tokens = tokenize(corpus, Tokenizer(language, version, Usage(languages, speakers)))
     if isinstance(type(settings).stop_words, ByLanguage):  # otherwise there is no default list to replace
-        warn_of_short_list(settings.stop_words, stop_language((document.text for document in corpus), corpus.language))
-    return choose_stop_words(settings.stop_words, settings.extra_stop_words, corpus, tokens)
+        warn_of_short_list(settings.stop_words, language)
+    return tokens, choose_stop_words(settings.stop_words, settings.extra_stop_words, found, tokens)
+
+
+def word_fields(tokenizer: Tokenizer) -> dict[str, Any]:
+    """What a fitted model keeps of its tokenizer."""
+    return {"language_": tokenizer.language, "rules_version_": tokenizer.version, "usage_": tokenizer.usage}
 
 
 def run_passes(

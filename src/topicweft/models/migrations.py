@@ -10,7 +10,8 @@ def migrate(version: int, method: str, settings: dict[str, Any], fitted: dict[st
     if version < 2:
         fitted |= {"language_": "en", "rules_version_": 1, "boilerplate_": []}
     if version < 3:
-        fitted["common_terms_"] = None
+        fitted |= {"common_terms_": None, "usage_": {}}
+        settings["tidy_words"] = False
     if METHODS[method].family == "phrases":
         from topicweft.models.phrase.migrations import migrate_phrases
 

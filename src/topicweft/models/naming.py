@@ -3,7 +3,7 @@
 from collections.abc import Collection, Iterable, Sequence
 
 from topicweft.models.base import TopicModel
-from topicweft.text.stop_words import stop_language, stop_words_of
+from topicweft.text.stop_words import function_words_of, stop_words_of
 from topicweft.text.words import is_plain_word
 
 _LONG_ENOUGH = 22  # characters: about three words or two phrases
@@ -12,24 +12,26 @@ _MOST_TERMS = 3
 
 def names_by_rank(model: TopicModel, given: Sequence[str] = ()) -> list[str]:
     """The first topics keep the names that labels or seed words have `given` them."""
-    language = stop_language(model.topic_terms()[0], model.language_)
-    skipped = {*model.stop_words_, *stop_words_of("en"), *stop_words_of(language)}
-    names = [name_from_terms((term for term, _ in terms), skipped) for terms in model.ranked_terms(50)]
-    return make_unique([*given, *map(model.tokenizer_.printed, names[len(given) :])])
+    skipped = {*model.stop_words_, *stop_words_of("en"), *function_words_of(model.tokenizer_)}
+    printed = model.tokenizer_.printed
+    names = [", ".join(map(printed, head_of((term for term, _ in terms), skipped))) for terms in model.ranked_terms(50)]
+    return make_unique([*given, *names[len(given) :]])
 
 
-def name_from_terms(terms: Iterable[str], stop_words: Collection[str]) -> str:
-    """Join a topic's first telling terms, skipping those that only repeat a word already in the name."""
+def head_of(terms: Iterable[str], stop_words: Collection[str]) -> list[str]:
+    """A topic's first telling terms, skipping those that only repeat a word already in the name."""
     chosen: list[str] = []
     used: set[str] = set()
     for term in terms:
-        words = {word.removesuffix("s") for word in term.split() if word not in stop_words and is_plain_word(word)}
+        words = {
+            word.removesuffix("s") for word in term.lower().split() if word not in stop_words and is_plain_word(word)
+        }
         if words and not words & used:
             chosen.append(term)
             used |= words
         if len(chosen) == _MOST_TERMS or (len(chosen) > 1 and len(", ".join(chosen)) >= _LONG_ENOUGH):
             break
-    return ", ".join(chosen)
+    return chosen
 
 
 def make_unique(names: Sequence[str]) -> list[str]:

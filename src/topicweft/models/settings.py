@@ -27,10 +27,12 @@ _SHARDING = ("work_dir", "scheduler", "sample_words")  # they say where and how 
 class Settings:
     """A class explains the settings that it adds, in lines such as these, and `help` on an estimator gathers them.
 
-    language: The code or English name of the text's language. None keeps the one that a corpus was read with.
+    language: The code or English name of the text's language. None finds it, or keeps a corpus's own.
     stop_words: A language code, "none", a file with a word or phrase a line, or a list. Left at a default of "en", it
         follows the corpus's language.
     extra_stop_words: Words and phrases to leave out as well, in any of those forms.
+    tidy_words: Leave out retweet marks and mentions, and show terms as the text writes them. A phrase model also leaves
+        out speakers' tags, counts a word's inflections as one term, and mines whole names. False does as the papers do.
     boilerplate_documents: The fewest documents that must repeat a sentence for it to be boilerplate. A phrase model
         fits other such repeats only once. None keeps every sentence.
     min_documents: Words in fewer documents are left out.
@@ -51,6 +53,7 @@ class Settings:
     language: str | None = None
     stop_words: str | Path | list[str] | None = BY_LANGUAGE
     extra_stop_words: str | Path | list[str] | None = None
+    tidy_words: bool = False
     boilerplate_documents: TwoOrMore | None = TextSettings().boilerplate_documents
     min_documents: PositiveInt = 2
     max_iter: PositiveInt = 300
@@ -81,7 +84,7 @@ class Settings:
 
     def read(self, corpus: Any) -> Corpus:
         """Whatever `read_corpus` takes, as a corpus in the language that was asked for."""
-        if self.language is None:
+        if self.language in (None, "auto"):
             return read_corpus(corpus)
         if not isinstance(corpus, Corpus):
             return read_corpus(corpus, language=self.language)

@@ -2,7 +2,7 @@
 
 import json
 from collections.abc import Collection, Sequence
-from dataclasses import dataclass, field, fields, replace
+from dataclasses import asdict, dataclass, field, fields, replace
 from functools import cached_property
 from typing import Any
 
@@ -10,10 +10,11 @@ import numpy as np
 from scipy import sparse
 
 from topicweft.arrays.ragged import members, offsets
-from topicweft.phrases.matching import match_phrases
+from topicweft.phrases.matching import Matches, match_phrases
 from topicweft.runtime.files import StrPath, atomic_path
 from topicweft.text.tokens import Tokens, count_matrix, word_ids
-from topicweft.text.words import is_plain_word
+from topicweft.text.usage import Usage
+from topicweft.text.words import Tokenizer, is_plain_word
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -34,7 +35,7 @@ class PhraseCorpus:
     link_scores: np.ndarray  # (P,) float64: the least NPMI between a phrase's words, or -1 if it has just one
     stop_words: list[str] = field(default_factory=list)
     miner: dict[str, Any] = field(default_factory=lambda: {"name": "none"})
-    language: str = "en"  # of the tokenizer
+    tokenizer: Tokenizer = field(default_factory=Tokenizer)
     boilerplate: list[str] = field(default_factory=list)  # what was taken out
 
     @property
@@ -109,7 +110,7 @@ class PhraseCorpus:
         """Write a NumPy archive that holds no pickle."""
         values = {item.name: getattr(self, item.name) for item in fields(self)}
         arrays: dict[str, Any] = {name: value for name, value in values.items() if isinstance(value, np.ndarray)}
-        header = json.dumps({name: value for name, value in values.items() if name not in arrays})
+        header = json.dumps({name: value for name, value in values.items() if name not in arrays}, default=asdict)
         with atomic_path(path) as temporary, temporary.open("wb") as file:
             np.savez(file, header=np.frombuffer(header.encode(), dtype=np.uint8), **arrays)
 
@@ -117,7 +118,9 @@ class PhraseCorpus:
     def load(cls, path: StrPath) -> "PhraseCorpus":
         with np.load(path, allow_pickle=False) as archive:
             arrays = dict(archive)
-        return cls(**json.loads(arrays.pop("header").tobytes()), **arrays)
+        header = json.loads(arrays.pop("header").tobytes())
+        rules = header.pop("tokenizer")
+        return cls(**header, **arrays, tokenizer=Tokenizer(**rules | {"usage": Usage(**rules["usage"])}))
 
 
 def is_content_word(word: str, stop_words: Collection[str]) -> bool:
@@ -131,11 +134,16 @@ def words_of(phrase: str, stop_words: Collection[str]) -> list[str]:
 
 
 def encode(
-    tokens: Tokens, vocabulary: list[str], phrase_list: list[str], stop_words: Sequence[str], link_scores: np.ndarray
+    tokens: Tokens,
+    vocabulary: list[str],
+    phrase_list: list[str],
+    stop_words: Sequence[str],
+    link_scores: np.ndarray,
+    matches: Matches | None = None,
 ) -> PhraseCorpus:
     """Unknown words are left out. `vocabulary` must hold the `words_of` every phrase."""
     skipped = frozenset(stop_words)
-    matches = match_phrases(tokens, phrase_list)
+    matches = matches or match_phrases(tokens, phrase_list)
     ids = word_ids(tokens, vocabulary)
     kept = np.array([*(is_content_word(word, skipped) for word in vocabulary), False]).take(ids)
     places = offsets(kept)
@@ -155,5 +163,5 @@ def encode(
         document_starts=tokens.document_starts,
         link_scores=link_scores,
         stop_words=list(stop_words),
-        language=tokens.tokenizer.language,
+        tokenizer=tokens.tokenizer,
     )

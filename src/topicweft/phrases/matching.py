@@ -32,6 +32,7 @@ class Mined:
     scores: dict[str, float]  # by phrase, the best first
     record: dict[str, Any]  # `name` is autophrase, builtin or user; the rest says how it ran
     required: tuple[str, ...] = ()  # words and phrases that stay whatever their frequency or form; never saved
+    is_whole: bool = False  # the miner has completed its phrases, and judged their ends by their capitals; never saved
 
     def save(self, path: StrPath) -> None:
         """A TSV file, under a comment line that holds the record. Tokens hold no white space, so nothing is quoted."""

@@ -11,8 +11,9 @@ from topicweft.phrases.autophrase_folder import AutoPhraseError, find_autophrase
 from topicweft.phrases.encoded import is_content_word
 from topicweft.phrases.matching import Mined, count_support, resolve_support
 from topicweft.phrases.stop_lists import resolve_stop_words
+from topicweft.phrases.wholes import linked_phrases, roles_of, whole_phrases
 from topicweft.runtime.threads import map_runs
-from topicweft.settings.phrases import MiningSettings, TextSettings
+from topicweft.settings.phrases import FilterSettings, MiningSettings, TextSettings
 from topicweft.text.tokens import Tokens
 
 log = logging.getLogger(__name__)
@@ -21,16 +22,17 @@ log = logging.getLogger(__name__)
 _FEWEST_TOKENS = 30_000
 _FEWEST_EXAMPLES = 30
 
+_FILTERS = FilterSettings()
 _MAX_WORDS = 6  # in a phrase of the built-in miner
 _SIGNIFICANCE = 0.7  # standard deviations over chance, as a share of the most that a pair of least support can have
 
 
-def mine(tokens: Tokens, text: TextSettings, mining: MiningSettings) -> Mined:
+def mine(tokens: Tokens, text: TextSettings, mining: MiningSettings, filters: FilterSettings = _FILTERS) -> Mined:
     """Run the miner that the settings name. If `auto` falls back to the built-in one, a warning says why."""
     stop_words = resolve_stop_words(text.stop_words, text.extra_stop_words, tokens.tokenizer)
     min_support = resolve_support(tokens, text.min_support)
     if mining.miner == "builtin":
-        return mine_builtin(tokens, stop_words, min_support)
+        return mine_builtin(tokens, stop_words, min_support, filters)
     required = mining.miner == "autophrase"
     try:
         folder = find_autophrase(mining.autophrase_folder)
@@ -43,13 +45,37 @@ def mine(tokens: Tokens, text: TextSettings, mining: MiningSettings) -> Mined:
         if required:
             raise AutoPhraseError(f"{error}; the built-in miner needs no setup (--miner builtin)") from error
         log.warning("using the built-in phrase miner, since %s", error)
-        mined = mine_builtin(tokens, stop_words, min_support)
+        mined = mine_builtin(tokens, stop_words, min_support, filters)
         return replace(mined, record={**mined.record, "reason": str(error)})
 
 
-def mine_builtin(tokens: Tokens, stop_words: Collection[str], min_support: int) -> Mined:
-    """Frequent runs of content words, ranked by NPMI times the log of their count."""
-    places, grams, counts, lengths = _frequent_sequences(tokens, stop_words, min_support)
+def mine_builtin(
+    tokens: Tokens, stop_words: Collection[str], min_support: int, filters: FilterSettings = _FILTERS
+) -> Mined:
+    """The phrases, the best first. Under the plain rules for words, they are only runs of content words."""
+    record = {"name": "builtin", "min_support": min_support}
+    if tokens.tokenizer.is_plain:
+        is_content = np.array([is_content_word(word, stop_words) for word in tokens.types], dtype=bool)
+        return Mined(_ranked(_frequent_runs(tokens, is_content[tokens.ids], min_support)), record)
+    roles = roles_of(tokens, stop_words)
+    scores = _frequent_runs(tokens, roles.in_phrase, min_support) | linked_phrases(tokens, roles, min_support)
+    scores = {
+        phrase: score for phrase, score in _ranked(scores).items() if phrase.count(" ") < filters.max_phrase_words
+    }
+    if not filters.complete_phrases:
+        return Mined(scores, record)
+    return Mined(
+        _ranked(whole_phrases(tokens, roles, scores, min_support, filters.max_phrase_words)), record, is_whole=True
+    )
+
+
+def _ranked(scores: dict[str, float]) -> dict[str, float]:
+    return dict(sorted(scores.items(), key=lambda item: (-item[1], item[0])))
+
+
+def _frequent_runs(tokens: Tokens, is_usable: np.ndarray, min_support: int) -> dict[str, float]:
+    """Of the (N,) usable tokens. A run's score is its NPMI times the log of its count."""
+    places, grams, counts, lengths = _frequent_sequences(tokens, is_usable, min_support)
     starts = np.searchsorted(places, tokens.document_token_starts)
 
     def merge(first: int, end: int) -> tuple[np.ndarray, np.ndarray]:
@@ -63,21 +89,17 @@ def mine_builtin(tokens: Tokens, stop_words: Collection[str], min_support: int) 
     firsts, lengths = firsts[occurrences[kept]], lengths[distinct[kept]]
     spans = zip(firsts.tolist(), (firsts + lengths).tolist(), strict=True)
     phrases = (" ".join(map(tokens.types.__getitem__, ids[first:end].tolist())) for first, end in spans)
-    scores = zip(phrases, _scores(grams, counts, firsts, lengths, len(tokens.ids)).tolist(), strict=True)
-    ranked = dict(sorted(scores, key=lambda item: (-item[1], item[0])))
-    return Mined(ranked, {"name": "builtin", "min_support": min_support})
+    return dict(zip(phrases, _scores(grams, counts, firsts, lengths, len(tokens.ids)).tolist(), strict=True))
 
 
-def _frequent_sequences(tokens: Tokens, stop_words: Collection[str], min_support: int) -> tuple[np.ndarray, ...]:
+def _frequent_sequences(tokens: Tokens, is_usable: np.ndarray, min_support: int) -> tuple[np.ndarray, ...]:
     """The places of the tokens that may be in a phrase, `grams`, and each sequence's count and length.
 
     grams[n - 1, i] numbers the n words from the i-th of those tokens on, or is -1 if they are rare.
     """
     n_types = len(tokens.types)
     counts = [np.bincount(tokens.ids, minlength=n_types)]
-    usable = counts[0] >= min_support
-    usable[usable] = [is_content_word(tokens.types[word], stop_words) for word in np.flatnonzero(usable).tolist()]
-    is_usable = usable.take(tokens.ids)
+    is_usable = is_usable & (counts[0] >= min_support).take(tokens.ids)
     follows = is_usable & np.roll(is_usable, 1) & tokens.joined
     places = np.flatnonzero(follows | np.roll(follows, -1))
     ids, firsts = tokens.ids[places], np.flatnonzero(follows[places]) - 1

@@ -11,12 +11,13 @@ from scipy import sparse
 from topicweft.corpus import Corpus
 from topicweft.errors import InputError
 from topicweft.phrases.encoded import PhraseCorpus, encode, is_content_word, words_of
-from topicweft.phrases.matching import Mined, resolve_support, supported, well_formed, with_completions
+from topicweft.phrases.matching import Mined, match_phrases, resolve_support, supported, well_formed, with_completions
 from topicweft.phrases.stop_lists import resolve_stop_words
 from topicweft.runtime.processes import allowed_cores
 from topicweft.runtime.threads import map_together
 from topicweft.settings.phrases import FilterSettings, TextSettings
 from topicweft.text.boilerplate import Wordings, find_boilerplate, without_repeats
+from topicweft.text.forms import with_written_forms
 from topicweft.text.tokens import Tokens, choose_words, tokenize, without_stop_phrases
 from topicweft.text.words import is_unspaced_word
 
@@ -60,8 +61,9 @@ def prepare_corpus(
         listed, record = list(mined.scores), mined.record
         phrase_list = listed if is_sample else _occurring(tokens, listed)
     elif mined is not None:
-        candidates = well_formed(mined, stop_words, filters)
-        if filters.complete_phrases:
+        ends = {"stop_words_at_ends": filters.stop_words_at_ends or mined.is_whole}
+        candidates = well_formed(mined, stop_words, filters.model_copy(update=ends))
+        if filters.complete_phrases and not mined.is_whole:
             candidates = with_completions(tokens, candidates, stop_words, filters)
         # Scripts without spaces draw no line between a word of several characters and a phrase.
         candidates += filter(is_unspaced_word, vocabulary)
@@ -79,7 +81,9 @@ def prepare_corpus(
     vocabulary = list(dict.fromkeys([*vocabulary, *(word for words in components for word in words)]))
     if not vocabulary:
         raise InputError("there is no word to fit: the text holds only stop words, numbers and punctuation")
-    data = encode(tokens, vocabulary, phrase_list, sorted(stop_words), np.zeros(0))
+    matches = match_phrases(tokens, phrase_list)
+    tokens = with_written_forms(tokens, vocabulary, phrase_list, *matches)
+    data = encode(tokens, vocabulary, phrase_list, sorted(stop_words), np.zeros(0), matches)
     numbers = {word: number for number, word in enumerate(vocabulary)}
     scores = link_scores(data.word_counts(), [[numbers[word] for word in words] for words in components])
     log.info("%s words and %s phrases (miner: %s)", f"{len(vocabulary):,}", f"{len(phrase_list):,}", record["name"])

@@ -6,10 +6,10 @@ import re
 from collections.abc import Iterable
 from pathlib import Path
 
-from topicweft.corpus import Corpus
 from topicweft.errors import SettingsError, suggest
 from topicweft.io.word_lists import read_text
-from topicweft.text.stop_words import LANGUAGES, language_code, spell_entries, stop_language, stop_words_of
+from topicweft.text.languages import Languages
+from topicweft.text.stop_words import LANGUAGES, language_code, spell_entries, stop_words_of
 from topicweft.text.tokens import Tokens, find_phrases
 from topicweft.text.words import Tokenizer
 
@@ -28,13 +28,13 @@ class ByLanguage(str):
 BY_LANGUAGE = ByLanguage("en")
 
 
-def choose_stop_words(choice: StopList, extra: StopList, corpus: Corpus, tokens: Tokens) -> list[str]:
+def choose_stop_words(choice: StopList, extra: StopList, found: Languages, tokens: Tokens) -> list[str]:
     """The sorted stop words for fitting this corpus, with a warning for each list that the user may have mistaken."""
     if isinstance(choice, ByLanguage):
-        language = stop_language((document.text for document in corpus), corpus.language)
+        language = tokens.tokenizer.language
         if language not in LANGUAGES.values():
             log.warning("there are no stop words for the language %r; give your own with --stop-words", language)
-        choice = stop_words_of(language)
+        choice = found.function_words(language)
     for setting in choice, extra:
         if isinstance(setting, str | os.PathLike):
             _warn_of_absent_phrases(setting, tokens)

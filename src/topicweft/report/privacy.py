@@ -5,7 +5,7 @@ from collections.abc import Callable
 from typing import Any
 
 from topicweft.models.base import TopicModel, TopTerms
-from topicweft.models.naming import make_unique, name_from_terms
+from topicweft.models.naming import head_of, make_unique
 
 _SEARCHED = 100  # further down a list, a common term says little about its topic
 _NUMBER = re.compile(r"(?: \(\d+\))+$")  # which `make_unique` gives a repeated name
@@ -28,7 +28,7 @@ def without_rare_names(model: TopicModel) -> TopicModel:
         parts = _NUMBER.sub("", name).split(", ")
         if name not in given and not rare.isdisjoint(parts):
             name = ", ".join(part for part in parts if part not in rare)
-            name = name or name_from_terms((term for term, _ in terms), model.stop_words_)
+            name = name or ", ".join(head_of((term for term, _ in terms), model.stop_words_))
         names.append(name)
     return model.renamed(dict(enumerate(make_unique(names))))
 

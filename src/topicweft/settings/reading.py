@@ -24,6 +24,8 @@ LIMITS = {
 MAX_EXPANSION = 100
 FREE_EXPANSION_BYTES = 100 * 10**6
 
+AUTO = "auto"
+
 
 class ReadOptions(Section):
     text_column: str | int | None = None
@@ -46,8 +48,8 @@ class ReadOptions(Section):
     """The row that names a table's columns, from 1; or 0 if there is none."""
     sentence_per_line: bool = False
     """Take each line as one sentence. In a plain text file, blank lines then separate documents."""
-    language: str = "en"
-    """The language whose rules split sentences."""
+    language: str = AUTO
+    """The language of the text, for sentence ends, stop words and inflections. `auto` finds it."""
 
     @field_validator("separator")
     @classmethod

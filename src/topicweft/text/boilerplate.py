@@ -30,6 +30,7 @@ _CODE = re.compile(r"^\d|\d{4}")
 _SHORT, _LONG = 4, 8  # tokens: a shorter sentence, such as "No pets.", is content however often it is said
 _SHARE_IF_SHORT, _SHARE_IF_LONG = 0.5, 0.01  # of the documents
 _DOCUMENTS_IF_LONG = 10
+_EVERY = 0.9  # a line that this share of the documents have tells none apart, however short it is
 _EXAMPLES = 5
 _MUCH, _NEARLY_ALL = 0.5, 0.8
 
@@ -51,7 +52,9 @@ class Wordings:
     """The distinct sentences of a corpus, with case and punctuation ignored and numbers and addresses masked."""
 
     def __init__(self, tokens: Tokens) -> None:
-        self.tokens, self._words = tokens, [*tokens.types, _VARIABLE]
+        self.tokens = tokens
+        self._inflected = tokens = tokens.inflected()  # boilerplate is found before the forms of words are
+        self._words = [*tokens.types, _VARIABLE]
         variable = len(tokens.types)
         varies = np.array([not word.isalpha() and _varies(word) for word in tokens.types], dtype=bool)
         ids = np.where(varies, variable, np.arange(variable)).astype(np.int32)[tokens.ids]
@@ -84,7 +87,7 @@ class Wordings:
     def is_notice(self) -> np.ndarray:
         """(W,) bool: copyright notices."""
         found = (self.count_among(_NOTICE_WORDS) > 0) & (self.lengths <= _LONGEST_NOTICE)
-        types, ids, starts = self.tokens.types, self.tokens.ids, self.tokens.sentence_starts
+        types, ids, starts = self._inflected.types, self._inflected.ids, self.tokens.sentence_starts
         texts = (" ".join(types[word] for word in ids[starts[at] : starts[at + 1]]) for at in self.firsts[found])
         found[found] = [bool(_NOTICE.match(text)) for text in texts]
         return found
@@ -130,6 +133,8 @@ class Wordings:
             found |= (self.lengths >= _SHORT) & (short_spread >= most)
             found |= (self.lengths >= _LONG) & (spread >= many)
             found |= (self.lengths >= _SHORT) & self._inseparable_from(found)
+        if not self.tokens.tokenizer.is_plain and n_documents >= _DOCUMENTS_IF_LONG:
+            found |= (self.lengths > 0) & (spread >= _EVERY * n_documents)
         found &= (spread >= min_documents) & ~self.is_notice
         if self._share_of_text(found | self.is_notice) > _NEARLY_ALL:
             return []

@@ -1,23 +1,36 @@
 """Match a user's seed words and phrases to the text."""
 
 import logging
-from collections.abc import Container, Mapping, Sequence
+import re
+from collections.abc import Collection, Mapping, Sequence
+from itertools import chain, islice, product
+from unicodedata import normalize
 
 from topicweft.errors import SettingsError
-from topicweft.text.stop_words import stop_words_of
+from topicweft.text.inflections import inflection_keys
+from topicweft.text.stop_words import function_words_of
 from topicweft.text.tokens import Tokens, find_phrases
-from topicweft.text.words import Tokenizer
+from topicweft.text.words import Tokenizer, is_plain_word
 
 log = logging.getLogger(__name__)
 
+_MOST_SPELLINGS = 10_000  # of one seed phrase
 
-def seed_terms(entry: str, known: Container[str], tokenizer: Tokenizer) -> list[str]:
-    """The entry as one term if that is known. Otherwise its content words, since "rent deposit" may be two seeds."""
+
+def seed_terms(entry: str, known: Collection[str], tokenizer: Tokenizer) -> list[str]:
+    """The known terms that the entry matches. Otherwise its content words, since "rent deposit" may be two seeds.
+
+    A `*` stands for any letters. Unless the rules are plain, a word also matches its inflections.
+    """
     words = tokenizer.words(entry)
-    if tokenizer.version == 1 or len(words) == 1:
+    if tokenizer.version == 1:
         return words
-    whole = [spelling for spelling in tokenizer.spellings(entry) if spelling in known]
-    return whole or _content_words(entry, tokenizer)
+    whole = [spelling for spelling in _spellings(entry, known, tokenizer) if spelling in known]
+    if whole or "*" in entry:
+        return whole
+    if len(words) == 1:
+        return words
+    return [term for word in _content_words(entry, tokenizer) for term in seed_terms(word, known, tokenizer)]
 
 
 def hint_words(entry: str, tokenizer: Tokenizer) -> list[str]:
@@ -26,14 +39,14 @@ def hint_words(entry: str, tokenizer: Tokenizer) -> list[str]:
     A phrase with stop words, such as "end of the lease", is one wording among many, so its content words do. A
     compound, such as "air conditioning", means something else than its words, so they do not.
     """
-    content = _content_words(entry, tokenizer)
+    content = [] if "*" in entry else _content_words(entry, tokenizer)
     return content if content != tokenizer.words(entry) else []
 
 
 def find_seeds(seed_words: Mapping[str, Sequence[str]], tokens: Tokens) -> set[str]:
     """The seed terms that the text holds. Each topic must have one."""
     tokenizer, entries = tokens.tokenizer, [entry for entries in seed_words.values() for entry in entries]
-    spellings = {entry: tokenizer.spellings(entry) for entry in entries}
+    spellings = {entry: _spellings(entry, tokens.type_numbers, tokenizer) for entry in entries}
     known = {*tokens.types, *find_phrases(tokens, [one for spelled in spellings.values() for one in spelled])}
     terms = {entry: seed_terms(entry, known, tokenizer) for entry in entries}
     for name, own in seed_words.items():
@@ -47,5 +60,40 @@ def find_seeds(seed_words: Mapping[str, Sequence[str]], tokens: Tokens) -> set[s
     return known.intersection(term for found in terms.values() for term in found)
 
 
+def _spellings(entry: str, known: Collection[str], tokenizer: Tokenizer) -> list[str]:
+    """Every sequence of known words that the entry may stand for."""
+    own = [] if "*" in entry else tokenizer.spellings(entry)
+    if own and tokenizer.is_plain:
+        return own
+    skipped, choices = function_words_of(tokenizer), list[set[str]]()
+    for part in entry.split():
+        if "*" in part:
+            choices.append(_matches(part, known, tokenizer) - skipped)
+        else:
+            choices += [_inflections(word, known, tokenizer, skipped) for word in tokenizer.words(part)]
+    found = map(" ".join, islice(product(*map(sorted, choices)), _MOST_SPELLINGS))
+    return list(dict.fromkeys([*own, *filter(None, found)]))
+
+
+def _matches(pattern: str, known: Collection[str], tokenizer: Tokenizer) -> set[str]:
+    if not pattern.strip("*"):
+        raise SettingsError("a seed of only * would match any word; write some letters beside it, as in deliver*")
+    fits = re.compile(r"\S*".join(map(re.escape, tokenizer.lower(normalize("NFKC", pattern)).split("*")))).fullmatch
+    forms = tokenizer.usage.forms
+    terms = {forms.get(word, word) for word in filter(fits, chain(known, forms))}
+    return {term for term in terms if term in known and is_plain_word(term)}
+
+
+def _inflections(word: str, known: Collection[str], tokenizer: Tokenizer, skipped: Collection[str]) -> set[str]:
+    if word in skipped:
+        return {word.upper() if word.upper() in known else word}  # "us" finds the country
+    if tokenizer.is_plain or tokenizer.usage.forms:  # in the second case it is the term of all its forms already
+        return {word}
+    alike = [word, *(other for other in known if other[0] == word[0] and other not in skipped)]
+    keys = inflection_keys(alike, tokenizer.language, set(alike))
+    return {other for other, key in zip(alike, keys, strict=True) if key == keys[0]}
+
+
 def _content_words(entry: str, tokenizer: Tokenizer) -> list[str]:
-    return [word for word in tokenizer.words(entry) if word not in stop_words_of(tokenizer.language)]
+    skipped = function_words_of(tokenizer)
+    return [word for word in tokenizer.words(entry) if word not in skipped]

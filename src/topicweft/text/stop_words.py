@@ -1,12 +1,9 @@
-"""Languages, and their stop words."""
+"""Languages, and their stop words. Each list has function words only: no noun, adjective or full verb."""
 
 import re
-from collections import Counter
 from collections.abc import Iterable
 from functools import cache
-from itertools import islice
-
-import regex
+from pathlib import Path
 
 from topicweft.text.words import Tokenizer
 
@@ -17,6 +14,7 @@ gujarati=gu hausa=ha hebrew=he hindi=hi hungarian=hu indonesian=id irish=ga ital
 latin=la latvian=lv lithuanian=lt malay=ms marathi=mr norwegian=no persian=fa polish=pl portuguese=pt romanian=ro
 russian=ru slovak=sk slovenian=sl somali=so sotho=st spanish=es swahili=sw swedish=sv tagalog=tl thai=th turkish=tr
 ukrainian=uk urdu=ur vietnamese=vi yoruba=yo zulu=zu
+icelandic=is macedonian=mk serbian=sr welsh=cy
 """
 LANGUAGES = dict(pair.split("=") for pair in _NAMES.split())
 
@@ -45,42 +43,27 @@ throughout thus to together too toward towards under unless until up upon us ver
 we've were weren't what what's whatever when whenever where whereas whether which while who who's whom whose why will
 with within without won't would wouldn't yet you you'd you'll you're you've your yours yourself
 """
-# What the tokenizer leaves of function words, and stopwords-iso lacks: elided forms, and the endings of verbs.
-_FRAGMENTS = {
-    "it": "anch com cos dov nessun quant quell senz tutt",
-    "ja": "ま しま った って てい した して ました ません でし ござい"
-    + "".join(f" {code:c}" for code in range(0x3041, 0x3097)),
-}
-_SCRIPTS = regex.compile(r"(?P<zh>\p{Han})|(?P<ja>[\p{Hiragana}\p{Katakana}])|(?P<th>\p{Thai})|(?P<en>\p{L}+)")
-_SAMPLE_TEXTS, _SAMPLE_CHARACTERS = 200, 200
 
 
 @cache
 def stop_words_of(language: str) -> frozenset[str]:
-    """The list of a language, given by its code. It is empty for one that is not among `LANGUAGES`."""
+    """The function words of a language, given by its code. There are none for one that is not among `LANGUAGES`."""
     if language == "en":
         return frozenset(_ENGLISH.split())
-    import stopwordsiso
+    lists = Path(__file__).with_name("function_words.txt").read_text(encoding="utf-8").split("\n\n")
+    words = next((one.split()[1:] for one in lists if one.startswith(f"{language}:")), [])
+    if language == "ja":  # what ICU leaves of the endings of verbs
+        words += map(chr, range(0x3041, 0x3097))
+    if language == "ro":  # older keyboards have a cedilla for the comma
+        words += [word.translate(str.maketrans("șț", "şţ")) for word in words]
+    return spell_entries(words, Tokenizer(language))
 
-    return spell_entries(
-        [*stopwordsiso.stopwords(language), *_FRAGMENTS.get(language, "").split()], Tokenizer(language)
-    )
+
+def function_words_of(tokenizer: Tokenizer) -> frozenset[str]:
+    """Those of every language that a model found in its corpus."""
+    return frozenset[str]().union(*map(stop_words_of, tokenizer.languages))
 
 
 def spell_entries(entries: Iterable[str], tokenizer: Tokenizer) -> frozenset[str]:
     """An entry of several tokens stays a phrase, since its parts may be content words."""
     return frozenset(spelling for entry in entries for spelling in tokenizer.spellings(str(entry)))
-
-
-def stop_language(texts: Iterable[str], language: str) -> str:
-    """The language whose stop words these texts get by default.
-
-    It is the one that they were read with, unless that is English and the text is Chinese, Japanese or Thai.
-    """
-    if language != "en":
-        return language
-    sample = " ".join(text[:_SAMPLE_CHARACTERS] for text in islice(filter(None, texts), _SAMPLE_TEXTS))
-    scripts = Counter(match.lastgroup for match in _SCRIPTS.finditer(sample))
-    if 4 * scripts["ja"] > scripts["zh"]:  # Japanese has Han characters too
-        scripts["ja"] += scripts.pop("zh", 0)
-    return max(("en", "zh", "ja", "th"), key=scripts.__getitem__)

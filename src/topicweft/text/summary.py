@@ -7,21 +7,23 @@ import numpy as np
 from topicweft.corpus import Corpus
 from topicweft.settings.phrases import TextSettings
 from topicweft.text.boilerplate import Wordings
+from topicweft.text.chatter import has_speakers
 from topicweft.text.duplicates import count_duplicates
-from topicweft.text.stop_words import stop_language, stop_words_of
+from topicweft.text.languages import find_languages
 from topicweft.text.tokens import tokenize
-from topicweft.text.words import Tokenizer, is_plain_word
+from topicweft.text.usage import Usage
+from topicweft.text.words import RULES_VERSION, Tokenizer, is_plain_word
 
 _TOP_WORDS = 20
 
 
 def summarise_corpus(corpus: Corpus, language: str) -> dict[str, Any]:
     """The top words are those that a model would see by default: no stop words, and none from boilerplate."""
-    tokens = tokenize(corpus, Tokenizer(language))
+    tokens = tokenize(corpus, Tokenizer(language, RULES_VERSION, Usage(speakers=has_speakers(corpus))))
     wordings = Wordings(tokens)
     boilerplate = wordings.boilerplate(TextSettings().boilerplate_documents)
     content = tokens.keep_sentences(~wordings.sentences_in(boilerplate))
-    stop_words = stop_words_of(stop_language((document.text for document in corpus), language))
+    stop_words = find_languages([document.sentences for document in corpus]).function_words(language)
     counts = np.bincount(content.ids, minlength=len(tokens.types)).tolist()
     ranked = sorted((-count, word) for count, word in zip(counts, tokens.types, strict=True) if count)
     return {

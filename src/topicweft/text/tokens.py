@@ -18,11 +18,14 @@ from topicweft.arrays.ragged import members, offsets, places_among
 from topicweft.corpus import Corpus
 from topicweft.runtime.processes import map_in_processes, processes_for
 from topicweft.runtime.threads import map_runs
+from topicweft.text.chatter import without_chatter
+from topicweft.text.usage import Usage
 from topicweft.text.words import Tokenizer, is_plain_word, is_segmented
 
 INITIAL_CAPITAL, ALL_CAPITALS, NUMBER = 1, 2, 4
 _BATCH = 1 << 18  # chunks, whose arrays stay in the cache
 _SHORT_WORD = 2  # letters; a mark after one, as in "d'attente" or "St. Louis", does not end a user's phrase
+_HEADLINE = 0.7  # the share of its words with a capital, over which a sentence is a title or a shout
 _REMEMBERED = 6  # corpora
 _remembering: ContextVar[Callable[..., "Tokens"] | None] = ContextVar("remembering", default=None)
 
@@ -38,6 +41,8 @@ class Tokens:
     sentence_starts: np.ndarray  # (S + 1,) int64 into `ids`
     document_starts: np.ndarray  # (D + 1,) int64 into the sentences
     tokenizer: Tokenizer = field(default_factory=Tokenizer)
+    spellings: list[str] = field(default_factory=list)  # each distinct token as it is written, unless rules are plain
+    spelled: np.ndarray | None = None  # (N,) int32 into `spellings`
 
     @cached_property
     def document_token_starts(self) -> np.ndarray:
@@ -48,6 +53,29 @@ class Tokens:
     def type_numbers(self) -> dict[str, int]:
         return dict(zip(self.types, count()))
 
+    @cached_property
+    def case_tells(self) -> np.ndarray:
+        """(N,) bool: a capital here would belong to the word, and not to its place or to a headline."""
+        is_capital, lengths = self.case & INITIAL_CAPITAL > 0, np.diff(self.sentence_starts)
+        is_lower = self.case == 0
+        n_capitals, n_lower = (np.diff(places_among(one, self.sentence_starts)) for one in (is_capital, is_lower))
+        is_headline = n_capitals - 1 > _HEADLINE * (n_capitals - 1 + n_lower)
+        return ~is_capital | (self.joined & ~np.repeat(is_headline, lengths))
+
+    def read_by(self, tokenizer: Tokenizer) -> "Tokens":
+        """The same tokens, as the terms of another tokenizer."""
+        if tokenizer == self.tokenizer:
+            return self
+        if self.spelled is None or tokenizer.usage.forms == self.tokenizer.usage.forms:
+            return replace(self, tokenizer=tokenizer)
+        numbers = defaultdict[str, int](count().__next__)
+        ids = np.fromiter(map(numbers.__getitem__, tokenizer.terms(self.spellings)), np.int32, len(self.spellings))
+        return replace(self, types=list(numbers), ids=ids[self.spelled], tokenizer=tokenizer)
+
+    def inflected(self) -> "Tokens":
+        """The same tokens, with each form of a word as a type of its own."""
+        return self.read_by(self.tokenizer.knowing(forms={}))
+
     def keep(self, kept: np.ndarray) -> "Tokens":
         """The same sentences, with only the tokens where `kept` (N,) is true."""
         return replace(
@@ -56,6 +84,7 @@ class Tokens:
             case=self.case[kept],
             joined=(self.joined & np.roll(kept, 1))[kept],
             sentence_starts=places_among(kept, self.sentence_starts),
+            spelled=None if self.spelled is None else self.spelled[kept],
         )
 
     def keep_sentences(self, kept: np.ndarray) -> "Tokens":
@@ -64,9 +93,11 @@ class Tokens:
 
 
 def tokenize(corpus: Corpus, tokenizer: Tokenizer | None = None) -> Tokens:
-    """By default, with today's rules for the corpus's language."""
+    """By default, with the plain rules for the corpus's language."""
+    tokenizer = tokenizer or Tokenizer(corpus.language)
+    bare = replace(tokenizer, usage=Usage(speakers=tokenizer.usage.speakers))
     documents = tuple(tuple(document.sentences) for document in corpus)
-    return (_remembering.get() or _tokenize_all)(tokenizer or Tokenizer(corpus.language), documents)
+    return (_remembering.get() or _tokenize_all)(bare, documents).read_by(tokenizer)
 
 
 @contextmanager
@@ -90,17 +121,27 @@ def _tokenize_all(tokenizer: Tokenizer, documents: Sequence[tuple[str, ...]]) ->
 def _concatenate(parts: list[Tokens]) -> Tokens:
     if len(parts) == 1:
         return parts[0]
-    numbers: dict[str, int] = defaultdict(count().__next__)
-    ids = [np.fromiter(map(numbers.__getitem__, part.types), np.int32, len(part.types))[part.ids] for part in parts]
+    types, ids = _renumber([(part.types, part.ids) for part in parts])
+    written = [(part.spellings, part.spelled) for part in parts if part.spelled is not None]
+    spellings, spelled = _renumber(written) if written else ([], None)
     return Tokens(
-        types=list(numbers),
-        ids=np.concatenate(ids),
+        types=types,
+        ids=ids,
         case=np.concatenate([part.case for part in parts]),
         joined=np.concatenate([part.joined for part in parts]),
         sentence_starts=offsets(np.concatenate([np.diff(part.sentence_starts) for part in parts])),
         document_starts=offsets(np.concatenate([np.diff(part.document_starts) for part in parts])),
         tokenizer=parts[0].tokenizer,
+        spellings=spellings,
+        spelled=spelled,
     )
+
+
+def _renumber(parts: list[tuple[list[str], np.ndarray]]) -> tuple[list[str], np.ndarray]:
+    """Join several lists of distinct strings, and the arrays that point into them."""
+    numbers: dict[str, int] = defaultdict(count().__next__)
+    ids = [np.fromiter(map(numbers.__getitem__, strings), np.int32, len(strings))[own] for strings, own in parts]
+    return list(numbers), np.concatenate(ids)
 
 
 def _tokenize(tokenizer: Tokenizer, documents: Sequence[tuple[str, ...]]) -> Tokens:
@@ -108,11 +149,11 @@ def _tokenize(tokenizer: Tokenizer, documents: Sequence[tuple[str, ...]]) -> Tok
     # segmented documents are parsed differently, so they are numbered apart. Chunk 0 is the end of a sentence.
     new_number = count(1).__next__
     numbers: dict[bool, dict[str, int]] = {False: defaultdict(new_number), True: defaultdict(new_number)}
-    chunks = array("i")
+    chunks, is_plain, speakers = array("i"), tokenizer.is_plain, tokenizer.usage.speakers
     for sentences in documents:
         number_of = numbers[is_segmented(sentences)].__getitem__
         for sentence in sentences:
-            chunks.extend(map(number_of, sentence.split()))
+            chunks.extend(map(number_of, (sentence if is_plain else without_chatter(sentence, speakers)).split()))
             chunks.append(0)
     distinct = merge(*(zip(numbers[kind].values(), numbers[kind], repeat(kind)) for kind in numbers))
 
@@ -137,6 +178,8 @@ def _tokenize(tokenizer: Tokenizer, documents: Sequence[tuple[str, ...]]) -> Tok
         sentence_starts=places_among(is_token, np.append(0, np.flatnonzero(stream == 0))),
         document_starts=offsets(list(map(len, documents))),
         tokenizer=tokenizer,
+        spellings=[] if is_plain else words,
+        spelled=None if is_plain else tokens - 2,
     )
 
 

@@ -3,13 +3,18 @@
 import re
 import unicodedata
 from collections.abc import Container, Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 from itertools import filterfalse
+from typing import Any
 
 import regex
 from icu4py.breakers import WordBreaker
 
-RULES_VERSION = 2  # a change to the words that any text gives needs a new version, since saved models depend on them
+from topicweft.text.usage import Usage
+
+# A change to the words that any text gives needs a new version, since saved models depend on them. Version 2 takes each
+# word as it stands, as the papers do. Version 3 leaves out chatter, and keeps track of how words are written.
+PLAIN_RULES, RULES_VERSION = 2, 3
 
 # Scripts without spaces, whose words ICU finds with its dictionaries. It breaks up Katakana loanwords that it does not
 # know, so a run of Katakana is one word.
@@ -68,6 +73,8 @@ _ELISION_BY_LANGUAGE = {
     "ca": regex.compile("'"),
     "tr": regex.compile(r"'\p{L}*"),  # the case ending of a name, as in "İstanbul'da", goes with its apostrophe
 }
+_ELIDED_PART = regex.compile(r"(?<=\p{L}`)(?=\p{L})")
+_INITIAL = regex.compile(r"(?:\p{Lu}|Mrs?|Ms|Dr|St|Mt|Ft|Prof|Gen|Gov|Sen|Rep)\.")  # no full stop ends a name here
 
 # Version 1 took each Han or Hiragana character for a word, and knew no language. Its models still need it.
 _LETTER_1 = r"[[\p{L}\p{M}\p{N}]--[\p{Han}\p{Hiragana}]]"
@@ -86,10 +93,23 @@ _PIECE_1 = regex.compile(
 
 @dataclass(frozen=True)
 class Tokenizer:
-    """A language and a version of the rules. A model keeps both, to treat new text as it did the fitted text."""
+    """A model keeps these, to treat new text as it did the fitted text."""
 
     language: str = "en"
-    version: int = RULES_VERSION
+    version: int = PLAIN_RULES
+    usage: Usage = field(default_factory=Usage, hash=False)
+
+    @property
+    def is_plain(self) -> bool:
+        return self.version <= PLAIN_RULES
+
+    @property
+    def languages(self) -> list[str]:
+        return self.usage.languages or [self.language]
+
+    def knowing(self, **learnt: Any) -> "Tokenizer":
+        """With these fields of its usage replaced."""
+        return replace(self, usage=replace(self.usage, **learnt))
 
     def pieces(self, chunk: str, *, segmented: bool = False) -> list[str]:
         """The tokens in a stretch without white space, in their own case, with "" for each punctuation mark."""
@@ -99,6 +119,8 @@ class Tokenizer:
             return _PIECE_1.findall(unicodedata.normalize("NFKC", chunk.translate(_SAME_MARKS)))
         if not chunk.isascii():
             chunk = _normalise(chunk)
+        if len(chunk) <= 5 and not self.is_plain and _INITIAL.fullmatch(chunk):
+            return [chunk]
         if usual := _USUAL.fullmatch(chunk):
             before, word, after = usual.groups()
             return [""] * len(before) + [word] + [""] * len(after)
@@ -106,6 +128,10 @@ class Tokenizer:
             chunk = _BARE_LINK.sub(r"http://\g<0>", chunk)
         if "'" in chunk:
             chunk = _ELISION_BY_LANGUAGE.get(self.language, _ELISION).sub("`", chunk)
+            if not self.is_plain and len(parts := _ELIDED_PART.split(chunk, maxsplit=1)) > 1:
+                # The apostrophe stays with its word, so that "salle d'attente" can be a phrase.
+                *before, elided = _PIECE.findall(parts[0][:-1])
+                return [*before, elided and f"{elided}'", *self.pieces(parts[1].replace("`", "'"), segmented=segmented)]
         pieces = _PIECE.findall(chunk)
         if segmented or chunk.isascii():
             return pieces
@@ -114,14 +140,20 @@ class Tokenizer:
     def lower(self, piece: str) -> str:
         if self.version == 1:
             return piece.lower()
+        if piece[-1:] == "'" or (piece[-1:] == "." and piece.count(".") == 1):
+            piece = piece[:-1]
         if self.language in ("tr", "az"):
             piece = piece.replace("I", "\u0131")
         return piece.lower().replace("i\u0307", "i")  # Python lowers İ to an i with a second dot
 
     def words(self, text: str, *, segmented: bool = False) -> list[str]:
-        """The lower-cased tokens of one string."""
-        pieces = (piece for chunk in text.split() for piece in self.pieces(chunk, segmented=segmented))
-        return [self.lower(piece) for piece in pieces if piece]
+        """The terms that the tokens of one string count as."""
+        return self.terms([one for chunk in text.split() for one in self.pieces(chunk, segmented=segmented) if one])
+
+    def terms(self, pieces: Iterable[str]) -> list[str]:
+        """The term that each token counts as: itself in lower case, unless the corpus has another form for it."""
+        forms = self.usage.forms
+        return self.usage.terms_of([one if one in forms else self.lower(one) for one in pieces], self.language)
 
     def spellings(self, entry: str) -> list[str]:
         """A user's word or phrase as tokens with spaces between: as segmented text has it, then as other text does."""
@@ -134,7 +166,8 @@ class Tokenizer:
         return next((one for one in spellings if all(word in known_words for word in one.split())), spellings[-1])
 
     def printed(self, term: str) -> str:
-        """A term as its script writes it: without spaces between the words of Chinese, Japanese or Thai."""
+        """A term as the text writes it: with its capitals, and with no spaces in Chinese, Japanese or Thai."""
+        term = self.usage.written.get(term, term)
         return term if self.version == 1 or term.isascii() else _SPACE_BETWEEN_RUNS.sub("", term)
 
 

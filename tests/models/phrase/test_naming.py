@@ -46,8 +46,8 @@ def test_a_phrase_is_preferred_only_where_it_is_nearly_as_good(n_phrases, name):
     assert name_of(["ice hockey"] * n_phrases + ["hockey"] * (30 - n_phrases), ["ice hockey"]) == [name]
 
 
-def test_a_phrase_replaces_a_slightly_truer_word_of_other_letters():
-    assert name_of(["puck, stanley cup"] * 57 + ["puck"] * 3, ["stanley cup"]) == ["stanley cup"]
+def test_a_second_term_joins_a_name_that_it_hardly_weakens():
+    assert name_of(["puck, stanley cup"] * 57 + ["puck"] * 3, ["stanley cup"]) == ["puck", "stanley cup"]
 
 
 @pytest.mark.parametrize(
@@ -114,9 +114,11 @@ def test_marks():
 
 
 def test_names_come_from_a_bounded_sample(monkeypatch):
-    monkeypatch.setattr("topicweft.models.phrase.base._NAMING_DOCUMENTS", 30)
+    monkeypatch.setattr("topicweft.models.phrase.describing._NAMING_DOCUMENTS", 30)
     sizes = []
-    monkeypatch.setattr("topicweft.models.phrase.base.Holdings", lambda d: sizes.append(d.n_documents) or Holdings(d))
+    monkeypatch.setattr(
+        "topicweft.models.phrase.describing.Holdings", lambda d: sizes.append(d.n_documents) or Holdings(d)
+    )
     assert all(quality.fidelity > 0.6 for quality in small_model("phrasectm").fit(reviews()).topic_quality_)
     assert sizes == [30]
 
@@ -141,7 +143,7 @@ def test_words_and_scores_are_saved_and_checked(tmp_path):
 @pytest.mark.parametrize(("method", "has_words"), [("phrasectm", True), ("word-ctm", True), ("lda", False)])
 def test_a_file_of_format_1_shows_what_it_can(method, has_words):
     model = load_model(FORMAT_1 / f"{method}.model")
-    topic = describe_model(model, 5)["topics"][0]
+    topic = describe_model(model.model_, 5)["topics"][0]
     assert bool(topic["words"]) == has_words and "fidelity" not in topic
     texts = json.loads((FORMAT_1 / "answers.json").read_text(encoding="utf-8"))["texts"]
     assert max(quality.exclusivity for quality in model.measure_topics(texts)) > 0.5

@@ -8,7 +8,6 @@ from tests.models.phrase.test_correlated import K, assert_recovers, planted
 from topicweft import PhraseCTMPlus, TopicweftError, load_model
 from topicweft.models.phrase.edges import sweep
 from topicweft.models.phrase.factors import factor_start
-from topicweft.models.phrase.lists import LISTED, repeats, weigh_together
 from topicweft.models.phrase.plus import likeliest_smoothing
 from topicweft.models.phrase.stage_two import Chunk
 from topicweft.models.phrase.variational import as_term_rows
@@ -101,21 +100,6 @@ def test_the_smoothing_of_planted_counts_is_found(prior):
     assert likeliest_smoothing(counts.T) == pytest.approx(prior, rel=0.15)
 
 
-def test_plurals_and_nested_phrases_are_repeats():
-    terms = ["case study", "case studies", "large case-study", "study group", "use case"]
-    assert repeats(terms)[0].tolist() == [True, True, True, False, False]
-
-
-def test_lists_repeat_neither_themselves_nor_one_another():
-    terms = ["hard drive", "hard drives", *(f"own {number}" for number in range(28))]
-    support = np.zeros((2, 30))
-    support[:, :2], support[0, 2:16], support[1, 16:] = [[12, 11], [9, 8]], 6, 6
-    weights = weigh_together(support, sparse.csr_array(np.eye(30)), terms)
-    listed = [terms[i] for row in weights for i in np.argsort(-row)[:LISTED]]
-    assert len(set(listed)) == 2 * LISTED
-    assert sum(term.startswith("hard") for term in listed[:LISTED]) == 1
-
-
 def test_subjects_that_always_come_mixed_and_their_edges_are_found(tmp_path):
     text = plant_text(15, n_documents=1000, seed=3)
     PhraseCTMPlus(15, n_threads=1).fit(text.corpus).save(tmp_path / "model")
@@ -147,4 +131,4 @@ def test_the_sampler_of_logits_has_the_posterior_that_weighting_prior_draws_give
 
 
 def test_phraselda_can_take_the_same_start():
-    assert agreement(small_model("phraselda", start="factors", ranking="together").fit(REVIEWS), REVIEWS) > 0.97
+    assert agreement(small_model("phraselda", start="factors", ranking="documents").fit(REVIEWS), REVIEWS) > 0.97

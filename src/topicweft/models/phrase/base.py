@@ -15,6 +15,7 @@ from topicweft.engine.loop import Fit
 from topicweft.errors import InputError
 from topicweft.kernels.gibbs.folding import add_responsibilities
 from topicweft.models.base import Inference, TopicModel, TopTerms
+from topicweft.models.fitting import word_fields
 from topicweft.models.naming import names_by_rank
 from topicweft.models.phrase.naming import Holdings, fidelity, terms_of
 from topicweft.models.phrase.preparing import count_with_words
@@ -126,6 +127,13 @@ class PhraseModel(TopicModel):
         """With the weights that they are listed by, so that a list's weights never rise."""
         return heaviest(self.topic_terms()[0], self.term_weights_, n_terms)
 
+    def top_terms(self, n_terms: int) -> TopTerms:
+        """Each topic's first terms as they are printed. One that has no phrase of its own lists its words."""
+        lists = super().top_terms(n_terms)
+        if self.settings.ranking != "documents":
+            return lists
+        return [terms or words for terms, words in zip(lists, self.top_words(n_terms), strict=True)]
+
     def top_words(self, n_words: int = 10) -> TopTerms:
         """Each topic's first single words, up to 100, with their weights. They show what its phrases may hide."""
         printed = self.tokenizer_.printed
@@ -139,7 +147,8 @@ class PhraseModel(TopicModel):
         """For a model that found its phrases as it was fitted."""
         if self.phrase_list_ == data.phrase_list:
             return data
-        return encode(data.as_tokens(), data.vocabulary, self.phrase_list_, [], self.link_scores_)
+        own = encode(data.as_tokens(), data.vocabulary, self.phrase_list_, [], self.link_scores_)
+        return replace(own, tokenizer=data.tokenizer)
 
     def names_by_rank(self) -> list[str]:
         """The names that the head of each topic's list gives, to compare the chosen ones with."""
@@ -232,7 +241,7 @@ def common_fields(settings: PhraseModelSettings, data: PhraseCorpus, fit: Fit) -
         "stop_words_": data.stop_words,
         "link_scores_": data.link_scores,
         "miner_": data.miner,
-        "language_": data.language,
+        **word_fields(data.tokenizer),
         "boilerplate_": data.boilerplate,
         "mean_lengths_": {
             "words": len(data.words) / n_documents,

@@ -1,49 +1,89 @@
-"""The last stage of a phrase model's fit: each topic's lists, name and scores."""
+"""The last stage of a phrase model's fit: each topic's share, lists, name and scores."""
 
 from dataclasses import replace
 
 import numpy as np
-from scipy import sparse
 
 from topicweft.models.base import COMMON_DOCUMENTS, TopTerms
-from topicweft.models.naming import make_unique, name_from_terms
+from topicweft.models.naming import head_of, make_unique
 from topicweft.models.phrase.base import KEPT_WORDS, PhraseModel, as_shares, first_terms, heaviest
-from topicweft.models.phrase.lists import topic_support, weigh_together
-from topicweft.models.phrase.naming import SEPARATOR, Holdings, choose_name
+from topicweft.models.phrase.lists import Terms, in_order, weigh_by_documents
+from topicweft.models.phrase.naming import SEPARATOR, Holdings, Name, choose_name, parts_of
 from topicweft.models.phrase.quality import mark_topics
 from topicweft.models.phrase.ranking import by_cohesion, by_probability, discounts_of
-from topicweft.phrases.encoded import PhraseCorpus
-from topicweft.text.stop_words import stop_language, stop_words_of
+from topicweft.models.phrase.standing import Vagueness, find_pieces
+from topicweft.phrases.encoded import PhraseCorpus, words_of
+from topicweft.text.stop_words import stop_words_of
 
-_NAMING_WORDS, _NAMING_TERMS = 30, 20  # a name comes from the head of its topic's lists
+_NAMING_WORDS, _NAMING_PHRASES = 40, 30  # a name comes from so many of the terms that go best with its topic
 _NAMING_DOCUMENTS = 10_000
+_MARKING_WORDS = 30
 
 
 def describe(model: PhraseModel, sample: PhraseCorpus, fitted: PhraseCorpus) -> PhraseModel:
-    """The phrases are listed from the `fitted` text. The rest comes from a bounded number of the sample's documents."""
-    model = replace(model, term_weights_=_weigh_terms(model, fitted).astype(np.float32))
+    """`sample` and `fitted` are the same documents, the second without the passages that they copy from one another.
+
+    Only the ranking by cohesion reads `fitted`. Names and scores come from a bounded number of the documents.
+    """
     readable = model.readable(sample)
+    drawn = np.arange(len(readable))
     if len(readable) > _NAMING_DOCUMENTS:
-        readable = np.sort(
-            np.random.default_rng(model.random_state_).choice(readable, _NAMING_DOCUMENTS, replace=False)
-        )
+        drawn = np.sort(np.random.default_rng(model.random_state_).choice(drawn, _NAMING_DOCUMENTS, replace=False))
+    if model.settings.ranking != "documents":  # then no step needs the shares of the others
+        readable, drawn = readable[drawn], np.arange(len(drawn))
     data = model.with_own_phrases(sample.take(readable))
-    holdings, shares = Holdings(data), np.asarray(model.document_shares(data), dtype=float)
+    shares, vagueness = (
+        np.asarray(model.document_shares(data), dtype=float),
+        Vagueness(model.tokenizer_, model.stop_words_),
+    )
+    holdings = Holdings(data)
+    if model.settings.ranking == "documents":
+        weights = weigh_by_documents(_terms(model, holdings, shares, vagueness), shares)
+    else:
+        weights = _weigh_as_fitted(model, model.with_own_phrases(fitted))
+    # A fit from shards has taken the mean over all its documents, of which these are only a sample.
+    sizes = model.topic_shares_ if model.settings.work_dir else shares.mean(axis=0)
+    model = replace(model, topic_shares_=sizes, term_weights_=weights.astype(np.float32))
 
-    top_words = _list_words(model, holdings.word_counts, shares)
-    words, terms = first_terms(top_words, _NAMING_WORDS), first_terms(model.ranked_terms(_NAMING_TERMS), _NAMING_TERMS)
-    language = stop_language(model.vocabulary_, model.language_)
-    skipped = {*model.stop_words_, *stop_words_of("en"), *stop_words_of(language)}
-    chosen = [choose_name(holdings, shares[:, k], words[k] + terms[k], skipped) for k in range(model.n_topics_)]
-    # Among very few documents no term may go with a topic, which then takes the head of its list.
-    names = [SEPARATOR.join(name.terms) or name_from_terms(terms[k], skipped) for k, name in enumerate(chosen)]
-    given = list(model.settings.seeds())
-    names = make_unique([*given, *map(model.tokenizer_.printed, names[len(given) :])])
-    model = replace(model, top_words_=top_words, topic_names_=names, common_terms_=_common_terms(holdings))
+    if len(drawn) < len(readable):
+        data, shares = data.take(drawn), shares[drawn]
+        holdings = Holdings(data)
+    model = replace(model, top_words_=_list_words(model, holdings, shares), common_terms_=_common_terms(holdings))
+    chosen, given = _choose_names(model, data, holdings, shares, vagueness), list(model.settings.seeds())
+    names = [SEPARATOR.join(map(model.tokenizer_.printed, name.terms)) for name in chosen]
+    model = replace(model, topic_names_=make_unique([*given, *names[len(given) :]]))
 
-    marks = mark_topics(data, holdings, shares, words, [name.expected_fidelity for name in chosen])
+    words, fidelities = first_terms(model.top_words_, _MARKING_WORDS), [name.expected_fidelity for name in chosen]
+    marks = mark_topics(data, holdings, shares, words, fidelities, vagueness.words)
     scores = model.measure(holdings, shares, data.as_tokens())
     return replace(model, topic_quality_=[one._replace(mark=mark) for one, mark in zip(scores, marks, strict=True)])
+
+
+def _choose_names(
+    model: PhraseModel, data: PhraseCorpus, holdings: Holdings, shares: np.ndarray, vagueness: Vagueness
+) -> list[Name]:
+    skipped = {*model.stop_words_, *stop_words_of("en"), *stop_words_of(model.language_)}
+    merits = (holdings.held.T @ (shares - shares.mean(axis=0))).T / np.sqrt(np.diff(holdings.held.indptr) + 3)
+    by_word, by_phrase = np.split(merits, [len(data.vocabulary)], axis=1)
+    words, phrases = (
+        heaviest(data.vocabulary, by_word, _NAMING_WORDS),
+        heaviest(data.phrase_list, by_phrase, _NAMING_PHRASES),
+    )
+    candidates = [[term for term, _ in one + other] for one, other in zip(words, phrases, strict=True)]
+    heads = zip(
+        *(first_terms(lists, _NAMING_PHRASES) for lists in (model.ranked_terms(_NAMING_PHRASES), model.top_words_)),
+        strict=True,
+    )
+
+    def name(own: np.ndarray, terms: list[str], pieces: set[str], head: tuple[list[str], list[str]]) -> Name:
+        whole = [term for term in terms if term not in pieces]
+        for allowed in list(filter(vagueness.can_name, whole)), whole:
+            if (found := choose_name(holdings, own, allowed, skipped)).terms:
+                return found
+        # Among very few documents no term may go with a topic, which then takes the head of its lists.
+        return Name(head_of(head[0] or head[1], skipped), 0.0)
+
+    return list(map(name, shares.T, candidates, find_pieces(data, shares.argmax(axis=1), candidates), heads))
 
 
 def _common_terms(holdings: Holdings) -> list[str]:
@@ -51,19 +91,33 @@ def _common_terms(holdings: Holdings) -> list[str]:
     return sorted(term for term, column in holdings.columns.items() if spread[column] >= COMMON_DOCUMENTS)
 
 
-def _weigh_terms(model: PhraseModel, data: PhraseCorpus) -> np.ndarray:
-    terms, topics = model.topic_terms()
+def _weigh_as_fitted(model: PhraseModel, data: PhraseCorpus) -> np.ndarray:
+    topics = model.topic_terms()[1]
     if model.settings.ranking == "probability":
         return by_probability(topics)
-    data = model.with_own_phrases(data)
     counts = data.word_counts() if model.phrase_topics_ is None else data.phrase_counts()
-    if model.settings.ranking == "cohesion":
-        return by_cohesion(topics, counts, model.settings.n_threads)
-    return weigh_together(topic_support(by_probability(topics), counts, model.document_shares(data)), counts, terms)
+    return by_cohesion(topics, counts, model.settings.n_threads)
 
 
-def _list_words(model: PhraseModel, counts: sparse.csr_array, shares: np.ndarray) -> TopTerms:
-    """From the documents' (D, V) counts and (D, K) shares."""
+def _terms(model: PhraseModel, holdings: Holdings, shares: np.ndarray, vagueness: Vagueness) -> Terms:
+    terms = model.topic_terms()[0]
+    is_vague = np.array(list(map(vagueness.is_vague, terms)), dtype=bool)
+    return Terms(holdings.of(terms), parts_of(terms), is_vague, _hints(model, shares.mean(axis=0)))
+
+
+def _hints(model: PhraseModel, sizes: np.ndarray) -> np.ndarray:
+    """(terms, K) the topics' parts in the most decisive word of each term, or in the term if the model has no words."""
+    terms, topics = model.topic_terms()
+    if model.word_topics_ is None:
+        return as_shares(topics.T * sizes)
+    by_word, skipped = as_shares(model.word_topics_.T * sizes), frozenset(model.stop_words_)
+    numbers, largest = {word: number for number, word in enumerate(model.vocabulary_)}, by_word.max(axis=1).tolist()
+    return by_word[[max(map(numbers.__getitem__, words_of(term, skipped)), key=largest.__getitem__) for term in terms]]
+
+
+def _list_words(model: PhraseModel, holdings: Holdings, shares: np.ndarray) -> TopTerms:
+    """From the documents' (D, K) shares."""
+    counts = holdings.word_counts
     if model.phrase_topics_ is None:
         return model.ranked_terms(KEPT_WORDS)
     if model.word_topics_ is not None:
@@ -73,4 +127,14 @@ def _list_words(model: PhraseModel, counts: sparse.csr_array, shares: np.ndarray
         weights = np.maximum((shares - lengths @ shares / lengths.sum()).T @ counts, 0)
     if model.settings.ranking != "probability":
         weights = weights * discounts_of(counts)
-    return heaviest(model.vocabulary_, as_shares(weights), KEPT_WORDS)
+    if model.settings.ranking != "documents":
+        return heaviest(model.vocabulary_, as_shares(weights), KEPT_WORDS)
+
+    # A topic lists only the words that its documents hold more often than others do, and no stray letter.
+    held, printed = holdings.held[:, : counts.shape[1]], model.tokenizer_.printed
+    own = (held.T @ as_shares(shares.T).T).T
+    weights = weights * (own >= np.diff(held.indptr) / len(shares) * (1 - 1e-6))
+    weights[:, [len(word) == 1 and printed(word).islower() for word in model.vocabulary_]] = 0
+    ranked = (np.flatnonzero(row) for row in weights)
+    ranked = (one[np.argsort(-row[one], kind="stable")[:KEPT_WORDS]] for one, row in zip(ranked, weights, strict=True))
+    return heaviest(model.vocabulary_, np.array(list(map(in_order, np.minimum(own, 1), ranked))), KEPT_WORDS)

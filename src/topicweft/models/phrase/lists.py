@@ -1,10 +1,11 @@
-"""Choose all the topics' lists together: phrases that are well attested, go together and are not said twice."""
+"""Each topic's list: its own phrases, chosen so that together they cover its documents."""
 
-from collections.abc import Sequence
 from itertools import pairwise
+from typing import NamedTuple
 
 import numpy as np
 from scipy import sparse
+from scipy.special import ndtr
 
 from topicweft.kernels.ctm.variational import share_counts
 from topicweft.runtime.processes import available_cores
@@ -13,13 +14,13 @@ from topicweft.runtime.threads import map_together
 LISTED = 10
 
 _CANDIDATES = 100  # of each topic
-_BY_SHARE = 0.5
-_LEAST_SUPPORT = 0.5  # documents
-_SPREAD = 0.3  # the power of a phrase's documents in the whole corpus
-_COHESION = 40.0  # what a mean affinity of 1 adds to a phrase's log support
-_REPEAT_COSTS = 0.6 * 1.2 ** np.arange(16)  # of each other list with the phrase, raised until the lists are diverse
-_DIVERSE = 0.89  # the share of listed phrases that are distinct
-_ROUNDS = 2  # at each cost
+_SHRINKAGE = 2  # a term that n of the topic's documents hold is trusted by n / (n + this)
+_PRIOR_VOTES = 5  # documents
+_MOST_DOUBT = 0.2
+_SIGNIFICANT = 3  # standard deviations
+_CAUTION = 4  # the power of the chance that a term is the topic's own
+_VAGUE = 0.3  # what is left of a vague term's worth
+_WHOLE = 0.7  # a term gives way to a longer one that is in this share of its documents
 _STRIDE = 101  # one entry in so many is enough to share out the work evenly
 
 
@@ -50,93 +51,79 @@ def expected_counts(
     return found.astype(topics.dtype, copy=False)
 
 
-def topic_support(topics: np.ndarray, counts: sparse.csr_array, shares: np.ndarray) -> np.ndarray:
-    """(K, terms) how many documents hold each term for each topic's sake, from (D, terms) counts and (D, K) shares."""
-    held = sparse.csr_array(counts > 0, dtype=float)
-    responsibilities = expected_counts(np.ascontiguousarray(topics.T, dtype=float), held, shares).T
-    support = (1 - _BY_SHARE) * responsibilities + _BY_SHARE * (held.T @ shares).T
-    # These documents may be a sample, so a term that they lack keeps a place at the end.
-    return np.where(support >= _LEAST_SUPPORT, support, _LEAST_SUPPORT * topics)
+class Terms(NamedTuple):
+    """The terms that lists are made of."""
+
+    held: sparse.csc_array  # (D, terms) ones and zeros
+    parts: sparse.csr_array  # (terms, terms) ones where the column's term is the row's, or lies within it
+    is_vague: np.ndarray  # (terms,) bool
+    hints: np.ndarray  # (terms, K) what else says which topic each belongs to; rows sum to 1
 
 
-def weigh_together(support: np.ndarray, counts: sparse.csr_array, terms: Sequence[str]) -> np.ndarray:
-    """(K, terms) weights whose rows sum to 1. A term that only repeats one higher in its list gets 0.
+def weigh_by_documents(terms: Terms, shares: np.ndarray) -> np.ndarray:
+    """(K, terms): the share of each topic's documents that hold a term, or 0 if the topic does not list it.
 
-    `support` is (K, terms): how many of each topic's documents hold each term. `counts` is (D, terms).
+    `shares` is (D, K). A term is listed by one topic at most, so a list ends when its topic's own terms do.
     """
-    present = sparse.csc_array(counts > 0, dtype=np.float32)
-    weights = support * (np.diff(present.indptr) + 1.0) ** _SPREAD
-    lists = [_List(row, present, terms) for row in weights]
-    uses = np.zeros(len(terms))
-    for cost in _REPEAT_COSTS:
-        for one in lists * _ROUNDS:
-            uses[one.listed] -= 1
-            one.improve(cost * uses)
-            uses[one.listed] += 1
-        if np.count_nonzero(uses) >= _DIVERSE * uses.sum():
-            break
-    for row, one in zip(weights, lists, strict=True):
-        one.reweigh(row)
-    return weights / np.maximum(weights.sum(axis=1, keepdims=True), 1e-300)
+    spread, support = np.diff(terms.held.indptr), (terms.held.T @ shares).T
+    owners, doubts = _owners(terms, shares)
+    wholes, inner = terms.parts.nonzero()
+    gives_way = (wholes != inner) & (spread[wholes] >= _WHOLE * spread[inner]) & (doubts[wholes] < _MOST_DOUBT)
+    doubts[inner[gives_way]] = 1
+    worth = np.where(terms.is_vague, _VAGUE, 1) * (1 - doubts) ** _CAUTION * (doubts < _MOST_DOUBT)
+    overlaps, weights = sparse.csr_array(terms.parts + terms.parts.T), np.zeros(support.shape)
+    for topic, (own, size) in enumerate(zip(support, shares.sum(axis=0), strict=True)):
+        # How much more of the topic its documents have than others. A lone topic has all of every document.
+        excess = own - spread * size / len(shares) * (len(support) > 1)
+        gains = (owners == topic) * worth * excess * own / (own + _SHRINKAGE)
+        best = np.flatnonzero(gains > 0)
+        best = best[np.argsort(-gains[best] / np.sqrt(spread[best]), kind="stable")[:_CANDIDATES]]
+        order = _covering(terms.held[:, best], gains[best], overlaps[best][:, best].toarray() > 0)
+        weights[topic] = in_order(np.minimum(own / max(size, 1e-12), 1), best[order])
+    return weights
 
 
-class _List:
-    """One topic's candidates, and those of them that it lists."""
-
-    def __init__(self, weights: np.ndarray, present: sparse.csc_array, terms: Sequence[str]) -> None:
-        known = np.flatnonzero(weights)
-        self._terms = known[np.argsort(-weights[known], kind="stable")[:_CANDIDATES]]
-        self._merits = self._alone = np.log(weights[self._terms])
-        self._bonds = _COHESION / (LISTED - 1) * affinity(present[:, self._terms])
-        self._repeats = repeats([terms[term] for term in self._terms])
-        self._chosen: list[int] = []
-
-    @property
-    def listed(self) -> np.ndarray:
-        return self._terms[self._chosen]
-
-    def improve(self, costs: np.ndarray) -> None:
-        """Fill each place in turn with the best candidate, given the other places."""
-        self._merits = self._alone - costs[self._terms]
-        for place in range(LISTED):
-            others = self._chosen[:place] + self._chosen[place + 1 :]
-            scores = np.where(self._repeats[others].any(axis=0), -np.inf, self._scores(others))
-            if np.isfinite(scores).any():
-                self._chosen[place : place + 1] = [int(scores.argmax())]
-
-    def reweigh(self, weights: np.ndarray) -> None:
-        """In place, so that the chosen terms come first, and the other candidates before the rest."""
-        if not self._chosen:
-            return
-        own = np.exp(self._scores(self._chosen))
-        ceiling = 0.99 * own[self._chosen].min()
-        rest = np.delete(np.arange(len(own)), self._chosen)
-        own[rest] *= ceiling / own[rest].max(initial=ceiling)
-        weights[self._terms] = 0
-        weights *= 0.99 * own.min() / max(weights.max(), own.min())
-        shown = list(self._chosen)
-        for one in rest[np.argsort(-own[rest], kind="stable")]:
-            if not self._repeats[one, shown].any():
-                shown.append(one)
-        weights[self._terms[shown]] = own[shown]
-
-    def _scores(self, beside: list[int]) -> np.ndarray:
-        return self._merits + self._bonds[beside].sum(axis=0)
+def in_order(weights: np.ndarray, ranked: np.ndarray) -> np.ndarray:
+    """The weights of the first ten `ranked` terms, and of later ones that would not displace them. The rest are 0."""
+    first, later, kept = ranked[:LISTED], ranked[LISTED:], np.zeros(len(weights))
+    listed = np.append(first, later[weights[later] < weights[first].min(initial=np.inf)])
+    kept[listed] = weights[listed]
+    return kept
 
 
-def repeats(terms: Sequence[str]) -> np.ndarray:
-    """(n, n) bool: one term has all the words of the other, whatever their number, order and hyphens."""
-    stems = [{_stem(word) for word in term.replace("-", " ").split()} for term in terms]
-    numbers = {stem: number for number, stem in enumerate(set().union(*stems))}
-    has = np.zeros((len(terms), len(numbers)), dtype=np.float32)
-    for row, own in zip(has, stems, strict=True):
-        row[[numbers[stem] for stem in own]] = 1
-    sizes = has.sum(axis=1)
-    return has @ has.T == np.minimum.outer(sizes, sizes)
+def _owners(terms: Terms, shares: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """The topic that each term goes with most, and roughly the chance that in other documents it would be another.
+
+    Each document votes half by its shares, and half for its largest topic. A rare term sways the few documents that
+    hold it, so its hints vote too, and so do the sizes of the topics.
+    """
+    largest = sparse.csr_array((np.ones(len(shares)), shares.argmax(axis=1), np.arange(len(shares) + 1)), shares.shape)
+    own_votes = (terms.held.T @ shares + (terms.held.T @ largest).toarray()) / 2
+    votes = own_votes + _PRIOR_VOTES * (terms.hints + largest.mean(axis=0))
+    second, first = np.sort(np.pad(votes, ((0, 0), (1, 0))), axis=1)[:, -2:].T
+    owners, spread = votes.argmax(axis=1), np.diff(terms.held.indptr)
+    doubts = ndtr((second - first) / np.sqrt(spread + _PRIOR_VOTES))
+    # A term that is everywhere goes most with the largest topic, or with any by chance, and is not that topic's own.
+    size, own = largest.mean(axis=0)[owners], own_votes[np.arange(len(owners)), owners]
+    beyond_chance = np.minimum(
+        _SIGNIFICANT * np.sqrt(spread * size * (1 - size)), spread * np.minimum(size, (1 - size) / 2)
+    )
+    return owners, np.where(own - spread * size >= beyond_chance - 1e-6, doubts, 1)
 
 
-def _stem(word: str) -> str:
-    """The same for most singulars, plurals and possessives of English, and of other languages that add an s."""
-    word = word.removesuffix("'s")
-    stem = word.rstrip("s").removesuffix("e")
-    return (stem[:-1] + "i" if stem.endswith("y") else stem) if len(stem) > 2 else word
+def _covering(held: sparse.csc_array, gains: np.ndarray, overlaps: np.ndarray) -> list[int]:
+    """Add in turn the term that most raises the correlation of the list with the topic's share.
+
+    That favours one which other documents hold than those that are covered. None lies within another.
+    """
+    spread = np.diff(held.indptr)
+    scatter = (held.T @ held).toarray() - np.outer(spread, spread) / held.shape[0]
+    chosen, is_open = list[int](), np.ones(len(gains), dtype=bool)
+    gain, variance, across = 0.0, 0.0, np.zeros(len(gains))
+    while is_open.any():
+        variances = variance + 2 * across + np.diag(scatter)
+        best = int(np.where(is_open, (gain + gains) / np.sqrt(np.maximum(variances, 0.5)), -np.inf).argmax())
+        chosen.append(best)
+        gain, variance, across = gain + gains[best], variances[best], across + scatter[best]
+        is_open &= ~overlaps[best]
+    return chosen

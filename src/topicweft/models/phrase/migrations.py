@@ -18,6 +18,8 @@ def migrate_phrases(version: int, method: str, settings: dict[str, Any], fitted:
         fitted["repeat_power_"] = settings.pop("repeat_power", 1.0)
         fitted["phrase_weight_"] = settings.pop("phrase_weight", 1.0)
         settings.pop("seed_weight", None)
+        if settings.get("ranking") == "together":  # the file has the lists that it gave
+            settings["ranking"] = "documents"
         if method == "phrasectm-plus" and "fallback" in fitted["miner_"]:
             fitted["phrase_weight_"] = 0.01
 

@@ -19,11 +19,15 @@ SEPARATOR = ", "
 
 _MOST_TERMS = 3
 _FEWEST_DOCUMENTS = 3
-_SHRINKAGE = 3  # a term that n of the topic's documents hold is trusted by n / (n + this)
-_LEAST_GAIN = 0.02  # the share by which another term must raise a name's fidelity
-_WEAKEST = 0.4  # alone, each term must have this share of the best one's fidelity
-_RAREST = 0.25  # and be in this share as many of the topic's documents
-_NEARLY_AS_GOOD = 0.93  # the share of a name's fidelity that must stay when phrases replace its words
+_SHRINKAGE = 5  # a term that n of the topic's documents hold is trusted by n / (n + this)
+_LEAST_GAIN = 0.02  # the share by which a third term must raise a name's fidelity
+_WITH_A_SECOND = 0.88  # one term alone says little, so a second joins it if this share of the fidelity stays
+_WEAKEST = 0.45  # alone, each term must have this share of the best one's fidelity
+_RAREST = 0.3  # and be in this share as many of the topic's documents
+_RELAXED = 0.5  # times those two, where a name would otherwise have one term
+_NEARLY_AS_GOOD = 0.96  # the share of a name's fidelity that must stay when phrases replace its words
+_AS_A_WHOLE = 0.9  # and when the phrase has the word in it, as "oil prices" has "prices"
+_OFTEN = 0.35  # of the documents of one of its words
 _FRAGMENT = 0.7  # a term is a fragment of a longer one that is in this share of its documents
 _STEM, _ENDING = 4, 3  # forms of a word share this many first letters, and the shorter has at most this many more
 _LEAST_RANGE = 1e-6  # shares that differ by less differ only by rounding
@@ -40,7 +44,7 @@ class Holdings:
     def __init__(self, data: PhraseCorpus) -> None:
         terms = [*data.vocabulary, *data.phrase_list]
         self.word_counts = data.word_counts()
-        phrases = data.phrase_counts() @ _parts(data.phrase_list)
+        phrases = data.phrase_counts() @ parts_of(data.phrase_list)
         self.held = sparse.csc_array(sparse.hstack([self.word_counts, phrases], format="csr") > 0, dtype=np.float32)
         self.columns = {term: column for column, term in reversed(list(enumerate(terms)))}  # a word before its copy
 
@@ -49,7 +53,7 @@ class Holdings:
         return self.held[:, [self.columns[term] for term in terms]]
 
 
-def _parts(phrases: list[str]) -> sparse.csr_array:
+def parts_of(phrases: list[str]) -> sparse.csr_array:
     """(P, P) ones where the column's phrase is the row's, or a run of its words."""
     numbers = {phrase: number for number, phrase in enumerate(phrases)}
     pairs = [
@@ -82,17 +86,27 @@ def choose_name(holdings: Holdings, shares: np.ndarray, listed: Sequence[str], s
     candidates = _Candidates(holdings, shares, listed, skipped)
     chosen: list[int] = []
     reached = 0.0
-    while len(chosen) < _MOST_TERMS and (fidelities := candidates.fidelities_beside(chosen)).any():
-        if chosen and fidelities.max() < reached * (1 + _LEAST_GAIN):
+    while len(chosen) < _MOST_TERMS:
+        fidelities = candidates.fidelities_beside(chosen)
+        if len(chosen) == 1 and fidelities.max() <= _WITH_A_SECOND * reached:
+            candidates.relax()
+            fidelities = candidates.fidelities_beside(chosen)
+        if fidelities.max(initial=0) <= reached * (1 + _LEAST_GAIN if len(chosen) > 1 else _WITH_A_SECOND):
             break
         chosen.append(int(fidelities.argmax()))
+        reached = fidelities.max()
+    for place in range(len(chosen)):  # an early choice may be a poor one beside the later ones
+        chosen[place] = int((fidelities := candidates.fidelities_beside(chosen[:place] + chosen[place + 1 :])).argmax())
         reached = fidelities.max()
 
     # Words are nearly always truer than phrases, which are rarer. But a phrase is easier to read.
     is_phrase = np.array([" " in term for term in candidates.terms], dtype=bool)
     for place in range(len(chosen)):
         fidelities = candidates.fidelities_beside(chosen[:place] + chosen[place + 1 :]) * is_phrase
-        if not is_phrase[chosen[place]] and fidelities.max() >= _NEARLY_AS_GOOD * reached:
+        word = candidates.terms[chosen[place]]
+        has_word = np.array([word in term.split(" ") for term in candidates.terms], dtype=bool)
+        fidelities *= fidelities >= np.where(has_word, _AS_A_WHOLE, _NEARLY_AS_GOOD) * reached
+        if not is_phrase[chosen[place]] and fidelities.any():
             chosen[place] = int(fidelities.argmax())
     chosen.sort(key=lambda one: -candidates.alone[one])
     return Name([candidates.terms[one] for one in chosen], float(reached))
@@ -114,10 +128,26 @@ class _Candidates:
         self._products = (held.T @ standardised) * support / (support + _SHRINKAGE)
         self.alone = self._products / _root(np.diag(self._scatter))
         self._is_fit = (self.alone > 0) & (spread >= _FEWEST_DOCUMENTS) & ~_fragments(self.terms, spread)
+        self._is_passable = self._is_fit.copy()
         if self._is_fit.any():
             best = np.where(self._is_fit, self.alone, 0).argmax()
-            self._is_fit &= (self.alone >= _WEAKEST * self.alone[best]) & (support >= _RAREST * support[best])
+            # Phrases are rarer than words, and say more.
+            rarest = _RAREST * support[best] * np.array([0.6 if " " in term else 1 for term in self.terms])
+            margins = np.minimum(self.alone / (_WEAKEST * self.alone[best]), support / rarest)
+            self._is_passable &= margins >= _RELAXED
+            self._is_fit &= margins >= 1
+        # Two words that often make one phrase would read as its pieces: "oil, prices".
+        wholes, inner = parts_of(self.terms).nonzero()
+        often = sparse.csr_array(
+            (spread[wholes] >= _OFTEN * spread[inner], (wholes, inner)), together.shape, dtype=float
+        )
+        within = sparse.csr_array((np.ones(len(wholes)), (wholes, inner)), together.shape)
+        self._are_pieces = (often.T @ within + within.T @ often).toarray() > 0
         self._repeats: dict[int, list[bool]] = {}
+
+    def relax(self) -> None:
+        """For a topic whose best term is far ahead of all others."""
+        self._is_fit = self._is_passable
 
     def fidelities_beside(self, chosen: list[int]) -> np.ndarray:
         """Of the name that each term would make with those chosen, or 0 where it may not join them."""
@@ -126,6 +156,7 @@ class _Candidates:
             if one not in self._repeats:
                 self._repeats[one] = [_nearly_repeats(words, self._words[one]) for words in self._words]
             is_open[self._repeats[one]] = False
+            is_open[self._are_pieces[one]] = False
         own, across = self._scatter[np.ix_(chosen, chosen)].sum(), self._scatter[chosen].sum(axis=0)
         deviations = _root(own + 2 * across + np.diag(self._scatter))
         return np.where(is_open, (self._products[chosen].sum() + self._products) / deviations, 0)
@@ -138,7 +169,7 @@ def _root(scatter: np.ndarray) -> np.ndarray:
 
 def _fragments(terms: list[str], spread: np.ndarray) -> np.ndarray:
     """Which terms are seldom met outside a longer one, as "angeles" is."""
-    wholes, parts = _parts(terms).nonzero()
+    wholes, parts = parts_of(terms).nonzero()
     is_fragment = np.zeros(len(terms), dtype=bool)
     is_fragment[parts[(wholes != parts) & (spread[wholes] >= _FRAGMENT * spread[parts])]] = True
     return is_fragment

@@ -1,4 +1,4 @@
-"""PhraseCTM+: PhraseCTM with a start that finds subjects, learnt smoothing, lists chosen together, and seed words."""
+"""PhraseCTM+: PhraseCTM with a start that finds subjects, learnt smoothing, truer lists, and seed words."""
 
 from functools import partial
 from typing import Annotated, Any, ClassVar, Literal
@@ -24,7 +24,6 @@ from topicweft.models.settings import Amount
 from topicweft.phrases.encoded import PhraseCorpus
 from topicweft.settings.phrases import Miner, TwoOrMore
 from topicweft.text.seeds import seed_terms
-from topicweft.text.words import Tokenizer
 
 _SMOOTHINGS = np.geomspace(1e-3, 10, 401)
 _COPY_WEIGHT = 0.01  # of a single word that stands in for a phrase, since it is counted as a word already
@@ -50,7 +49,9 @@ class PhraseCTMPlusSettings(PhraseCTMSettings):
     start: Literal["factors", "sampler"] = "factors"
     spare_factors: Annotated[float, Field(ge=0, le=10)] = 1.0
     smoothing: Amount | None = None  # type: ignore[assignment]
-    ranking: Ranking = "together"
+    tidy_words: bool = True
+    max_phrase_words: TwoOrMore = 6
+    ranking: Ranking = "documents"
     miner: Miner = "builtin"
     stage_two: Literal["words", "monte-carlo", "variational", "none"] = "words"  # type: ignore[assignment]
 
@@ -112,7 +113,7 @@ def _seed_terms(seeds: dict[str, list[str]], data: PhraseCorpus, counts: sparse.
     known = {terms[number]: number for number in np.flatnonzero(occurs)[::-1]}  # a word before its copy
     marks = sparse.lil_array((len(seeds), len(terms)), dtype=np.float32)
     for topic, (name, entries) in enumerate(seeds.items()):
-        own = {term for entry in entries for term in seed_terms(entry, known, Tokenizer(data.language))}
+        own = {term for entry in entries for term in seed_terms(entry, known, data.tokenizer)}
         if own.isdisjoint(known):
             raise SettingsError(f"the seed words of {name!r} are all stop words, numbers or absent from the text")
         marks[topic, sorted(known[term] for term in own if term in known)] = 1

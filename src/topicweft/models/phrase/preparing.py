@@ -8,18 +8,20 @@ import numpy as np
 
 from topicweft.corpus import Corpus
 from topicweft.engine.loop import CountWords, Source
-from topicweft.models.fitting import check_has_text, stop_words_for
+from topicweft.models.fitting import check_has_text, read_words
 from topicweft.models.phrase.settings import PhraseModelSettings
 from topicweft.phrases.encoded import PhraseCorpus, encode, is_content_word
 from topicweft.phrases.matching import Mined
 from topicweft.phrases.mining import mine
 from topicweft.phrases.passages import without_repeated_passages
 from topicweft.phrases.preparing import clean, own_phrases, prepare_corpus
+from topicweft.phrases.stop_lists import own_entries
 from topicweft.settings.phrases import FilterSettings, MiningSettings, TextSettings
 from topicweft.text.boilerplate import Wordings, without_repeats
+from topicweft.text.forms import with_forms
 from topicweft.text.seeds import find_seeds
+from topicweft.text.stop_words import function_words_of, spell_entries
 from topicweft.text.tokens import Tokens, tokenize, without_stop_phrases
-from topicweft.text.words import Tokenizer
 
 
 class Prepared(NamedTuple):
@@ -40,7 +42,7 @@ def mine_once(settings: PhraseModelSettings, corpus: Any) -> PhraseCorpus:
 
 def encode_shard(settings: PhraseModelSettings, terms: PhraseCorpus, corpus: Corpus) -> PhraseCorpus:
     """More text to fit, cleaned as the sample was. Only the vocabularies of `terms` are read."""
-    wordings = Wordings(tokenize(corpus, Tokenizer(terms.language)))
+    wordings = Wordings(tokenize(corpus, terms.tokenizer))
     tokens = without_repeats(wordings, terms.boilerplate, settings.boilerplate_documents, quiet=True)
     tokens = without_stop_phrases(tokens, terms.stop_words)
     data = encode(tokens, terms.vocabulary, terms.phrase_list, terms.stop_words, terms.link_scores)
@@ -62,21 +64,38 @@ def _mine(settings: PhraseModelSettings, corpus: Corpus | PhraseCorpus, count_wo
     if isinstance(corpus, PhraseCorpus):
         return corpus
     check_has_text(corpus)
-    tokens = tokenize(corpus)
+    tokens, stop_words = read_words(settings, corpus)
     text = TextSettings(
-        stop_words=stop_words_for(settings, corpus, tokens),
+        stop_words=stop_words,
         min_support=settings.min_support,
         boilerplate_documents=settings.boilerplate_documents,
     )
     tokens, boilerplate = clean(tokens, text)
+    if settings.tidy_words:
+        tokens = _merge_inflections(settings, tokens, stop_words)
     mined, filters = _find_phrases(settings, tokens, text), settings.section(FilterSettings)
     data = replace(prepare_corpus(tokens, mined, text, filters, is_sample=bool(count_words)), boilerplate=boilerplate)
     if count_words is None:
-        return data
+        return _with_own_forms(data)
     # The count does not look for boilerplate, whose words are no terms unless the sample has them elsewhere.
     skipped = {*data.vocabulary, *data.stop_words, *" ".join(boilerplate).split()}
     others = [word for word in count_words(tokens.tokenizer, settings.min_documents) if is_content_word(word, skipped)]
-    return replace(data, vocabulary=[*data.vocabulary, *others])
+    return _with_own_forms(replace(data, vocabulary=[*data.vocabulary, *others]))
+
+
+def _merge_inflections(settings: PhraseModelSettings, tokens: Tokens, stop_words: list[str]) -> Tokens:
+    """The user's own stop entries then stand for all their forms."""
+    own = spell_entries([*own_entries(settings.stop_words), *own_entries(settings.extra_stop_words)], tokens.tokenizer)
+    function_words = (set(stop_words) - own) or function_words_of(tokens.tokenizer)
+    tokens = with_forms(tokens, function_words, own)
+    return without_stop_phrases(tokens, spell_entries(own, tokens.tokenizer))
+
+
+def _with_own_forms(data: PhraseCorpus) -> PhraseCorpus:
+    """A model keeps no form of a word that it does not read, since a rare word may give its document away."""
+    terms = {*data.vocabulary, *" ".join([*data.phrase_list, *data.stop_words]).split()}
+    forms = {form: term for form, term in data.tokenizer.usage.forms.items() if term in terms}
+    return replace(data, tokenizer=data.tokenizer.knowing(forms=forms))
 
 
 def _find_phrases(settings: PhraseModelSettings, tokens: Tokens, text: TextSettings) -> Mined | None:
@@ -85,4 +104,6 @@ def _find_phrases(settings: PhraseModelSettings, tokens: Tokens, text: TextSetti
     seeds = sorted(find_seeds(settings.seeds(), tokens)) if settings.seeds() else []
     if settings.phrases is not None:
         return replace(own_phrases(settings.phrases, tokens), required=tuple(seeds))
-    return replace(mine(tokens, text, settings.section(MiningSettings)), required=tuple(seeds))
+    return replace(
+        mine(tokens, text, settings.section(MiningSettings), settings.section(FilterSettings)), required=tuple(seeds)
+    )

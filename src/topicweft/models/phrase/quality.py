@@ -1,6 +1,6 @@
 """How far to trust each topic of a phrase model: three scores, and a mark for one that is no subject."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from typing import Literal, NamedTuple
 
 import numpy as np
@@ -12,10 +12,11 @@ from topicweft.phrases.encoded import PhraseCorpus
 from topicweft.phrases.passages import shared_runs
 from topicweft.text.tokens import count_matrix
 
-Mark = Literal["boilerplate", "few documents", "general", "mixed"]
+Mark = Literal["boilerplate", "chatter", "few documents", "general", "mixed"]
 
 MARKS: dict[Mark, str] = {
     "boilerplate": "most uses of its top words are in wording that documents share word for word",
+    "chatter": "its top words could be in a text on any subject",
     "few documents": "five documents supply most of its text",
     "general": "it is spread over many documents, and no name tells which",
     "mixed": "its documents have too little in common for a name to fit",
@@ -29,6 +30,8 @@ _MOST = 0.5
 _WIDESPREAD = 0.2  # of the documents, counted as Kish's effective number
 _LARGE = 2  # times the mean share
 _WEAK_NAME, _WEAK_IF_WIDESPREAD, _WEAK_IF_ALSO_LARGE = 0.25, 0.35, 0.45
+_BELOW_OTHERS = 0.65  # of the median fidelity; a name that fits so much worse than the others is weak too
+_CHATTER_WORDS = 10
 
 
 class Quality(NamedTuple):
@@ -66,13 +69,22 @@ def exclusivity(held: sparse.csc_array, probabilities: np.ndarray, shares: np.nd
 
 
 def mark_topics(
-    data: PhraseCorpus, holdings: Holdings, shares: np.ndarray, words: Sequence[list[str]], fidelities: Sequence[float]
+    data: PhraseCorpus,
+    holdings: Holdings,
+    shares: np.ndarray,
+    words: Sequence[list[str]],
+    fidelities: Sequence[float],
+    vague: Collection[str] = (),
 ) -> list[Mark | None]:
-    """From the (D, K) shares, each topic's top words, and the fidelity that its best name may have in new documents."""
+    """From the (D, K) shares, each topic's top words, and the fidelity that its best name may have in new documents.
+
+    `vague` words are those of small talk.
+    """
     copied, used = sparse.csc_array(_copied_words(data)), sparse.csc_array(holdings.word_counts)
     lengths = np.diff(data.word_starts)
     # One long document should not hide that many others share its subject.
     capped = np.minimum(lengths, np.quantile(lengths, _LONG))
+    weak = np.clip(_BELOW_OTHERS * np.median(fidelities), _WEAK_NAME, _WEAK_IF_WIDESPREAD)
 
     def mark(own: np.ndarray, top_words: list[str], fidelity: float) -> Mark | None:
         columns = [holdings.columns[word] for word in top_words]
@@ -81,11 +93,13 @@ def mark_topics(
         text = own * (lengths if fidelity < _WEAK_NAME else capped)
         if np.sort(text)[-_HANDFUL:].sum() > _MOST * text.sum():
             return "few documents"
+        if 2 * sum(word in vague for word in top_words[:_CHATTER_WORDS]) > len(top_words[:_CHATTER_WORDS]):
+            return "chatter"
         is_widespread = own.sum() ** 2 > _WIDESPREAD * len(own) * (own @ own)
         is_large = own.mean() > _LARGE / shares.shape[1]
         if is_widespread and fidelity < (_WEAK_IF_ALSO_LARGE if is_large else _WEAK_IF_WIDESPREAD):
             return "general"
-        return "mixed" if fidelity < _WEAK_NAME else None
+        return "mixed" if fidelity < weak else None
 
     return [mark(*topic) for topic in zip(shares.T, words, fidelities, strict=True)]
 

@@ -10,7 +10,7 @@ from topicweft.models.settings import Settings
 from topicweft.settings.phrases import FilterSettings, Miner, MiningSettings, Share, TextSettings, TwoOrMore
 
 Section = TypeVar("Section", bound=BaseModel)
-Ranking = Literal["together", "cohesion", "probability"]
+Ranking = Literal["documents", "cohesion", "probability"]
 
 _TEXT, _MINING, _FILTERS = TextSettings(), MiningSettings(), FilterSettings()
 _OF_AUTOPHRASE = ("autophrase_folder", "autophrase_tokens", "min_phrase_quality")
@@ -33,7 +33,7 @@ class PhraseModelSettings(Settings):
     autophrase_tokens: AutoPhrase reads a sample of this size. None gives it the whole corpus.
     passage_words: A run of this many content words is fitted only in the first document that has it. None fits all.
     ranking: "probability"; "cohesion", which lists first the terms that are the topic's own and share documents; or
-        "together", which also keeps a list from repeating itself or another topic's.
+        "documents", which lists only the topic's own phrases, and picks those that cover its documents.
     """
 
     # Where its phrases come from: a "miner" or the user's list, its "own" fit, or "nowhere".

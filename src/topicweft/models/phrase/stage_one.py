@@ -98,7 +98,7 @@ def run_variational_em(settings: CorrelatedSettings, prepared: Prepared, start: 
 
     words, phrases = np.split(fit.parameters.p_term_given_topic, [len(sample.vocabulary) * counting.words])
     pairs = zip(chunks.summaries(), chunks.states(), strict=True)
-    sizes = np.sum([summary.lengths @ shares_of([state]) for summary, state in pairs], axis=0)
+    sizes = np.sum([(summary.lengths > 0).astype(float) @ shares_of([state]) for summary, state in pairs], axis=0)
     return CorrelatedModel(
         **common_fields(settings, sample, fit),
         topic_shares_=sizes / sizes.sum(),

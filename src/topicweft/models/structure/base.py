@@ -33,6 +33,7 @@ class StructureModel(TopicModel):
     """A document's labels are used wherever it brings them, in fitting and afterwards; leave them out to withhold them.
 
     labels_: The labels, of documents or sentences, that name the first topics.
+    sentence_shares_: (K,) each topic's share of the fitted sentences, in which a long document weighs more.
     transitions_: (K, K). Row k gives the topic after k, if the document goes on. None if the model has no chain.
     start_: (K,) the topic of the first sentence, or None.
     end_: (K,) each topic's probability of being followed by the end, or None.
@@ -41,6 +42,7 @@ class StructureModel(TopicModel):
     settings: StructureSettings
 
     labels_: Annotated[list[str], "L"]
+    sentence_shares_: Annotated[np.ndarray, "K"]
     transitions_: Annotated[np.ndarray | None, "KK"] = None
     start_: Annotated[np.ndarray | None, "K"] = None
     end_: Annotated[np.ndarray | None, "K"] = None

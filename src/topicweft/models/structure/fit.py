@@ -9,11 +9,12 @@ import numpy as np
 
 from topicweft.engine.loop import Chunks, Fit, Source, Statistics, StoppingRule, Stream, run_em
 from topicweft.errors import SettingsError
-from topicweft.models.fitting import open_source, run_passes
+from topicweft.models.fitting import open_source, run_passes, word_fields
 from topicweft.models.naming import names_by_rank
 from topicweft.models.records import record
 from topicweft.models.sentence_labels import SentenceLabels
 from topicweft.models.structure.base import StructureModel
+from topicweft.models.structure.encoding import Encoded
 from topicweft.models.structure.preparing import Prepared, prepare
 from topicweft.models.structure.settings import NULL_TOPIC, RestartSettings, StructureSettings
 from topicweft.runtime.threads import map_in_order, side_by_side
@@ -74,11 +75,23 @@ def learn_topics(stages: Stages, settings: StructureSettings, text: Prepared, so
 def describe(model: StructureModel, text: Prepared) -> StructureModel:
     """Measure the topics' shares, and name them."""
     parts, n_threads = text.sample.split(), model.settings.n_threads
-    sizes = map_in_order(lambda part: model.labelling(part).posteriors.sum(axis=0), parts, n_threads)
+
+    def sizes(part: Encoded) -> tuple[np.ndarray, np.ndarray]:
+        posteriors, has_words = (
+            model.labelling(part).posteriors,
+            np.diff(part.sentence_starts[part.document_starts]) > 0,
+        )
+        return posteriors.sum(axis=0), part.document_means(posteriors)[has_words].sum(axis=0)
+
+    of_sentences, of_documents = np.sum(list(map_in_order(sizes, parts, n_threads)), axis=0)
     names = names_by_rank(model, text.lexicon.named_topics)
     if model.settings.null_topic:
         names[-1] = NULL_TOPIC
-    return replace(model, topic_shares_=np.sum(list(sizes), axis=0) / text.sample.n_sentences, topic_names_=names)
+    shares = {
+        "topic_shares_": of_documents / of_documents.sum(),
+        "sentence_shares_": of_sentences / text.sample.n_sentences,
+    }
+    return replace(model, **shares, topic_names_=names)
 
 
 def shared_fields(settings: StructureSettings, text: Prepared, fit: Fit) -> dict[str, Any]:
@@ -86,7 +99,7 @@ def shared_fields(settings: StructureSettings, text: Prepared, fit: Fit) -> dict
     lexicon = text.lexicon
     return {
         "settings": settings,
-        "language_": lexicon.tokenizer.language,
+        **word_fields(lexicon.tokenizer),
         "stop_words_": lexicon.stop_words,
         "boilerplate_": lexicon.boilerplate,
         "vocabulary_": lexicon.vocabulary,
@@ -95,6 +108,7 @@ def shared_fields(settings: StructureSettings, text: Prepared, fit: Fit) -> dict
         "history_": fit.history,
         "converged_": fit.converged,
         "topic_shares_": np.zeros(lexicon.n_topics),
+        "sentence_shares_": np.zeros(lexicon.n_topics),
         "topic_names_": [""] * lexicon.n_topics,
     }
 

@@ -113,7 +113,7 @@ class ChainModel(StructureModel):
             chain.starts(data.n_documents), pairwise(data.document_starts), self._order_terms(data), strict=True
         )
         for start, (first, stop), terms in documents:
-            yield ChainScorer(chain._replace(start=start), log_emissions[first:stop], self.topic_shares_, *terms)
+            yield ChainScorer(chain._replace(start=start), log_emissions[first:stop], self.sentence_shares_, *terms)
 
     def _chain(self) -> Chain:
         if self.end_ is None:

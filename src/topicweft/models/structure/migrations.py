@@ -12,6 +12,7 @@ def migrate_structure(version: int, method: str, settings: dict[str, Any], fitte
     if version < 2 and method == "strtm-plus":
         fitted |= dict.fromkeys(_PLUS_FORMAT_2.split()) | {"temperature_": 1.0}
     if version < 3:
+        fitted["sentence_shares_"] = fitted["topic_shares_"]
         for name in "few_label_sets", "anchored_passes", "label_prior":
             settings.pop(name, None)
         if method == "strtm-plus":

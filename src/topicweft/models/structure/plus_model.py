@@ -79,6 +79,7 @@ class StrTMPlusSettings(StructureSettings):
     takes_shards: ClassVar[bool] = True
 
     stop_words: str | Path | list[str] | None = "none"
+    tidy_words: bool = True
     pi: Annotated[float, Field(ge=0.01, le=0.99)] = 0.45
     document_weight: Annotated[float, Field(ge=0, lt=1)] = 0.25
     clues: bool = True

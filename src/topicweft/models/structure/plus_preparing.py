@@ -12,7 +12,7 @@ from topicweft.models.structure.clues import choose_clues, find_clues, with_clue
 from topicweft.models.structure.lexicon import Lexicon
 from topicweft.models.structure.plus_model import StrTMPlusSettings, fingerprint
 from topicweft.models.structure.preparing import Prepared, prepare_words
-from topicweft.text.stop_words import stop_words_of
+from topicweft.text.stop_words import function_words_of
 from topicweft.text.tokens import Tokens
 from topicweft.text.vectors import load_encoder
 
@@ -58,13 +58,13 @@ def prepare_plus(settings: StrTMPlusSettings, corpus: Corpus, count_words: Count
 
 def is_content(lexicon: Lexicon) -> np.ndarray:
     """(T,) bool: neither a clue nor one of the language's stop words."""
-    skipped = stop_words_of(lexicon.tokenizer.language)
+    skipped = function_words_of(lexicon.tokenizer)
     return np.pad([word not in skipped for word in lexicon.vocabulary], (0, lexicon.n_terms - len(lexicon.vocabulary)))
 
 
 def label_terms(lexicon: Lexicon) -> np.ndarray:
     """(T, K) bool: the words that are a label's name."""
-    skipped = stop_words_of(lexicon.tokenizer.language)
+    skipped = function_words_of(lexicon.tokenizer)
     names = [lexicon.tokenizer.words(label.replace("_", " ").replace("-", " ")) for label in lexicon.labels]
     names = [[word for word in words if word not in skipped and word.isalpha()] for words in names]
     return name_terms(names, lexicon.vocabulary, (lexicon.n_terms, lexicon.n_topics)) & is_content(lexicon)[:, None]

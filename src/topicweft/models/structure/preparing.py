@@ -9,13 +9,14 @@ from topicweft.corpus import Corpus
 from topicweft.engine.loop import CountWords
 from topicweft.errors import InputError
 from topicweft.models.base import COMMON_DOCUMENTS
-from topicweft.models.fitting import check_has_text, stop_words_for
+from topicweft.models.fitting import check_has_text, read_words
 from topicweft.models.records import record
 from topicweft.models.sentence_labels import label_names
 from topicweft.models.structure.encoding import Encoded
 from topicweft.models.structure.lexicon import Lexicon
 from topicweft.models.structure.settings import StructureSettings
 from topicweft.text.boilerplate import Wordings, drop_sentences, find_boilerplate
+from topicweft.text.forms import with_written_forms
 from topicweft.text.seeds import find_seeds
 from topicweft.text.tokens import Tokens, choose_words, count_matrix, tokenize, without_stop_phrases
 
@@ -44,8 +45,8 @@ def prepare_words(
     check_has_text(corpus)
     labels = sorted({*corpus.labels, *label_names(corpus, [*corpus.labels, *(settings.seed_words or ())])})
     n_topics = settings.count_topics(labels)  # refuses too many before the long work
-    tokens = tokenize(corpus)
-    stop_words, sampled_words = stop_words_for(settings, corpus, tokens), tokens.types
+    tokens, stop_words = read_words(settings, corpus, keep_speakers=True)  # who speaks shows a sentence's role
+    sampled_words = tokens.types
     corpus, tokens, boilerplate = _without_boilerplate(corpus, tokens, settings.boilerplate_documents)
     tokens = without_stop_phrases(tokens, stop_words)
 
@@ -58,7 +59,7 @@ def prepare_words(
         n_topics=n_topics,
         labels=labels,
         seed_words=settings.seed_words or {},
-        tokenizer=tokens.tokenizer,
+        tokenizer=with_written_forms(tokens, words).tokenizer,
         stop_words=stop_words,
         boilerplate=boilerplate,
         vocabulary=words + sorted(find_seeds(settings.seed_words or {}, tokens).difference(words)),
@@ -86,7 +87,7 @@ def _without_boilerplate(corpus: Corpus, tokens: Tokens, min_documents: int | No
     if not boilerplate:
         return corpus, tokens, []
     corpus = drop_sentences(corpus, wordings.sentences_in(boilerplate))
-    return corpus, tokenize(corpus), boilerplate
+    return corpus, tokenize(corpus, tokens.tokenizer), boilerplate
 
 
 def _choose_words(tokens: Tokens, stop_words: set[str], min_documents: int) -> list[str]:

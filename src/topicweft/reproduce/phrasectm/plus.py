@@ -17,19 +17,19 @@ from topicweft.models.phrase.plus import PhraseCTMPlusSettings
 from topicweft.models.phrase.stage_two import fit_correlation
 from topicweft.models.phrase.variational import centred_correlation
 from topicweft.models.recipes import fit_model, shared_work
-from topicweft.phrases.matching import match_phrases
 from topicweft.reproduce.phrasectm import EDGE_THRESHOLD, PLAIN, PLUS
 from topicweft.reproduce.phrasectm.planted_text import match_topics, plant_survey, plant_text
+from topicweft.reproduce.phrasectm.plus_lists import ListScorer
 from topicweft.reproduce.phrasectm.stage_two import pair_values
 from topicweft.runtime.files import read_json, write_json
-from topicweft.text.tokens import remembering_tokens, tokenize
+from topicweft.text.tokens import remembering_tokens
 
 ABLATIONS: dict[str, dict[str, Any]] = {
     "repeated passages kept": {"passage_words": None},
     "the sampler's start": {"start": "sampler"},
     "no spare factors": {"spare_factors": 0.0},
     "smoothing not learnt": {"smoothing": 0.01},
-    "lists chosen one by one": {"ranking": "cohesion"},
+    "lists by cohesion": {"ranking": "cohesion"},
 }
 _HELD_OUT_ONE_IN = 4
 _DOCUMENTS_A_TOPIC = 80
@@ -68,24 +68,35 @@ def score_held_out(
         }
         models["PhraseCTM on our phrases"] = fit_model(PhraseCTMSettings(**shared), ours)
         models["PhraseCTM's phrases"] = fit_model(PhraseCTMPlusSettings(**shared), theirs)
-        both = list(dict.fromkeys([*theirs.phrase_list, *ours.phrase_list]))
+        both = list(dict.fromkeys([*theirs.phrase_list, *map(ours.tokenizer.printed, ours.phrase_list)]))
         models["both lists of phrases"] = fit_model(PhraseCTMPlusSettings(**shared, phrases=both), train)
-    lists = [[[term for term, _ in terms] for terms in model.top_terms(TOP_TERMS)] for model in models.values()]
-    coherences, tokens = coherence_of_each(lists, (document.text for document in test)), tokenize(test)
+    lists = list(map(_listed_phrases, models.values()))
+    coherences = coherence_of_each(lists, (document.text for document in test))
+    both_parts = Corpus([*train, *test], train.reading)
+    scorer, is_test = ListScorer(both_parts), np.arange(len(both_parts)) >= len(train)
     rows = []
     for (title, model), listed, coherence in zip(models.items(), lists, coherences, strict=True):
-        firsts = match_phrases(tokens, sorted({term for terms in listed for term in terms})).spans[:, 0]
         about = {"corpus": corpus_name, "variant": title, "seed": seed, "miner": model.miner_["name"]}
         of_lists = {
             "phrases": len(model.phrase_list_),
-            "npmi": coherence.npmi_padded,
+            "npmi": coherence.npmi,
             "diversity": coherence.diversity,
-            "coverage": float(np.mean(np.diff(np.searchsorted(firsts, tokens.document_token_starts)) > 0)),
+            **scorer.score(model.topic_names_, listed, _shares(model, both_parts), is_test),
         }
         rows.append(about | of_lists | _score_model(model, test))
     if ablate:
         rows[1]["links"] = _compare_edges(plus, ours.phrase_counts())
     write_json(scores, rows)
+
+
+def _listed_phrases(model: PhraseModel) -> list[list[str]]:
+    """Without the words that stand in for an empty list."""
+    return [[model.tokenizer_.printed(term) for term, _ in terms] for terms in model.ranked_terms(TOP_TERMS)]
+
+
+def _shares(model: PhraseModel, corpus: Corpus) -> np.ndarray:
+    inference = model.inference(corpus)
+    return np.where(inference.known_per_document(corpus)[:, None] > 0, inference.shares, np.nan)
 
 
 def _score_model(model: PhraseModel, test: Corpus) -> dict[str, Any]:
@@ -95,7 +106,6 @@ def _score_model(model: PhraseModel, test: Corpus) -> dict[str, Any]:
     return {
         "purity": float(counts.max(axis=1).sum() / counts.sum()) if counts.size else None,
         "completion": model.score(test),
-        "fidelity": qualities["fidelity"].mean(),
         "marked": int(qualities["mark"].notna().sum()),
         "weak_unmarked": int((qualities["mark"].isna() & (qualities["fidelity"] < _WEAK_NAME)).sum()),
     }

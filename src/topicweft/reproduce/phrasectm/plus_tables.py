@@ -4,17 +4,15 @@ from pathlib import Path
 
 import pandas as pd
 
-from topicweft.reproduce.phrasectm import EDGE_THRESHOLD
-from topicweft.reproduce.phrasectm.tables import TITLES, read_rows, with_headline, with_own_half
+from topicweft.reproduce.phrasectm import EDGE_THRESHOLD, PLAIN, PLUS
+from topicweft.reproduce.phrasectm.tables import read_rows
 from topicweft.reproduce.tables import write_table
 
-_BASELINES = ["phraselda", "tng", "lda", "ctm", "nmf", "clusters"]
-_MEASURES = ("phrases", "npmi", "diversity", "coverage", "purity", "completion", "fidelity", "marked", "weak_unmarked")
+_OF_LISTS = ["listed", "stray", "list_correlation", "fragments", "fidelity", "npmi"]
+_OF_MODELS = ["phrases", "diversity", "coverage", "purity", "completion", "marked", "weak_unmarked"]
 
 
 def tabulate_plus(
-    npmi: Path,
-    halves: list[Path],
     held_out: list[Path],
     planted: list[Path],
     summary: list[Path],
@@ -22,22 +20,28 @@ def tabulate_plus(
     edges: list[Path],
     recovery: list[Path],
 ) -> None:
-    notes = [
-        "Means over the seeds of Figure 3, on its phrases. The reference holds no fitted page, and a pair that a short"
-        " topic lacks scores 0. A gain is relative. The best baseline is among PhraseLDA, TNG, LDA, CTM, NMF and"
-        " k-means. In the own half, models were fitted to one half of the corpus and scored in the other."
-    ]
-    fits = with_own_half(with_headline(read_rows([npmi])), halves)
-    write_table(summary_table(fits), summary, "PhraseCTM+: NPMI at a glance", notes)
-
     fits = read_rows(held_out).astype({"purity": float})
+    means = {name: (name, "mean") for name in _OF_LISTS + _OF_MODELS}
     table = fits.groupby(["corpus", "variant"], sort=False, as_index=False).agg(
-        seeds=("seed", "size"), miner=("miner", "first"), **{name: (name, "mean") for name in _MEASURES}
+        seeds=("seed", "size"), miner=("miner", "first"), **means
     )
+    notes = [
+        "Means over seeds, on a held-out quarter of the documents. Listed is the mean length of a list, up to 10. A"
+        " phrase strays if more of the documents that hold it have one other topic as their largest; a phrase that no"
+        " such document holds is not counted. List correlation is between a topic's share of a document and the number"
+        " of its listed phrases that the document holds. Fidelity is the same for the terms of its name.",
+        "Fragments is the share of names with a term that the topic's documents seldom use alone: 70% of its uses go on"
+        " in the same way, or 90% are inside longer names. NPMI is between the phrases of a list. It is reported, but"
+        " no list is chosen for it. PhraseCTM's names are the heads of its lists.",
+    ]
+    lists = table.loc[table["variant"].isin([PLAIN, PLUS]), ["corpus", "variant", "seeds", *_OF_LISTS]]
+    write_table(lists, summary, "PhraseCTM+: are its lists and names true?", notes)
+
     notes = [
         "Each model has its defaults, mines its own phrases, and is scored on a held-out quarter. PhraseCTM's names are"
         " the heads of its lists. The other rows change one thing in PhraseCTM+, or give PhraseCTM its phrases.",
-        "Coverage is the share of documents that hold a listed phrase. Purity is of each document's largest topic,"
+        "The first measures are those of the summary."
+        " Coverage is the share of documents that hold a listed phrase. Purity is of each document's largest topic,"
         " against its label. Completion is a log likelihood, and compares only rows with the same phrases. Weak"
         " unmarked counts the topics with no mark whose name has a fidelity under 0.2.",
     ]
@@ -59,22 +63,3 @@ def tabulate_plus(
         " planted pairs that are edges, and false the share of edges that were not planted."
     ]
     write_table(table, recovery, "PhraseCTM+ on planted topics and edges", notes)
-
-
-def summary_table(fits: pd.DataFrame) -> pd.DataFrame:
-    scores, diversity = (fits.pivot_table(name, "corpus", "model", sort=False) for name in ("headline", "diversity"))
-    ours, best = scores["phrasectm-plus"], scores[_BASELINES].max(axis=1)
-    columns = {
-        "npmi": ours,
-        "diversity": diversity["phrasectm-plus"],
-        "as_printed": scores["phrasectm-printed"],
-        "gain_over_printed": ours / scores["phrasectm-printed"] - 1,
-        "best_baseline": scores[_BASELINES].idxmax(axis=1).map(TITLES),
-        "its_npmi": best,
-        "gain_over_it": ours / best - 1,
-        "PhraseLDA_with_our_start_and_lists": scores["phraselda-plus"],
-    }
-    if "own_half" in fits:
-        own = fits.pivot_table("own_half", "corpus", "model").reindex(index=scores.index, columns=scores.columns)
-        columns |= {"own_half": own["phrasectm-plus"], "best_baseline_in_own_half": own[_BASELINES].max(axis=1)}
-    return pd.DataFrame(columns).reset_index()
