@@ -19,7 +19,15 @@ MOST_LEVELS = 200
 _MOST_TERMS = 500
 _GOOD_REFERENCE = 20  # documents
 _FACTOR = re.compile(r"(?:basis\()?(v\d+)[^\[]*(?:\[(?:T\.)?(\d+)\])?")
-_PERIODS = {"year": 1.0, "month": 1 / 12, "week": 7 / 365.25, "day": 1 / 365.25, "hour": 1 / 8766, "second": 3.1688e-8}
+_DAYS = {
+    "year": 365.25,
+    "month": 365.25 / 12,
+    "week": 7,
+    "day": 1,
+    "hour": 1 / 24,
+    "minute": 1 / 1440,
+    "second": 1 / 86400,
+}
 
 
 class Factor(NamedTuple):
@@ -115,7 +123,7 @@ class Design:
         if (code := self.slope(term)) is None:  # a difference of two differences can reach 2
             return {"": 1.0} | {f"/ {2**n}": 0.5**n for n in range(1, len(term))}
         if self.variables[code].first_date is not None and not self.variables[code].function:
-            return {f"per {name}": years for name, years in _PERIODS.items()}
+            return {f"per {name}": days / _DAYS["year"] for name, days in _DAYS.items()}
         return {"": 1.0} | {f"per {0.1**n:g}": 0.1**n for n in range(1, 30)}
 
     def references(self) -> dict[str, str]:

@@ -9,7 +9,7 @@ import pandas as pd
 from threadpoolctl import threadpool_limits
 
 from topicweft.analysis.design import LEAST_CLUSTERS, LEAST_DOCUMENTS, Design
-from topicweft.analysis.formulas import CURVES, Formula, Variable
+from topicweft.analysis.formulas import CURVES, Formula, Variable, number_text
 from topicweft.analysis.least_squares import LeastSquares, benjamini_hochberg
 from topicweft.analysis.observations import Observations
 from topicweft.analysis.scan import find_changes
@@ -219,7 +219,7 @@ def describe_change(row: Any) -> str:
         form = "%Y-%m-%d %H:%M" if start != end and end - start < pd.Timedelta(days=1) else "%Y-%m-%d"
         start, end = start.strftime(form), end.strftime(form)
     else:
-        start, end = f"{start:.6g}", f"{end:.6g}"
+        start, end = number_text(start), number_text(end)
     if row.change == "none":
         return f"no clear change; from {start} on, against before"
     if row.change in ("rise", "fall"):

@@ -48,7 +48,7 @@ class Variable:
     def show(self, number: float) -> str:
         """A value as a reader would write it."""
         if self.first_date is None:
-            return f"{number:.6g}"
+            return number_text(number)
         is_brief = self.values.max() * 365.25 < 10
         return self.as_given(number).strftime("%Y-%m-%d %H:%M" if is_brief else "%Y-%m-%d")
 
@@ -99,6 +99,11 @@ class Formula:
         if function == "C" and argument:
             _put_first(variable, argument.strip("\"'"))
         return code
+
+
+def number_text(number: float) -> str:
+    """Six digits, but a large number keeps all of its whole ones."""
+    return f"{number:.6g}" if abs(number) < 1e5 else f"{number:.0f}"
 
 
 def columns_of(corpus: Corpus) -> dict[str, pd.Series]:

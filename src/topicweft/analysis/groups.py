@@ -113,7 +113,7 @@ class Groups:
         usual = (spreads @ sizes / sizes.sum())[:, None]
         pooled = np.square(found.pooled * stdtrit(found.pooled_freedom, 0.975) / 1.96) / usual
         size = 1 / np.maximum(np.maximum(own, pooled), 1e-9)
-        low = betaincinv(size * means, size * (1 - means) + 1, 0.025)
+        low = betaincinv(size * means, size * (1 - means) + 1, 0.025).round(12)
         high = betaincinv(size * means + 1, size * (1 - means), 0.975)
         if len(each) > 1:  # what a group's short or long documents may add to its distance from the total
             weights = sizes if seen.weights is None else seen.weights @ members
