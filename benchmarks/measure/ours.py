@@ -75,10 +75,7 @@ def _fit_once(method: str, settings: dict[str, Any], source: Any) -> tuple[dict[
 
 
 def _brief(method: str, settings: dict[str, Any]) -> dict[str, Any]:
-    brief, known = (
-        {"max_iter": 2, "start_sweeps": 4, "annealing": 0, "miner": "builtin"},
-        make_model(method).get_params(),
-    )
+    brief, known = {"max_iter": 2, "start_sweeps": 4, "annealing": 0}, make_model(method).get_params()
     return {**settings, "n_topics": 5, **{name: value for name, value in brief.items() if name in known}}
 
 
