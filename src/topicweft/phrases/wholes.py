@@ -164,14 +164,15 @@ def _qualifiers(tokens: Tokens, roles: Roles, n_phrases: int, found: np.ndarray,
 def _neighbours(
     tokens: Tokens, roles: Roles, found: np.ndarray, ends: np.ndarray, step: int
 ) -> Iterator[tuple[int, str, int, bool]]:
-    """What recurs one `step` beyond the `ends` of the phrases `found`: a word, or a link and a word.
+    """What often stands one `step` beyond the `ends` of the phrases `found`: a word, or a link and a word.
 
     Each comes with its phrase, its number of uses, and whether a name runs across there.
     """
-    joined, n_types = np.append(tokens.joined, False), len(tokens.types)
+    joined, n_types, uses = np.append(tokens.joined, False), len(tokens.types), np.bincount(found)
     beside = joined[np.maximum(ends, ends + step)]
     found, ends = found[beside], ends[beside]
-    crosses = (roles.is_link | roles.is_and)[ends + step] & joined[np.maximum(ends + step, ends + 2 * step)]
+    crosses = roles.is_link[ends + step] | roles.is_and[ends + step]
+    crosses &= joined[np.maximum(ends + step, ends + 2 * step)]
     others = ends + step * (1 + crosses)
     in_name = roles.in_name[ends] & roles.in_name[others]
     usable = roles.in_phrase[others] & (in_name | ~crosses | roles.is_link[ends + step])
@@ -180,7 +181,7 @@ def _neighbours(
     keys = _numbered((links + 1).astype(np.int64) * n_types + words) * (found.max(initial=0) + 1) + found
     _, firsts, own, seen = np.unique(keys, True, True, True)
     is_name = np.bincount(own, in_name[usable], len(seen)) > _BOUND * seen
-    for pair in np.flatnonzero(seen > 1).tolist():
+    for pair in np.flatnonzero((seen > 1) & (seen >= _IN_A_NAME * uses[found[firsts]])).tolist():
         first = firsts[pair]
         text = " ".join(tokens.types[word] for word in (links[first], words[first])[::step] if word >= 0)
         yield int(found[first]), text, int(seen[pair]), bool(is_name[pair])

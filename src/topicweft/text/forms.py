@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Collection, Sequence
+from itertools import filterfalse
 from typing import Any
 
 import numpy as np
@@ -33,26 +34,23 @@ def with_forms(tokens: Tokens, function_words: Collection[str], stop_words: Coll
     weights = {
         word: n * _POSSESSIVE if word.endswith("'s") else n
         for word, n in zip(types, uses, strict=True)
-        if n and word not in function_words and is_plain_word(word.removesuffix("'s"))
+        if word not in function_words and (word.isalpha() or is_plain_word(word.removesuffix("'s")))
     }
     weights |= {word: np.inf for word in stop_words if word not in function_words and " " not in word}
     words = sorted(sorted(weights), key=weights.__getitem__, reverse=True)
     # Stemmers do not know the plural of an acronym.
     singulars = {one.lower(): one[:-1].lower() for one in tokens.spellings if one[-1] == "s" and one[:-1].isupper()}
     singulars = {word: one for word, one in singulars.items() if len(one) > 1 and one.isalpha() and one in weights}
-    groups = defaultdict(list)
     keys = inflection_keys(list(map(singulars.get, words, words)), tokenizer.language, weights)
-    for word, key in zip(words, keys, strict=True):
-        groups[key].append(word)
 
     forms, differ = dict(zip(words, words, strict=True)), _Differences(tokens)
-    for group in groups.values():
-        heads = group[:1]
-        for word in group[1:]:
-            forms[word] = next((head for head in heads if not differ(word, head)), word)
-            heads += [word] * (forms[word] == word)
+    commonest, others = dict(zip(reversed(keys), reversed(words), strict=True)), defaultdict[str, list[str]](list)
+    for word, key in zip(words, keys, strict=True):
+        if word != commonest[key]:
+            forms[word] = next((head for head in (commonest[key], *others[key]) if not differ(word, head)), word)
+            others[key] += [word] * (forms[word] == word)
     acronyms = _acronyms(tokens, set(function_words).difference(stop_words))
-    forms |= {word: word for word in [*sorted(function_words), *acronyms]}
+    forms |= {word: word for word in [*sorted(function_words), *acronyms, *types] if word not in forms}
     return tokens.read_by(tokenizer.knowing(forms=forms))
 
 
@@ -123,11 +121,11 @@ def _written_words(tokens: Tokens, spelled: np.ndarray, words: Collection[str]) 
         np.where(tokens.case_tells, np.where(in_name, _IN_A_NAME, np.where(is_capital, _CAPITAL, 1)), _UNTELLING),
         len(tokens.spellings),
     )
-    wanted, lower, written = set(words), tokens.tokenizer.lower, dict[str, str]()
-    for number in np.argsort(-weights, kind="stable")[: np.count_nonzero(weights)].tolist():
-        spelling = tokens.spellings[number]
-        if (word := lower(spelling)) in wanted and word not in written:
-            written[word] = spelling if "." in word else spelling.rstrip(".'")
+    best, lower = dict(zip(tokens.spellings, weights.tolist(), strict=True)), tokens.tokenizer.lower
+    written = dict(zip(words, words, strict=True))
+    for spelling in filterfalse(str.islower, tokens.spellings):
+        if (word := lower(spelling)) in written and best[spelling] > best.get(word, 0):
+            written[word], best[word] = spelling if "." in word else spelling.rstrip(".'"), best[spelling]
     return written
 
 

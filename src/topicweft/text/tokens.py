@@ -68,9 +68,16 @@ class Tokens:
             return self
         if self.spelled is None or tokenizer.usage.forms == self.tokenizer.usage.forms:
             return replace(self, tokenizer=tokenizer)
-        numbers = defaultdict[str, int](count().__next__)
-        ids = np.fromiter(map(numbers.__getitem__, tokenizer.terms(self.spellings)), np.int32, len(self.spellings))
-        return replace(self, types=list(numbers), ids=ids[self.spelled], tokenizer=tokenizer)
+        if self.tokenizer.usage.forms:
+            types, ids = _renumber([(tokenizer.terms(self.spellings), self.spelled)])
+            return replace(self, types=types, ids=ids, tokenizer=tokenizer)
+        # The types are in lower case already, and fewer than the spellings. Only acronyms go by their capitals.
+        types, ids = _renumber([(tokenizer.usage.terms_of(self.types, tokenizer.language), self.ids)])
+        for acronym in filter(str.isupper, tokenizer.usage.forms):
+            if acronym in self.spellings:
+                ids[self.spelled == self.spellings.index(acronym)] = len(types)
+                types.append(acronym)
+        return replace(self, types=types, ids=ids, tokenizer=tokenizer)
 
     def inflected(self) -> "Tokens":
         """The same tokens, with each form of a word as a type of its own."""
@@ -138,7 +145,7 @@ def _concatenate(parts: list[Tokens]) -> Tokens:
 
 
 def _renumber(parts: list[tuple[list[str], np.ndarray]]) -> tuple[list[str], np.ndarray]:
-    """Join several lists of distinct strings, and the arrays that point into them."""
+    """One list of distinct strings and one array that points into it, from several lists and their arrays."""
     numbers: dict[str, int] = defaultdict(count().__next__)
     ids = [np.fromiter(map(numbers.__getitem__, strings), np.int32, len(strings))[own] for strings, own in parts]
     return list(numbers), np.concatenate(ids)

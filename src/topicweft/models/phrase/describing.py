@@ -31,7 +31,7 @@ def describe(model: PhraseModel, sample: PhraseCorpus, fitted: PhraseCorpus) -> 
         drawn = np.sort(np.random.default_rng(model.random_state_).choice(drawn, _NAMING_DOCUMENTS, replace=False))
     if model.settings.ranking != "documents":  # then no step needs the shares of the others
         readable, drawn = readable[drawn], np.arange(len(drawn))
-    data = model.with_own_phrases(sample.take(readable))
+    data = model.with_own_phrases(sample if len(readable) == sample.n_documents else sample.take(readable))
     shares, vagueness = (
         np.asarray(model.document_shares(data), dtype=float),
         Vagueness(model.tokenizer_, model.stop_words_),

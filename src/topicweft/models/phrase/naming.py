@@ -137,12 +137,9 @@ class _Candidates:
             self._is_passable &= margins >= _RELAXED
             self._is_fit &= margins >= 1
         # Two words that often make one phrase would read as its pieces: "oil, prices".
-        wholes, inner = parts_of(self.terms).nonzero()
-        often = sparse.csr_array(
-            (spread[wholes] >= _OFTEN * spread[inner], (wholes, inner)), together.shape, dtype=float
-        )
-        within = sparse.csr_array((np.ones(len(wholes)), (wholes, inner)), together.shape)
-        self._are_pieces = (often.T @ within + within.T @ often).toarray() > 0
+        within = parts_of(self.terms).toarray().astype(float)
+        together_in = (within * (spread[:, None] >= _OFTEN * spread)).T @ within
+        self._are_pieces = together_in + together_in.T > 0
         self._repeats: dict[int, list[bool]] = {}
 
     def relax(self) -> None:

@@ -5,7 +5,6 @@ from collections.abc import Collection, Sequence
 
 import numpy as np
 
-from topicweft.arrays.ragged import owners
 from topicweft.phrases.encoded import PhraseCorpus
 from topicweft.text.word_classes import COUNTS, LOOSE, SPEECH, VAGUE, words_in
 from topicweft.text.words import Tokenizer
@@ -24,7 +23,7 @@ class Vagueness:
     def __init__(self, tokenizer: Tokenizer, stop_words: Collection[str]) -> None:
         self._tokenizer, self._counts = tokenizer, words_in(COUNTS, tokenizer.languages)
         words = self._counts.union(*(words_in(one, tokenizer.languages) for one in (VAGUE, SPEECH, LOOSE)))
-        self.words = words.union(tokenizer.terms(sorted(words)))
+        self.words = words.union(map(tokenizer.usage.forms.get, words, words))
         self._empty = self.words.union(stop_words)
 
     def is_vague(self, term: str) -> bool:
@@ -55,16 +54,22 @@ def find_pieces(data: PhraseCorpus, largest: np.ndarray, candidates: Sequence[Se
     numbers[tuple(np.array(pairs, dtype=int).reshape(-1, 2).T)] = np.arange(len(pairs))
 
     # Each use of a candidate, as its number and the words that it spans.
-    topics, places = largest[owners(data.word_starts)], np.arange(len(data.words))
-    used = np.append(numbers[topics, data.words], numbers[topics[data.spans[:, 0]], n_words + data.phrases])
-    firsts, ends = (np.append(places + end, data.spans[:, end])[used >= 0] for end in (0, 1))
-    is_word, used = np.flatnonzero(used >= 0) < len(places), used[used >= 0]
+    topics = np.repeat(largest, np.diff(data.word_starts))
+    of_words, of_phrases = numbers[topics, data.words], numbers[topics[data.spans[:, 0]], n_words + data.phrases]
+    places, spans = np.flatnonzero(of_words >= 0), data.spans[of_phrases >= 0]
+    used = np.append(of_words[places], of_phrases[of_phrases >= 0])
+    firsts, ends, is_word = (
+        np.append(places, spans[:, 0]),
+        np.append(places + 1, spans[:, 1]),
+        np.arange(len(used)) < len(places),
+    )
     uses = np.bincount(used, minlength=len(pairs))
 
     # Function words are gone, so within a phrase a word's neighbour is the next one, whatever stood between them.
-    joined, is_inside = np.append(data.joined, False), np.ones(len(places) + 1, dtype=bool)
+    joined, is_inside = np.append(data.joined, False), np.ones(len(data.words) + 1, dtype=bool)
     is_inside[data.unit_starts()] = False
-    is_name = np.array([data.tokenizer.printed(word)[0].isupper() for word in data.vocabulary], dtype=bool)
+    written = map(data.tokenizer.usage.written.get, data.vocabulary, data.vocabulary)
+    is_name = np.array([word[0].isupper() for word in written], dtype=bool)
     most, in_names = np.zeros(len(pairs)), np.zeros(len(used), dtype=bool)
     for joints, before in (firsts, True), (ends, False):
         beside = joined[joints] | is_inside[joints]
