@@ -1,7 +1,7 @@
 """The linear algebra of the default fits.
 
-SciPy's SVD and L-BFGS would do. But importing the first adds a quarter to a small phrase fit, and the second takes
-more time and memory over the many weights of a large vocabulary.
+SciPy's SVD and L-BFGS would do, but each costs a fit of a few million words a second or two more. Its SVD is exact,
+which a start does not need, and works on one thread. Its L-BFGS takes more time and memory over a large vocabulary.
 """
 
 from collections import deque
