@@ -30,7 +30,7 @@ _EXPORTS = {
     "evaluate": "analysis.evaluation",
     "extract": "analysis.extraction",
     "load_model": "models.loading",
-    "measure_stability": "analysis.selection",
+    "measure_stability": "analysis.stability",
     "plot": "report.plots",
     "pyldavis_arrays": "analysis.export",
     "read_corpus": "io",
@@ -53,7 +53,7 @@ if TYPE_CHECKING:  # so that type checkers and editors see the real classes
     from topicweft.analysis.groups import compare as compare
     from topicweft.analysis.labelling import to_label as to_label
     from topicweft.analysis.selection import choose_n_topics as choose_n_topics
-    from topicweft.analysis.selection import measure_stability as measure_stability
+    from topicweft.analysis.stability import measure_stability as measure_stability
     from topicweft.analysis.trends import changes as changes
     from topicweft.corpus import Corpus as Corpus
     from topicweft.corpus import Document as Document

@@ -34,4 +34,4 @@ def test_real_topics_are_stable_and_topics_of_noise_are_not():
         return measure_stability(small_model("strtm-plus").fit(corpus), corpus, n_seeds=2)
 
     assert stability(three_parts()).min() > 0.9
-    assert stability(three_parts(noise=True)).mean() < 0.7
+    assert stability(three_parts(noise=True)).mean() < 0.2

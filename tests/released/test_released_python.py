@@ -114,7 +114,7 @@ WEIGHTS = ("document", "emission", "null", "unlabelled", "place", "cohesion", "p
         ("PhraseCTM", {"stage_two": "variational", "covariance_prior": 0, "ranking": "probability"}),
         ("PhraseCTM", {"kappa": 10, "ranking": "cohesion", "miner": "builtin", "complete_phrases": False, **FILTERS}),
         ("PhraseCTM", {"miner": "auto", "autophrase_tokens": 100_000, "min_phrase_quality": 0.6}),
-        ("PhraseCTMPlus", {"passage_words": None, "spare_factors": 0, "smoothing": 0.01, "ranking": "cohesion"}),
+        ("PhraseCTMPlus", {"passage_words": None, "smoothing": 0.01, "ranking": "cohesion"}),
         ("PhraseCTMPlus", {"start": "sampler", "miner": "auto", "links": True, "stage_two": "monte-carlo"}),
         ("PhraseLDA", {"beta": 0.02}),
         ("TNG", {"alpha_sum": 50}),

@@ -20,6 +20,7 @@ log = logging.getLogger(__name__)
 app = Typer(no_args_is_help=True, help="Fit a model to text, and save it.", rich_markup_mode=None)
 
 _STRUCTURE, _PHRASES = methods_of("structure"), methods_of("phrases")
+_SHORT_TEXT = 30  # content words in an average document
 
 SeedWords = Annotated[Path | None, Option(metavar="FILE", help="A topic on each line, such as `price: rent, deposit`.")]
 
@@ -33,7 +34,8 @@ class Fitting:
             "--topics",
             "-k",
             metavar="N|auto",
-            help="How many topics. `auto`, or a list such as 5,10,20, compares. No more than there are documents, "
+            help="How many topics; phrasectm-plus chooses if this is left out. `auto`, or a list such as 5,10,20, "
+            "compares. No more than there are documents, "
             f"and at most {MAX_TOPICS['structure']:,} for structure or {MAX_TOPICS['phrases']:,} for phrases.",
         ),
     ] = None
@@ -44,7 +46,7 @@ class Fitting:
         Path | None, Option(metavar="FILE", help="Words or phrases to leave out besides the language's, one a line.")
     ] = None
     stability: Annotated[
-        int, Option(min=0, metavar="N", help="Fit N more seeds, and score how well each topic recurs.")
+        int, Option(min=0, metavar="N", help="Fit N more seeds, and score how well each topic recurs beyond chance.")
     ] = 0
     work_dir: Annotated[
         Path | None, Option(metavar="DIR", help="Fit from shards in this folder. The same command again resumes.")
@@ -80,6 +82,8 @@ def structure(
 
     if (sentence_labels or encoder) and method != "strtm-plus":
         raise SettingsError(f"--sentence-labels and --encoder are for strtm-plus, not {method}")
+    if reading.vectors:
+        raise SettingsError("--vectors is for `fit phrases`; for sentence vectors, give --encoder")
     if sentence_labels and (_compares(fitting) or fitting.stability):
         raise SettingsError("sentence labels decide the topics, so give one -k or none, and no --stability")
     check_output(
@@ -112,6 +116,9 @@ def phrases(
         Path | None, Option("--phrases", metavar="FILE", help="Your own phrases, one a line.")
     ] = None,
     seed_words: SeedWords = None,
+    encoder: Annotated[
+        str | None, Option(metavar="minilm|FOLDER", help="Judge documents by vectors too; needs topicweft[embeddings].")
+    ] = None,
     reading: InputFlags,
 ) -> None:
     """Learn what the documents are about, in phrases, and which subjects go together."""
@@ -119,13 +126,22 @@ def phrases(
 
     if miner and phrase_file:
         raise SettingsError("give either --miner or --phrases, not both")
-    if seed_words and method != "phrasectm-plus":
-        raise SettingsError(f"--seed-words is for phrasectm-plus, not {method}")
-    check_output(fitting.output, source, phrase_file, seed_words, fitting.stop_words, fitting.extra_stop_words)
+    for flag, value in ("--seed-words", seed_words), ("--encoder", encoder), ("--vectors", reading.vectors):
+        if value and method != "phrasectm-plus":
+            raise SettingsError(f"{flag} is for phrasectm-plus, not {method}")
+    if encoder and reading.vectors:
+        raise SettingsError("give either --encoder or --vectors, not both")
+    check_output(
+        fitting.output, source, phrase_file, seed_words, reading.vectors, fitting.stop_words, fitting.extra_stop_words
+    )
     own: dict[str, Any] = {"phrases": read_entries(phrase_file)} if phrase_file else {}
     own |= {"miner": miner} if miner else {}
+    own |= {"encoder": encoder} if encoder else {}
     own |= {"seed_words": read_seed_words(seed_words)} if seed_words else {}
-    _fit_and_save(method, _PHRASES, own, source, reading, fitting, with_labels=False)
+    model = _fit_and_save(method, _PHRASES, own, source, reading, fitting, with_labels=False)
+    is_short = model.mean_lengths_["words"] < _SHORT_TEXT and model.language_ == "en"
+    if is_short and getattr(model, "judge", None) and model.vector_size_ is None:
+        log.info("these texts are short: --encoder minilm would also group those that say one thing in other words")
 
 
 def _unless_own(files: list[Path], source: str) -> list[Path] | bool:
@@ -184,7 +200,7 @@ def _fit_and_save(
             corpus = reading.read(source)
             _check_enough_documents(settings.n_topics, len(corpus))
             if not with_labels and corpus.labels:
-                corpus = Corpus((replace(document, labels=()) for document in corpus), corpus.reading)
+                corpus = corpus.with_documents(replace(document, labels=()) for document in corpus)
             model = _fit_in_memory(settings, corpus, fitting, sentence_labels)
         elif _compares(fitting) or fitting.stability:
             raise SettingsError("--work-dir makes one fit; try several -k, or --stability, on a sample without it")
@@ -224,7 +240,7 @@ def _fit_in_memory(settings: Any, corpus: Corpus, fitting: Fitting, sentence_lab
     else:
         model = fit_model(settings, corpus, **sentence_labels)
     if fitting.stability:
-        from topicweft.analysis.selection import with_stability
+        from topicweft.analysis.stability import with_stability
 
         model = with_stability(model, corpus, fitting.stability)
     return model

@@ -50,21 +50,24 @@ class InputFlags:
     language: Annotated[
         str | None, Option(metavar="CODE", help="The text's language. By default the model's, or it is found.")
     ] = None
+    vectors: Annotated[
+        Path | None, Option(metavar="FILE.npy", help="For phrasectm-plus: a vector for each document, from any model.")
+    ] = None
 
     def options(self, language: str = "auto") -> dict[str, Any]:
-        given = {field.name: getattr(self, field.name) for field in fields(InputFlags)}
+        given = {field.name: getattr(self, field.name) for field in fields(InputFlags) if field.name != "vectors"}
         return given | {"language": language if self.language is None else self.language}
 
     def read(self, source: str, language: str = "auto") -> Corpus:
         """`language` holds unless --language is given. A command that has a model passes the model's."""
         from topicweft.io import read_corpus
 
-        return read_corpus(source, **self.options(language))
+        return read_corpus(source, **self.options(language)).with_vectors(self.vectors)
 
     def stream(self, source: str, with_labels: bool, check_count: Callable[[int], None] | None = None) -> Any:
         from topicweft.io import Streamed, checked_options
 
-        return Streamed(source, checked_options(**self.options()), with_labels, check_count)
+        return Streamed(source, checked_options(**self.options()), with_labels, check_count, self.vectors)
 
 
 @dataclass
@@ -79,7 +82,7 @@ class KeepingFlags(InputFlags):
     def read(self, source: str, language: str = "en") -> Corpus:
         from topicweft.io import read_corpus
 
-        return read_corpus(source, **self.options(language), keep=self.keep or ())
+        return read_corpus(source, **self.options(language), keep=self.keep or ()).with_vectors(self.vectors)
 
 
 def option_groups(**groups: Any) -> Callable[[Callable[..., None]], Callable[..., None]]:

@@ -55,6 +55,7 @@ class Corpus(Sequence[Document]):
         self._has_own_index = hasattr(metadata, "iloc")
         self._metadata: Any = metadata if self._has_own_index or any(metadata or ()) else None
         self._cells: Any = None if self._has_own_index else self._metadata
+        self.vectors: Any = None  # (documents, entries) float32, from `with_vectors`
 
     @overload
     def __getitem__(self, index: int) -> Document: ...
@@ -111,7 +112,20 @@ class Corpus(Sequence[Document]):
             taken._metadata = rows if self._has_own_index else rows.reset_index(drop=True)
         if self._cells is not None:
             taken._cells = [self._cells[position] for position in positions]
+        if self.vectors is not None:
+            taken.vectors = self.vectors[positions]
         return taken
+
+    def with_vectors(self, vectors: Any) -> "Corpus":
+        """The same documents, each with its row of an array or a .npy file. None changes nothing."""
+        if vectors is None:
+            return self
+        from topicweft.corpus.vectors import check_rows, read_vectors
+
+        other = copy(self)
+        other.vectors = read_vectors(vectors)
+        check_rows(other.vectors, len(self))
+        return other
 
     def without_labels(self) -> "Corpus":
         return self.with_documents(Document(document.id, document.sentences) for document in self)

@@ -13,6 +13,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from topicweft.corpus import Corpus
+from topicweft.corpus.vectors import read_vectors
 from topicweft.engine.cluster import TICKET, Cluster, connect
 from topicweft.engine.folder import Folder, hold_folder
 from topicweft.engine.loop import Chunks, CountWords, Encode, Fit, LayOut, P, Result, Source, Statistics, Step
@@ -173,11 +174,15 @@ class ShardedSource(Source):
     def _drafts(self) -> Iterable[Draft]:
         return self.mark(self.corpus.drafts(), self.corpus.options)
 
+    def _vectors(self) -> Any:
+        given = self.corpus.source.vectors if isinstance(self.corpus.source, Corpus) else self.corpus.vectors
+        return None if given is None else read_vectors(given)
+
     def _read(self, from_sample: Callable[[Any, CountWords | None], Result]) -> Result:
         self.folder.remove(set(self.folder.names()) - {TICKET})  # a fit that got no further left nothing of worth
         with _timed("reading"):
             size, seed = self.identity["sample_words"], self.identity["random_state"]
-            self._spool, lines = spool_text(self._drafts(), self.folder.file("text"), size, seed)
+            self._spool, lines = spool_text(self._drafts(), self._vectors(), self.folder.file("text"), size, seed)
         if not lines:
             raise InputError("there is no text to fit: the input holds no documents")
         counts = self._spool.n_documents, len(self._spool.bounds), len(lines)
@@ -211,7 +216,7 @@ class ShardedSource(Source):
         changed = [name for name in self.identity if identity.get(name) != self.identity[name]]
         if not changed:
             with _timed("checking the input"):
-                changed = [] if digest_of(self._drafts()) == self._spool.digest else ["input"]
+                changed = [] if digest_of(self._drafts(), self._vectors()) == self._spool.digest else ["input"]
         if changed:
             raise SettingsError(
                 f"{self.folder.path.parent} holds a fit that differs in its {', '.join(changed[:3])}; "

@@ -4,13 +4,17 @@ import hashlib
 import heapq
 import json
 import random
+from base64 import b64decode, b64encode
 from collections import Counter
 from collections.abc import Iterable, Iterator
 from itertools import pairwise
 from pathlib import Path
 from typing import NamedTuple
 
+import numpy as np
+
 from topicweft.corpus import Corpus, Document
+from topicweft.corpus.vectors import check_rows
 from topicweft.engine.folder import unreadable, writing
 from topicweft.io.records import Draft, sentences_of
 from topicweft.runtime.threads import count_chunks
@@ -28,7 +32,9 @@ class Spool(NamedTuple):
     bounds: list[tuple[int, int]]  # each shard's bytes
 
 
-def spool_text(drafts: Iterable[Draft], path: Path, sample_words: int, seed: int) -> tuple[Spool, list[bytes]]:
+def spool_text(
+    drafts: Iterable[Draft], vectors: np.ndarray | None, path: Path, sample_words: int, seed: int
+) -> tuple[Spool, list[bytes]]:
     """Also return the sample's lines, in input order.
 
     It has the first few documents of every label, and those with sentence labels, up to as many words again.
@@ -39,8 +45,7 @@ def spool_text(drafts: Iterable[Draft], path: Path, sample_words: int, seed: int
     seen: Counter[str] = Counter()
     n_documents, spare, cutoff, room = 0, -sample_words, 0.0, sample_words
     with writing(path) as file:
-        for n_documents, draft in enumerate(drafts, 1):
-            line = _line(draft)
+        for n_documents, (draft, line) in enumerate(_lines(drafts, vectors), 1):
             file.write(line)
             digest.update(line)
             labels = {*draft.labels, *filter(None, draft.sentence_labels or ())}
@@ -59,10 +64,10 @@ def spool_text(drafts: Iterable[Draft], path: Path, sample_words: int, seed: int
     return Spool(digest.hexdigest(), n_documents, _cut(path, n_documents)), sample
 
 
-def digest_of(drafts: Iterable[Draft]) -> str:
+def digest_of(drafts: Iterable[Draft], vectors: np.ndarray | None) -> str:
     digest = hashlib.sha256()
-    for draft in drafts:
-        digest.update(_line(draft))
+    for _, line in _lines(drafts, vectors):
+        digest.update(line)
     return digest.hexdigest()
 
 
@@ -79,20 +84,25 @@ def read_shard(path: Path, bounds: tuple[int, int], options: ReadOptions) -> Cor
 
 
 def as_corpus(lines: Iterable[bytes], options: ReadOptions) -> Corpus:
+    vectors: list[np.ndarray] = []
+
     def documents() -> Iterator[Document]:
-        for number, (text, labels, own) in enumerate(map(json.loads, lines)):
+        for number, (text, labels, own, *vector) in enumerate(map(json.loads, lines)):
+            vectors.extend(np.frombuffer(b64decode(one), dtype="<f4") for one in vector)
             yield Document(str(number), sentences_of(text, options), tuple(labels), own and tuple(own))
 
-    return Corpus(documents(), {"language": options.language})
+    return Corpus(documents(), {"language": options.language}).with_vectors(vectors or None)
 
 
-def _line(draft: Draft) -> bytes:
-    return (
-        json.dumps([draft.text, draft.labels, draft.sentence_labels], ensure_ascii=False).encode(
-            "utf-8", "surrogatepass"
-        )
-        + b"\n"
-    )
+def _lines(drafts: Iterable[Draft], vectors: np.ndarray | None) -> Iterator[tuple[Draft, bytes]]:
+    n_documents = 0
+    for n_documents, draft in enumerate(drafts, 1):
+        fields: list = [draft.text, draft.labels, draft.sentence_labels]
+        if vectors is not None and n_documents <= len(vectors):
+            fields.append(b64encode(vectors[n_documents - 1].astype("<f4").tobytes()).decode())
+        yield draft, json.dumps(fields, ensure_ascii=False).encode("utf-8", "surrogatepass") + b"\n"
+    if vectors is not None:
+        check_rows(vectors, n_documents)
 
 
 def _words(line: bytes) -> int:

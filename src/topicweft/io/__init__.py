@@ -157,6 +157,7 @@ class Streamed:
     options: ReadOptions = field(default_factory=ReadOptions)
     with_labels: bool = True
     check_count: Callable[[int], None] | None = None  # is given the number of documents, once all are read
+    vectors: Any = None  # as `Corpus.with_vectors` takes them
 
     @property
     def path(self) -> Path | None:

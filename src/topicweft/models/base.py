@@ -44,6 +44,7 @@ class Inference(NamedTuple):
     known_words: np.ndarray  # (S,) how many of each sentence's words or phrases the model knows
     sentence_topics: np.ndarray  # (S,) the topic chosen for each sentence, or -1 for boilerplate
     sentence_probabilities: np.ndarray  # (S,) the posterior probability of that topic
+    misfits: np.ndarray | None = None  # (D,) bool: no topic fits the document, whose words then count as unknown
 
     def known_per_document(self, corpus: Corpus) -> np.ndarray:
         return np.diff(offsets(self.known_words)[offsets([len(document.sentences) for document in corpus])])
@@ -206,11 +207,11 @@ class TopicModel(ABC):
         n_sentences = len(is_boilerplate)
         shares = np.zeros((len(corpus), self.n_topics_))
         known, topics, probabilities = np.zeros(n_sentences, dtype=int), np.full(n_sentences, -1), np.zeros(n_sentences)
-        if not is_boilerplate.all():
-            kept = ~is_boilerplate
+        kept, misfits = ~is_boilerplate, None
+        if kept.any():
             with threadpool_limits(1):
-                shares, known[kept], topics[kept], probabilities[kept] = self._infer(content)
-        return Inference(shares, known, topics, probabilities)
+                shares, known[kept], topics[kept], probabilities[kept], misfits = self._infer(content)
+        return Inference(shares, known, topics, probabilities, misfits)
 
     def share_table(self, corpus: Corpus, inference: Inference) -> "pd.DataFrame":
         import pandas as pd
@@ -219,22 +220,23 @@ class TopicModel(ABC):
         shares = np.where(known[:, None] > 0, inference.shares.astype(float), 1 / self.n_topics_)
         table = pd.DataFrame(shares, index=corpus.frame_index, columns=self.get_feature_names_out().tolist())
         table.insert(0, "id", [document.id for document in corpus])
-        table.insert(1, "status", [_status(document.text, n) for document, n in zip(corpus, known, strict=True)])
+        table.insert(1, "status", list(map(_status, (one.text for one in corpus), known, _misfits(inference))))
         return table
 
     def sentence_table(self, corpus: Corpus, inference: Inference) -> "pd.DataFrame":
         import pandas as pd
 
-        answers = zip(*(column.tolist() for column in inference[1:]), strict=True)
+        answers = zip(*(column.tolist() for column in inference[1:4]), strict=True)
         rows: list[tuple] = []
-        for document, known_in_document in zip(corpus, inference.known_per_document(corpus), strict=True):
+        documents = zip(corpus, inference.known_per_document(corpus), _misfits(inference), strict=True)
+        for document, known_in_document, is_misfit in documents:
             if not document.sentences:
                 rows.append((document.id, 0, None, None, None, "empty", ""))
             for position, text in enumerate(document.sentences):
                 known, topic, probability = next(answers)
                 has_topic = known_in_document and topic >= 0
                 answer = (self.topic_names_[topic], topic, probability) if has_topic else (None, None, None)
-                status = "boilerplate" if topic < 0 else _status(text, known)
+                status = "boilerplate" if topic < 0 else _status(text, known, is_misfit)
                 rows.append((document.id, position, *answer, status, text))
         columns = ["id", "sentence", "topic", "topic_number", "probability", "status", "text"]
         return pd.DataFrame(rows, columns=columns).astype({"topic_number": "Int64", "probability": float})
@@ -324,7 +326,13 @@ def _plain(value: Any) -> Any:
     return value.tolist() if isinstance(value, np.generic | np.ndarray) else os.fspath(value)
 
 
-def _status(text: str, known_words: int) -> str:
+def _misfits(inference: Inference) -> np.ndarray:
+    return np.zeros(len(inference.shares), dtype=bool) if inference.misfits is None else inference.misfits
+
+
+def _status(text: str, known_words: int, is_misfit: bool) -> str:
+    if is_misfit:
+        return "no-topic"
     if known_words:
         return "ok"
     return "unknown-words" if text.strip() else "empty"

@@ -153,7 +153,7 @@ def estimator(cls: Class) -> Class:
     """
     recipe = recipe_of(cls.method)
     for name, method in inspect.getmembers(recipe.model, inspect.isfunction):
-        if not name.startswith("_") and name != "renamed" and name not in vars(Estimator):
+        if not name.startswith("_") and name != "renamed" and name not in {*vars(Estimator), *vars(cls)}:
             setattr(cls, name, _forwarded(method))
 
     texts = [inspect.cleandoc(base.__doc__ or "") for own in recipe[:2] for base in own.__mro__[-2::-1]]

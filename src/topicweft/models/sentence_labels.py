@@ -97,8 +97,8 @@ class SentenceLabels:
             return corpus
         drafts = (Draft(one.sentences, one.labels, one.id, one.sentence_labels) for one in corpus)
         marked = self.mark(drafts, ReadOptions())
-        return Corpus(
-            (Document(one.id, tuple(one.text), one.labels, one.sentence_labels) for one in marked), corpus.reading
+        return corpus.with_documents(
+            Document(one.id, tuple(one.text), one.labels, one.sentence_labels) for one in marked
         )
 
 

@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 from scipy import sparse
 
-from topicweft.arrays.ragged import members, offsets
+from topicweft.arrays.ragged import members, offsets, owners, places_among
 from topicweft.phrases.matching import Matches, match_phrases
 from topicweft.runtime.files import StrPath, atomic_path
 from topicweft.text.tokens import Tokens, count_matrix, word_ids
@@ -37,6 +37,10 @@ class PhraseCorpus:
     miner: dict[str, Any] = field(default_factory=lambda: {"name": "none"})
     tokenizer: Tokenizer = field(default_factory=Tokenizer)
     boilerplate: list[str] = field(default_factory=list)  # what was taken out
+    unknown: np.ndarray | None = None  # (S,) how many content words the vocabulary lacks
+    passage_length: int | None = None  # in words, if the documents are cut into passages
+    openings: np.ndarray | None = None  # (S,) bool: then, the sentences that open one
+    vectors: np.ndarray | None = None  # unit rows, for the passages or else the documents
 
     @property
     def n_documents(self) -> int:
@@ -70,18 +74,30 @@ class PhraseCorpus:
         no_case = np.zeros(len(self.words), dtype=np.uint8)
         return Tokens(self.vocabulary, self.words, no_case, self.joined, self.sentence_starts, self.document_starts)
 
+    def passages(self) -> tuple["PhraseCorpus", np.ndarray]:
+        """Each passage as a document, and the document that it comes from. Uncut documents are their own passages."""
+        if self.openings is None:
+            return self, np.arange(self.n_documents)
+        starts = np.append(np.flatnonzero(self.openings), len(self.openings))
+        return replace(self, document_starts=starts, openings=None), owners(self.document_starts)[starts[:-1]]
+
     def take(self, documents: Any) -> "PhraseCorpus":
         """The documents at these positions, in this order. Vocabularies and link scores stay as they are."""
         documents = np.asarray(documents, dtype=np.int64)
         words, phrases = members(self.word_starts, documents), members(self.phrase_starts, documents)
         moved = offsets(np.diff(self.word_starts)[documents])[:-1] - self.word_starts[documents]
+        sentences = members(self.document_starts, documents)
+        rows = documents if self.openings is None else members(offsets(self.openings)[self.document_starts], documents)
         return replace(
             self,
+            unknown=None if self.unknown is None else self.unknown[sentences],
+            openings=None if self.openings is None else self.openings[sentences],
+            vectors=None if self.vectors is None else self.vectors[rows],
             words=self.words[words],
             joined=self.joined[words],
             phrases=self.phrases[phrases],
             spans=self.spans[phrases] + np.repeat(moved, np.diff(self.phrase_starts)[documents])[:, None],
-            sentence_starts=offsets(np.diff(self.sentence_starts)[members(self.document_starts, documents)]),
+            sentence_starts=offsets(np.diff(self.sentence_starts)[sentences]),
             document_starts=offsets(np.diff(self.document_starts)[documents]),
         )
 
@@ -152,7 +168,9 @@ def encode(
         for first, end in empty:
             kept[first:end] = ids[first:end] >= 0
         places = offsets(kept)
+    is_content = np.array([is_content_word(word, skipped) for word in tokens.types], dtype=bool)
     return PhraseCorpus(
+        unknown=np.diff(places_among(is_content[tokens.ids] & ~kept, tokens.sentence_starts)).astype(np.int32),
         vocabulary=vocabulary,
         phrase_list=phrase_list,
         words=ids[kept],

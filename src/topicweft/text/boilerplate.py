@@ -237,4 +237,4 @@ def drop_sentences(corpus: Corpus, dropped: np.ndarray) -> Corpus:
         labels = document.sentence_labels and tuple(compress(document.sentence_labels, stays))
         return replace(document, sentences=tuple(compress(document.sentences, stays)), sentence_labels=labels)
 
-    return Corpus(map(rest, corpus, (kept[first:end] for first, end in pairwise(starts))), corpus.reading)
+    return corpus.with_documents(map(rest, corpus, (kept[first:end] for first, end in pairwise(starts))))

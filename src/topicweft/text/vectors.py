@@ -32,24 +32,27 @@ def has_extra() -> bool:
 
 
 class Encoder:
-    """The mean of a sentence's token vectors, two thirds of the way up the network where its layers can be told apart.
+    """The mean of a text's token vectors.
 
-    The last layer knows a sentence's subject better, and its role worse.
+    The last layer knows a text's subject best. A sentence's role shows better two thirds of the way up the network, so
+    that layer is read unless `last_layer` is asked for, or the layers cannot be told apart.
     """
 
-    def __init__(self, model: Path, tokenizer: Path) -> None:
+    def __init__(self, model: Path, tokenizer: Path, last_layer: bool = False) -> None:
         import onnx
         import onnxruntime
         from tokenizers import Tokenizer
 
-        self.sha256 = hashlib.sha256("".join(map(_sha256, (model, tokenizer))).encode()).hexdigest()
         self._known: dict[str, np.ndarray] = {}
         options = onnxruntime.SessionOptions()
         options.intra_op_num_threads = options.inter_op_num_threads = 1  # sums must not depend on threads
         options.log_severity_level = 4
         try:
-            network = onnx.load(model)
-            if layer := _inner_layer(network):
+            network = onnx.load(model, load_external_data=False)
+            digests = list(map(_sha256, (model, tokenizer, *_load_weights(network, model.parent))))
+            # Model files of format 2 left any file of weights out of their checksum.
+            self.sha256, self.format_2_sha256 = (_joined(some) for some in (digests, digests[:2]))
+            if not last_layer and (layer := _inner_layer(network)):
                 inputs = [value.name for value in network.graph.input]
                 network = onnx.utils.Extractor(onnx.shape_inference.infer_shapes(network)).extract_model(
                     inputs, [layer]
@@ -88,23 +91,44 @@ class Encoder:
         return vector / max(float(np.linalg.norm(vector)), 1e-12)
 
 
-def load_encoder(name: str | Path, sha256: str | None = None) -> Encoder:
+def load_encoder(name: str | Path, sha256: str | None = None, *, last_layer: bool = False) -> Encoder:
     """`minilm`, or a folder. With `sha256` it must be the one that a model was fitted with, and may have moved."""
     if not has_extra():
         raise SettingsError(f"the encoder {str(name)!r} needs an extra: pip install 'topicweft[embeddings]'")
     if sha256 and (moved := os.environ.get("TOPICWEFT_ENCODER")):
         name = moved
-    encoder = _open(
-        *(_fetch_minilm() if name == MINILM else _find_files(Path(name).expanduser(), is_saved=bool(sha256)))
-    )
-    if sha256 and encoder.sha256 != sha256:
+    files = _fetch_minilm() if name == MINILM else _find_files(Path(name).expanduser(), is_saved=bool(sha256))
+    encoder = _open(*files, last_layer)
+    if sha256 and sha256 not in (encoder.sha256, encoder.format_2_sha256):
         raise SettingsError(f"{name} is not the encoder that the model was fitted with; name that in TOPICWEFT_ENCODER")
     return encoder
 
 
-@lru_cache(maxsize=1)
-def _open(model: Path, tokenizer: Path) -> Encoder:
-    return Encoder(model, tokenizer)
+@lru_cache(maxsize=2)
+def _open(model: Path, tokenizer: Path, last_layer: bool) -> Encoder:
+    return Encoder(model, tokenizer, last_layer)
+
+
+def _load_weights(network: Any, folder: Path) -> list[Path]:
+    """Read in the tensors that lie in other files, and name those. ONNX refuses the links of the hub's cache."""
+    from onnx import TensorProto, external_data_helper
+
+    files = set()
+    for tensor in filter(external_data_helper.uses_external_data, network.graph.initializer):
+        place = external_data_helper.ExternalDataInfo(tensor)
+        if Path(place.location).is_absolute() or ".." in Path(place.location).parts:
+            raise ValueError(f"its weights lie outside its folder, in {place.location}")
+        files.add(folder / place.location)
+        with (folder / place.location).open("rb") as file:
+            file.seek(place.offset or 0)
+            tensor.raw_data = file.read(place.length or -1)
+        tensor.data_location = TensorProto.DEFAULT
+        del tensor.external_data[:]
+    return sorted(files)
+
+
+def _joined(digests: Sequence[str]) -> str:
+    return hashlib.sha256("".join(digests).encode()).hexdigest()
 
 
 def _find_files(folder: Path, is_saved: bool) -> tuple[Path, Path]:
@@ -112,7 +136,7 @@ def _find_files(folder: Path, is_saved: bool) -> tuple[Path, Path]:
     if model is None or not (folder / "tokenizer.json").is_file():
         remedy = "if it has moved, name its folder in TOPICWEFT_ENCODER" if is_saved else f"give one, or {MINILM}"
         raise SettingsError(f"the encoder {folder} is not a folder with an ONNX model and tokenizer.json; {remedy}")
-    return model.resolve(), (folder / "tokenizer.json").resolve()
+    return model.parent.resolve() / model.name, (folder / "tokenizer.json").resolve()
 
 
 @lru_cache(maxsize=1)

@@ -7,9 +7,10 @@ from tests.invented import SUBJECTS, reviews, small_model
 from tests.models.phrase.test_correlated import K, assert_recovers, planted
 from topicweft import PhraseCTMPlus, TopicweftError, load_model
 from topicweft.models.phrase.edges import sweep
-from topicweft.models.phrase.factors import factor_start
+from topicweft.models.phrase.evidence import Reading, inverse_frequencies, tf_idf
 from topicweft.models.phrase.plus import likeliest_smoothing
 from topicweft.models.phrase.stage_two import Chunk
+from topicweft.models.phrase.subjects import find_subjects
 from topicweft.models.phrase.variational import as_term_rows
 from topicweft.phrases.passages import repeated_words
 from topicweft.reproduce.phrasectm.planted_text import match_topics, plant_text
@@ -68,7 +69,7 @@ def test_a_seed_phrase_is_known_even_if_no_miner_would_find_it():
         ({"seed_words": {"a": ["zebra"]}}, "none of the seed words of 'a'"),
         ({"seed_words": {"a": ["the"]}}, "stop words"),
         ({"seed_words": {name: ["beans"] for name in "abcd"}}, "name 4 topics"),
-        ({"seed_words": {"a": ["beans"]}, "start": "sampler"}, "start='factors'"),
+        ({"seed_words": {"a": ["beans"]}, "start": "sampler"}, "start='neighbours'"),
     ],
 )
 def test_seeds_that_cannot_work_are_refused(settings, message):
@@ -88,7 +89,9 @@ def test_one_long_document_gets_no_topic_of_its_own():
     counts = rng.poisson(np.hstack([subjects[np.arange(90) % 3] * 0.5, np.zeros((90, 40))]))
     counts[0, 60:] = 500
     counts[1, 60:] = 1
-    topics = factor_start(sparse.csr_array(counts.astype(np.float32)), 50, 3, 0, spare_factors=0).logits.argmax(axis=1)
+    table = sparse.csr_array(counts.astype(np.float32))
+    reading = Reading(tf_idf(table, inverse_frequencies(table)), counts.sum(axis=1), np.zeros(90), None)
+    topics = find_subjects(reading, [3], None, 0, 1).clusters
     assert sorted(set(topics[2:][subject::3]).pop() for subject in range(3)) == [0, 1, 2]
     assert all(len(set(topics[2:][subject::3])) == 1 for subject in range(3))
 
@@ -131,4 +134,4 @@ def test_the_sampler_of_logits_has_the_posterior_that_weighting_prior_draws_give
 
 
 def test_phraselda_can_take_the_same_start():
-    assert agreement(small_model("phraselda", start="factors", ranking="documents").fit(REVIEWS), REVIEWS) > 0.97
+    assert agreement(small_model("phraselda", start="neighbours", ranking="documents").fit(REVIEWS), REVIEWS) > 0.97

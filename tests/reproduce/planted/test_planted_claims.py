@@ -74,5 +74,5 @@ def test_the_summary_names_the_step_at_which_each_claim_is_lost():
 def test_what_the_start_costs_is_told_over_every_step():
     models = "phrasectm-printed", "phrasectm-started", "phraselda", "phraselda-started", "truth"
     told = on_the_start(pd.DataFrame([[0.3, 0.4, 0.31, 0.41, 0.5], [0.1, 0.35, 0.11, 0.36, 0.49]], columns=models))
-    assert "scores 0.10 to 0.30 from our sampler, and 0.35 to 0.40 from the factors" in told
+    assert "scores 0.10 to 0.30 from our sampler, and 0.35 to 0.40 from the start" in told
     assert "PhraseLDA scores 0.11 to 0.31 and 0.36 to 0.41, and the planted topics 0.49 to 0.50" in told

@@ -37,20 +37,22 @@ class Counted(NamedTuple):
         return [Counted(_take_run(self.bags, a, b), self.lengths[a:b], self.phrase_counts[a:b]) for a, b in runs]
 
 
-def count_documents(data: PhraseCorpus, counting: Counting) -> tuple[Counted, sparse.csr_array]:
+def count_documents(
+    data: PhraseCorpus, counting: Counting, evidence: sparse.csr_array | None = None
+) -> tuple[Counted, sparse.csr_array]:
     """Also their counts as `count_terms` gives them."""
     lengths = np.diff(data.word_starts if counting.words else data.phrase_starts)
     data = data.take(np.flatnonzero(lengths))
-    counts = count_terms(data, counting)
+    counts = count_terms(data, counting, None if evidence is None else evidence[np.flatnonzero(lengths)])
     return Counted(_set_links_apart(counts, data, counting), lengths[lengths > 0], data.phrase_counts()), counts
 
 
-def count_terms(data: PhraseCorpus, counting: Counting) -> sparse.csr_array:
-    """(D, terms) weighted counts, which ignore the links."""
+def count_terms(data: PhraseCorpus, counting: Counting, evidence: sparse.csr_array | None = None) -> sparse.csr_array:
+    """(D, terms) weighted counts, which ignore the links. Any (D, K) tokens of `evidence` come last."""
     parts = [_damp(data.word_counts(), counting)] if counting.words else []
     if counting.phrases:
         parts.append(_damp(data.phrase_counts(), counting) * np.float32(counting.phrase_weight))
-    return sparse.hstack(parts, format="csr")
+    return sparse.hstack(parts if evidence is None else [*parts, evidence], format="csr")
 
 
 def bags_of_counts(counts: sparse.csr_array) -> Bags:
@@ -60,8 +62,8 @@ def bags_of_counts(counts: sparse.csr_array) -> Bags:
     return Bags(*arrays, link_starts=no_links, link_entries=no_links[:0])
 
 
-def make_bags(data: PhraseCorpus, counting: Counting) -> Bags:
-    return _set_links_apart(count_terms(data, counting), data, counting)
+def make_bags(data: PhraseCorpus, counting: Counting, evidence: sparse.csr_array | None = None) -> Bags:
+    return _set_links_apart(count_terms(data, counting, evidence), data, counting)
 
 
 def _set_links_apart(counts: sparse.csr_array, data: PhraseCorpus, counting: Counting) -> Bags:

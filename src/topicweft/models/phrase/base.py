@@ -95,9 +95,11 @@ class PhraseModel(TopicModel):
         return self._score_encoded(corpus if isinstance(corpus, PhraseCorpus) else self.encode(corpus))
 
     def _infer(self, corpus: Corpus) -> Inference:
-        """A sentence gets the topic that explains most of its words and phrases, given its document's shares."""
         data = self.encode(corpus)
-        shares = np.asarray(self.document_shares(data), dtype=float)
+        return self._label_sentences(data, np.asarray(self.document_shares(data), dtype=float))
+
+    def _label_sentences(self, data: PhraseCorpus, shares: np.ndarray) -> Inference:
+        """A sentence gets the topic that explains most of its words and phrases, given its document's shares."""
         views = [
             (terms, starts, np.ascontiguousarray(topics.T, dtype=float))
             for terms, starts, topics in (

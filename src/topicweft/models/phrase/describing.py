@@ -26,6 +26,10 @@ def describe(model: PhraseModel, sample: PhraseCorpus, fitted: PhraseCorpus) -> 
     Only the ranking by cohesion reads `fitted`. Names and scores come from a bounded number of the documents.
     """
     readable = model.readable(sample)
+    if sample.openings is not None:  # a few long documents hold nearly every term, so only their passages can tell
+        shares = model.document_shares(sample.take(readable)).mean(axis=0)
+        model = describe(model, sample.passages()[0], fitted.passages()[0])
+        return replace(model, topic_shares_=shares, common_terms_=_common_terms(Holdings(sample)))
     drawn = np.arange(len(readable))
     if len(readable) > _NAMING_DOCUMENTS:
         drawn = np.sort(np.random.default_rng(model.random_state_).choice(drawn, _NAMING_DOCUMENTS, replace=False))

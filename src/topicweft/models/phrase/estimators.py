@@ -1,6 +1,6 @@
 """The phrase models as scikit-learn estimators."""
 
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any, Self
 
 from topicweft.models.estimator import Estimator, estimator
 from topicweft.models.phrase.ctm import CTMSettings, WordCTMSettings
@@ -20,13 +20,27 @@ else:
 
 
 @estimator
-class PhraseCTMPlus(_Estimator, PhraseCTMPlusSettings):
-    """PhraseCTM with more coherent topics. Each step beyond the paper is a setting.
+class PhraseCTMPlus(_Estimator, PhraseCTMPlusSettings, auto_wrap_output_keys=None):
+    """PhraseCTM with topics that are the subjects of whole documents. Each step beyond the paper is a setting.
 
     >>> from topicweft import PhraseCTMPlus
     >>> model = PhraseCTMPlus(3, seed_words={"coffee": ["espresso machine", "beans"]}).fit("reviews.csv")
     >>> topics, shares = model.topics(), model.infer("reviews.csv")
     """
+
+    def fit(self, corpus: Any, y: Any = None, vectors: Any = None) -> Self:
+        """Learn the topics. `y` is ignored. `vectors` is an array, or a .npy file, with a row for each document."""
+        return super().fit(corpus if vectors is None else self.settings.checked().read(corpus).with_vectors(vectors))
+
+    def transform(self, corpus: Any, vectors: Any = None) -> Any:
+        """(documents, topics) shares. A document that no topic fits gets equal shares; `infer` flags it."""
+        return super().transform(corpus if vectors is None else self.read(corpus).with_vectors(vectors))
+
+    def fit_transform(self, corpus: Any, y: Any = None, vectors: Any = None) -> Any:  # type: ignore[override]
+        """Learn the topics, and give each document's shares."""
+        if vectors is not None:
+            corpus = self.settings.checked().read(corpus).with_vectors(vectors)
+        return super().fit_transform(corpus)
 
 
 @estimator

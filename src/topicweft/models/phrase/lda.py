@@ -9,7 +9,6 @@ from topicweft.kernels.gibbs.folding import clique_log_likelihood, fold_in_cliqu
 from topicweft.kernels.gibbs.lda import sweep_cliques
 from topicweft.kernels.simd.lanes import LANES
 from topicweft.models.phrase.bags import Counting, count_terms
-from topicweft.models.phrase.factors import factor_start
 from topicweft.models.phrase.fit import Stages, phrase_recipe
 from topicweft.models.phrase.gibbs import (
     Chain,
@@ -24,6 +23,7 @@ from topicweft.models.phrase.gibbs import (
     sweeps_in_a_pass,
     tally,
 )
+from topicweft.models.phrase.judging import learn_judge, topics_of_subjects
 from topicweft.models.phrase.preparing import Prepared, count_topics, count_with_words
 from topicweft.models.records import record
 from topicweft.models.settings import PseudoCount
@@ -106,12 +106,12 @@ class LDASettings(GibbsSettings):
 @record
 class PhraseLDASettings(LDASettings):
     """
-    start: "random", or the "factors" that PhraseCTM+ starts from, with no annealing.
+    start: "random", or the subjects of "neighbours" that PhraseCTM+ starts from, with no annealing.
     """
 
     method: ClassVar[str] = "phraselda"
 
-    start: Literal["random", "factors"] = "random"
+    start: Literal["random", "neighbours"] = "random"
 
     def cliques(self, data: PhraseCorpus) -> Cliques:
         starts = data.unit_starts()
@@ -165,15 +165,15 @@ def _start_words(settings: PhraseLDASettings, prepared: Prepared) -> ChainStart:
     cliques, n_topics = settings.cliques(data), count_topics(settings, count_with_words(data))
     if settings.start == "random":
         return annealed(settings, cliques, len(data.vocabulary), n_topics)
-    first = _from_factors(settings, data, cliques, n_topics)
+    first = _from_subjects(settings, data, cliques, n_topics)
     chain = CliqueChain(cliques, len(data.vocabulary), n_topics, settings.beta, first)
     return ChainStart(chain, np.random.default_rng(settings.seed))
 
 
-def _from_factors(settings: LDASettings, data: PhraseCorpus, cliques: Cliques, n_topics: int) -> np.ndarray:
+def _from_subjects(settings: LDASettings, data: PhraseCorpus, cliques: Cliques, n_topics: int) -> np.ndarray:
     """(C,) each clique's topic, drawn for its first word."""
-    counts = count_terms(data, Counting(words=True, phrases=True))
-    start = factor_start(counts, len(data.vocabulary), n_topics, settings.seed)
+    evidence = learn_judge(data, [n_topics], None, settings.seed, settings.n_threads)[0].verdicts(data).tokens
+    start = topics_of_subjects(count_terms(data, Counting(words=True, phrases=False), evidence), n_topics)
     topics, rng = smoothed_topics(start.counts, settings.beta).T.copy(), np.random.default_rng(settings.seed)
     drawn = []
     for logits, words in zip(

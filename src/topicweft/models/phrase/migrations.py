@@ -7,6 +7,11 @@ import numpy as np
 from topicweft.models.phrase.base import KEPT_WORDS, as_shares, heaviest
 from topicweft.models.phrase.ranking import EXCLUSIVITY, by_probability
 
+_EVIDENCE = (
+    *("subject_idf_", "subject_words_", "subject_vectors_", "subject_spreads_"),
+    *("landmarks_", "bounds_", "passage_length_", "encoder_sha256_"),
+)
+
 
 def migrate_phrases(version: int, method: str, settings: dict[str, Any], fitted: dict[str, Any]) -> None:
     if version < 2:  # its words can be had from its topics, but its scores would need its documents
@@ -18,6 +23,10 @@ def migrate_phrases(version: int, method: str, settings: dict[str, Any], fitted:
         fitted["repeat_power_"] = settings.pop("repeat_power", 1.0)
         fitted["phrase_weight_"] = settings.pop("phrase_weight", 1.0)
         settings.pop("seed_weight", None)
+        settings.pop("spare_factors", None)
+        if settings.get("start") == "factors":  # it says only how a refit would begin
+            settings["start"] = "neighbours"
+        fitted |= dict.fromkeys(_EVIDENCE)
         if settings.get("ranking") == "together":  # the file has the lists that it gave
             settings["ranking"] = "documents"
         if method == "phrasectm-plus" and "fallback" in fitted["miner_"]:

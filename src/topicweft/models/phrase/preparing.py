@@ -1,5 +1,6 @@
 """The first stage of a phrase model's fit: from text to the words and phrases that it reads."""
 
+import logging
 from dataclasses import replace
 from functools import partial
 from typing import Any, NamedTuple
@@ -8,8 +9,10 @@ import numpy as np
 
 from topicweft.corpus import Corpus
 from topicweft.engine.loop import CountWords, Source
+from topicweft.errors import InputError, SettingsError
 from topicweft.models.fitting import check_has_text, read_words
 from topicweft.models.phrase.settings import PhraseModelSettings
+from topicweft.models.phrase.units import choose_passage_length, with_units, without_non_answers
 from topicweft.phrases.encoded import PhraseCorpus, encode, is_content_word
 from topicweft.phrases.matching import Mined
 from topicweft.phrases.mining import mine
@@ -22,6 +25,9 @@ from topicweft.text.forms import with_forms
 from topicweft.text.seeds import find_seeds
 from topicweft.text.stop_words import function_words_of, spell_entries
 from topicweft.text.tokens import Tokens, tokenize, without_stop_phrases
+from topicweft.text.vectors import Encoder, load_encoder
+
+log = logging.getLogger(__name__)
 
 
 class Prepared(NamedTuple):
@@ -42,10 +48,12 @@ def mine_once(settings: PhraseModelSettings, corpus: Any) -> PhraseCorpus:
 
 def encode_shard(settings: PhraseModelSettings, terms: PhraseCorpus, corpus: Corpus) -> PhraseCorpus:
     """More text to fit, cleaned as the sample was. Only the vocabularies of `terms` are read."""
+    corpus = without_non_answers(corpus) if settings.judges_documents() else corpus
     wordings = Wordings(tokenize(corpus, terms.tokenizer))
     tokens = without_repeats(wordings, terms.boilerplate, settings.boilerplate_documents, quiet=True)
     tokens = without_stop_phrases(tokens, terms.stop_words)
     data = encode(tokens, terms.vocabulary, terms.phrase_list, terms.stop_words, terms.link_scores)
+    data = with_units(data, corpus, terms.passage_length, encoder_of(settings), n_threads=1)
     return without_repeated_passages(data, settings.passage_words)
 
 
@@ -64,6 +72,29 @@ def _mine(settings: PhraseModelSettings, corpus: Corpus | PhraseCorpus, count_wo
     if isinstance(corpus, PhraseCorpus):
         return corpus
     check_has_text(corpus)
+    encoder = encoder_of(settings)
+    if corpus.vectors is not None and (encoder or not settings.judges_documents()):
+        raise SettingsError("vectors are for phrasectm-plus, with its own start and with no encoder")
+    if not settings.judges_documents():
+        return _encode(settings, corpus, count_words)
+    answers = without_non_answers(corpus)
+    if not any(document.sentences for document in answers):
+        raise InputError("there is nothing to fit: every document is empty or a non-answer, such as n/a")
+    if n_left := sum(bool(old.sentences) > bool(new.sentences) for old, new in zip(corpus, answers, strict=True)):
+        log.info("%s documents are non-answers, such as n/a, and get no topic", f"{n_left:,}")
+    data = _encode(settings, answers, count_words)
+    length = None if count_words else choose_passage_length(data, corpus.vectors is not None)
+    if length:
+        log.info("the documents are few and long, so they are fitted by passages of about %d words", length)
+    return with_units(data, answers, length, encoder, settings.n_threads)
+
+
+def encoder_of(settings: PhraseModelSettings) -> Encoder | None:
+    name = getattr(settings, "encoder", None)
+    return None if name is None else load_encoder(name, last_layer=True)
+
+
+def _encode(settings: PhraseModelSettings, corpus: Corpus, count_words: CountWords | None) -> PhraseCorpus:
     tokens, stop_words = read_words(settings, corpus)
     text = TextSettings(
         stop_words=stop_words,

@@ -12,7 +12,7 @@ from topicweft.phrases.encoded import PhraseCorpus
 from topicweft.phrases.passages import shared_runs
 from topicweft.text.tokens import count_matrix
 
-Mark = Literal["boilerplate", "chatter", "few documents", "general", "mixed"]
+Mark = Literal["boilerplate", "chatter", "few documents", "general", "mixed", "unstable"]
 
 MARKS: dict[Mark, str] = {
     "boilerplate": "most uses of its top words are in wording that documents share word for word",
@@ -20,6 +20,7 @@ MARKS: dict[Mark, str] = {
     "few documents": "five documents supply most of its text",
     "general": "it is spread over many documents, and no name tells which",
     "mixed": "its documents have too little in common for a name to fit",
+    "unstable": "when the model is fitted again, it comes back little more than a topic of shuffled words does",
 }
 SCORED_TERMS = 10
 

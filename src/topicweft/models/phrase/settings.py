@@ -56,6 +56,10 @@ class PhraseModelSettings(Settings):
         own = {name: value for name, value in self.as_dict().items() if name in section.model_fields}
         return section(**{name: str(value) if isinstance(value, Path) else value for name, value in own.items()})
 
+    def judges_documents(self) -> bool:
+        """Whether each document also brings evidence as a whole. Only then do passages and vectors play a part."""
+        return False
+
     def seeds(self) -> dict[str, list[str]]:
         """The names of the first topics, each with the entries that mark it."""
         return {}

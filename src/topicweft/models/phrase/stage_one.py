@@ -1,8 +1,9 @@
 """The start and the EM of the correlated topic models: PhraseCTM's stage one."""
 
+from collections.abc import Callable
 from functools import partial
 from itertools import compress
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from scipy import sparse
@@ -32,6 +33,8 @@ from topicweft.models.phrase.variational import (
 from topicweft.phrases.encoded import PhraseCorpus
 from topicweft.runtime.threads import map_blocks
 
+Count = Callable[[PhraseCorpus, Counting], tuple[Counted, sparse.csr_array]]
+
 _PRIOR_VARIANCE = 4.0
 
 
@@ -57,11 +60,13 @@ class _Summary(NamedTuple):
     drawn: tuple[np.ndarray, np.ndarray, np.ndarray]  # the phrase counts of the documents drawn for stage two, as CSR
 
 
-def lay_out(settings: CorrelatedSettings, prepared: Prepared, counting: Counting) -> tuple[Layout, sparse.csr_array]:
-    """Also the (D, terms) counts of the sample's documents in which the model reads anything."""
+def lay_out(
+    settings: CorrelatedSettings, prepared: Prepared, counting: Counting, count: Count = count_documents
+) -> tuple[Layout, sparse.csr_array]:
+    """Also the (D, terms) counts of the sample's documents that `count` keeps."""
     source, sample = prepared.source, prepared.fitted
-    counted, counts = count_documents(sample, counting)
-    encode = partial(_count_shard, settings, sample.take([]), counting)
+    counted, counts = count(sample, counting)
+    encode = partial(_count_shard, settings, sample.take([]), counting, count)
     chunks = source.chunks(counted, encode, partial(_summarise, source.gathered_share, settings.seed))
     n_documents = sum(len(summary.lengths) for summary in chunks.summaries())
     if not n_documents or (counting.phrases and not any(one.n_phrases for one in chunks.summaries())):
@@ -78,7 +83,12 @@ def start_from_sampler(settings: CorrelatedSettings, prepared: Prepared) -> Corr
     return CorrelatedStart(layout, prepared.source.remember("the start", sample), (settings.smoothing,) * 2)
 
 
-def run_variational_em(settings: CorrelatedSettings, prepared: Prepared, start: CorrelatedStart) -> CorrelatedModel:
+def run_variational_em(
+    settings: CorrelatedSettings,
+    prepared: Prepared,
+    start: CorrelatedStart,
+    kind: type[CorrelatedModel] = CorrelatedModel,
+) -> Any:
     """The start's counts become the first topics in place, since they are a fit's largest array."""
     (chunks, counting, n_documents, n_topics), (counts, logits), sample = start.layout, start.topics, prepared.sample
     reads, kappa, n_threads = [counting.words, counting.phrases], settings.link_strength(), settings.n_threads
@@ -96,10 +106,11 @@ def run_variational_em(settings: CorrelatedSettings, prepared: Prepared, start: 
     first = CorrelatedTopics(normalise_topics(counts, priors, n_threads), gaussian, kappa)
     fit = run_passes(settings, first, chunks, *variational_steps(priors, settings.tol, n_threads))
 
-    words, phrases = np.split(fit.parameters.p_term_given_topic, [len(sample.vocabulary) * counting.words])
+    ends = len(sample.vocabulary) * counting.words, sum(priors.sizes)
+    words, phrases, _ = np.split(fit.parameters.p_term_given_topic, ends)
     pairs = zip(chunks.summaries(), chunks.states(), strict=True)
     sizes = np.sum([(summary.lengths > 0).astype(float) @ shares_of([state]) for summary, state in pairs], axis=0)
-    return CorrelatedModel(
+    return kind(
         **common_fields(settings, sample, fit),
         topic_shares_=sizes / sizes.sum(),
         word_topics_=_as_topics(words, n_threads),
@@ -118,8 +129,10 @@ def drawn_phrases(chunks: Chunks, n_phrases: int) -> sparse.csr_array:
     return sparse.vstack(parts, format="csr")
 
 
-def _count_shard(settings: CorrelatedSettings, terms: PhraseCorpus, counting: Counting, corpus: Corpus) -> Counted:
-    return count_documents(encode_shard(settings, terms, corpus), counting)[0]
+def _count_shard(
+    settings: CorrelatedSettings, terms: PhraseCorpus, counting: Counting, count: Count, corpus: Corpus
+) -> Counted:
+    return count(encode_shard(settings, terms, corpus), counting)[0]
 
 
 def _summarise(drawn_share: float, seed: int, part: Counted, number: int) -> tuple[Bags, _Summary]:

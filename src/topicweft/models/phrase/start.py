@@ -8,6 +8,7 @@ from scipy import sparse
 
 from topicweft.kernels.gibbs.lda import Entries, sweep_entries
 from topicweft.kernels.simd.lanes import LANES
+from topicweft.models.phrase.clusters import ward_merges
 from topicweft.runtime.progress import progress
 from topicweft.runtime.threads import keeping_threads, map_together
 
@@ -120,15 +121,4 @@ def _merge(term_counts: np.ndarray, n_topics: int) -> np.ndarray:
     """Each topic's number among `n_topics`, by Ward's method on the Hellinger distance."""
     sizes = term_counts.sum(axis=0) + 1e-6
     roots = np.sqrt(term_counts / sizes)
-    products, groups = roots.T @ roots, np.arange(len(sizes))
-    apart = np.triu(np.ones(products.shape, dtype=bool), 1)
-    for _ in range(len(sizes) - n_topics):
-        distances = np.add.outer(np.diag(products), np.diag(products)) - 2 * products
-        costs = np.where(apart, distances * np.outer(sizes, sizes) / np.add.outer(sizes, sizes), np.inf)
-        kept, lost = np.unravel_index(costs.argmin(), costs.shape)
-        sizes[kept] += sizes[lost]
-        for view in (products, products.T):
-            view[kept] += sizes[lost] / sizes[kept] * (view[lost] - view[kept])
-        apart[lost] = apart[:, lost] = False
-        groups[groups == lost] = kept
-    return np.unique(groups, return_inverse=True)[1].astype(np.int32)
+    return next(ward_merges(roots.T @ roots, sizes, [n_topics]))

@@ -70,7 +70,14 @@ def normalise_topics(expected_counts: np.ndarray, priors: Priors, n_threads: int
         expected_counts[priors.seeds[:2]] += priors.seeds[2]
     for counts, smoothing in zip(_vocabularies(expected_counts, priors), priors.smoothing, strict=True):
         _normalise(counts, np.float32(max(smoothing, LEAST_PROBABILITY)), n_threads)
+    if len(evidence := expected_counts[sum(priors.sizes) :]):
+        evidence[:] = evidence_rows(len(evidence))
     return expected_counts
+
+
+def evidence_rows(n_topics: int) -> np.ndarray:
+    """K more terms may follow the vocabularies. Each is a token of evidence, which only its own topic can give."""
+    return as_term_rows(np.eye(n_topics))
 
 
 def first_posterior(bags: Bags, logits: np.ndarray) -> Posterior:

@@ -45,9 +45,9 @@ _PHRASE_TITLES = {
     "phrases": "the count of phrases",
     "cohesion": "in its own order",
     "truth": "the planted topics",
-    "phrasectm-started": "PhraseCTM as printed, from factors",
+    "phrasectm-started": "PhraseCTM as printed, from neighbours",
     "phrasectm-strong": "the same with kappa 10",
-    "phraselda-started": "PhraseLDA, from factors",
+    "phraselda-started": "PhraseLDA, from neighbours",
     "variational": "stage two as printed",
     "monte-carlo": "Monte Carlo EM",
 }

@@ -27,7 +27,6 @@ from topicweft.text.tokens import remembering_tokens
 ABLATIONS: dict[str, dict[str, Any]] = {
     "repeated passages kept": {"passage_words": None},
     "the sampler's start": {"start": "sampler"},
-    "no spare factors": {"spare_factors": 0.0},
     "smoothing not learnt": {"smoothing": 0.01},
     "lists by cohesion": {"ranking": "cohesion"},
 }

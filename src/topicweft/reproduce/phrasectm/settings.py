@@ -31,7 +31,7 @@ VARIANTS = {
     "phraselda-plus": Variant(
         "phraselda",
         "PhraseLDA with our start and lists",
-        settings=(("start", "factors"), ("ranking", "documents"), ("passage_words", 6)),
+        settings=(("start", "neighbours"), ("ranking", "documents"), ("passage_words", 6)),
     ),
 }
 OTHER_BASELINES = {"nmf": "NMF", "clusters": "k-means with class TF-IDF"}  # rows of Figure 3 that are no model of ours

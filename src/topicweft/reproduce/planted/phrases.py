@@ -36,7 +36,7 @@ _MODELS: dict[str, tuple[str, bool, dict[str, Any]]] = {
     "phrasectm-started": ("phrasectm-plus", False, _STARTED),
     "phrasectm-strong": ("phrasectm-plus", False, {**_STARTED, "kappa": 10}),
     "phraselda": ("phraselda", False, {}),
-    "phraselda-started": ("phraselda", False, {"start": "factors"}),
+    "phraselda-started": ("phraselda", False, {"start": "neighbours"}),
     "tng": ("tng", False, {"min_support": _MIN_SUPPORT}),
     "lda": ("lda", False, {}),
     "ctm": ("ctm", False, {}),

@@ -109,7 +109,7 @@ def on_the_start(npmi: pd.DataFrame) -> str:
     span = {name: f"{scores.min():.2f} to {scores.max():.2f}" for name, scores in npmi.items()}
     return (
         f"The paper names no start. Over the steps, PhraseCTM as printed scores {span['phrasectm-printed']} from our"
-        f" sampler, and {span['phrasectm-started']} from the factors of PhraseCTM+. PhraseLDA scores"
+        f" sampler, and {span['phrasectm-started']} from the start of PhraseCTM+. PhraseLDA scores"
         f" {span['phraselda']} and {span['phraselda-started']}, and the planted topics {span['truth']}. The verdicts"
         " are from the sampler, and what is lost to it belongs to our code, not to the paper's model."
     )
