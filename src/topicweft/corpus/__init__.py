@@ -3,7 +3,7 @@
 import json
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from copy import copy
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from typing import TYPE_CHECKING, Any, overload
 
 from topicweft.corpus.metadata import SAVED, describe_types, json_value, restored_frame, typed_frame
@@ -16,12 +16,16 @@ if TYPE_CHECKING:
 
 @dataclass(frozen=True, slots=True)
 class Document:
-    """`labels` is the document's set of labels. In `sentence_labels`, None marks an unlabelled sentence."""
+    """`labels` is the document's set of labels. In `sentence_labels`, None marks an unlabelled sentence.
+
+    `written` is the text before it was split, if it may have line breaks. It serves only to show those to a reader.
+    """
 
     id: str
     sentences: tuple[str, ...]
     labels: tuple[str, ...] = ()
     sentence_labels: tuple[str | None, ...] | None = None
+    written: str | None = field(default=None, compare=False, repr=False)
 
     def __post_init__(self) -> None:
         if self.sentence_labels is not None and len(self.sentence_labels) != len(self.sentences):

@@ -114,9 +114,15 @@ def _split(drafts: list[Draft], options: ReadOptions) -> list[Document]:
     with progress("Splitting sentences", len(batches)) as advance:
         found = chain.from_iterable(map_in_processes(partial(sentences_of_each, options), batches, ends[-1], advance))
     return [
-        Document(one.id, next(found) if isinstance(one.text, str) else tuple(one.text), one.labels, one.sentence_labels)
+        Document(one.id, next(found), one.labels, one.sentence_labels, _if_it_has_lines(one.text))
+        if isinstance(one.text, str)
+        else Document(one.id, tuple(one.text), one.labels, one.sentence_labels)
         for one in drafts
     ]
+
+
+def _if_it_has_lines(text: str) -> str | None:
+    return text if "\n" in text or "\r" in text or "<" in text else None
 
 
 def _warn_of_sentence_labels(documents: list[Document]) -> None:

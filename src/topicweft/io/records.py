@@ -47,8 +47,12 @@ def sentences_of(text: str | Iterable[str], options: ReadOptions) -> tuple[str, 
     """Clean and split a draft's text. Sentences that were given stay as they are."""
     if not isinstance(text, str):
         return tuple(text)
-    text = unicodedata.normalize("NFC", _CONTROL.sub(" ", _COLOUR_CODE.sub("", strip_html(text))))
+    text = cleaned(text)
     return tuple(split_lines(text) if options.sentence_per_line else split_sentences(text, options.language))
+
+
+def cleaned(text: str) -> str:
+    return unicodedata.normalize("NFC", _CONTROL.sub(" ", _COLOUR_CODE.sub("", strip_html(text))))
 
 
 def sentences_of_each(options: ReadOptions, texts: Iterable[str]) -> list[tuple[str, ...]]:
