@@ -10,6 +10,7 @@ import pytest
 from typer.testing import CliRunner
 
 from tests.invented import shop_table, small_model
+from tests.report.pages import unpacked
 from topicweft import read_corpus
 from topicweft.cli import main
 from topicweft.cli.app import app
@@ -43,6 +44,7 @@ def written(folder, monkeypatch):
             with zipfile.ZipFile(output) as workbook:
                 return "".join(workbook.read(name).decode() for name in workbook.namelist())
         text = (folder / output).read_text(encoding="utf-8")
+        text += "".join(unpacked(text))
         return text + "".join(base64.b64decode(one).decode() for one in re.findall(r";base64,([\w+/=]+)", text))
 
     return written

@@ -1,9 +1,19 @@
 """Models and text for the report's tests."""
 
-import numpy as np
+import base64
+import html
+import json
+import re
+import zlib
+from functools import cache
+from html.parser import HTMLParser
 
-from tests.invented import PHRASES, reviews, small_model
+import numpy as np
+import pandas as pd
+
+from tests.invented import PHRASES, SUBJECTS, reviews, small_model
 from topicweft.corpus import Corpus, Document
+from topicweft.report.page import write_report
 
 MARKUP = "</script><script>document.title='run'</script><!--\"'><img src=x>&amp; $x_1$"
 
@@ -29,3 +39,69 @@ def awkward_report(family):
     documents = [Document(f"{d.id} {MARKUP}", tuple(f"{s} {MARKUP}" for s in d.sentences)) for d in reviews(30)]
     documents[9] = Document(documents[9].id, documents[9].sentences[::-1])
     return model, Corpus([*documents, Document("empty", ()), Document("unknown", ("Zzyzx.",))])
+
+
+def unpacked(source):
+    """The compressed documents of a page, as JSON."""
+    packs = re.findall(r'<script class="pack"[^>]*>(.*?)</script>', source)
+    return [zlib.decompress(base64.b64decode(pack)).decode() for pack in packs]
+
+
+class Page(HTMLParser):
+    """A report as a browser would split it up."""
+
+    def __init__(self, model, corpus, folder, **options):
+        super().__init__()
+        self.tags, self.comments, self.text = [], [], ""
+        write_report(model, corpus, folder / "report.html", **options)
+        self.source = (folder / "report.html").read_text(encoding="utf-8")
+        self.feed(self.source)
+        self.documents = [one for pack in unpacked(self.source) for one in json.loads(pack)]
+        opening = re.search(r'<ul id="findings">(.*?)</ul>', self.source, re.DOTALL)[1]
+        self.findings = [html.unescape(re.sub("<.*?>", "", one)) for one in re.findall("<li>(.*?)</li>", opening)]
+        self.text = " ".join(self.text.split())
+
+    def handle_starttag(self, tag, attributes):
+        self.tags.append((tag, dict(attributes)))
+
+    def handle_comment(self, comment):
+        self.comments.append(comment)
+
+    def handle_data(self, text):
+        if self.cdata_elem is None:
+            self.text += f" {text}"
+        elif self.tags[-1][1].get("id") == "data":
+            self.data = json.loads(text)
+
+
+@cache
+def subject_model():
+    """Its topics are named coffee, bikes and routers."""
+    model = small_model("phraselda", phrases=PHRASES).fit(survey())
+    numbers = model.predict([", ".join(subject) for subject in SUBJECTS]).tolist()
+    assert sorted(numbers) == [0, 1, 2]
+    return model.rename(dict(zip(numbers, ["coffee", "bikes", "routers"], strict=True)))
+
+
+def survey(n_answers=480):
+    """The treated write more of coffee, and alone say "roast". The West favours bikes, and routers rise in July."""
+    rng, rows = np.random.default_rng(0), []
+    for number in range(n_answers):
+        is_treated, region = number % 2, rng.choice(["East", "North", "West"])
+        date = pd.Timestamp("2024-01-01") + pd.Timedelta(days=int(rng.integers(360)))
+        odds = np.array([1 + 2 * is_treated, 1 + 3 * (region == "West"), 0.3 + 4 * (date.month >= 7)])
+        subject = SUBJECTS[rng.choice(3, p=odds / odds.sum())]
+        terms = rng.choice([term for term in subject if is_treated or term != "roast"], 6)
+        rows.append(
+            {
+                "id": f"a{number}",
+                "title": f"Answer number {number}",
+                "text": "The {}, {} and {}.\nAlso {}, {} or {}.".format(*terms),
+                "arm": "Treated" if is_treated else "Control",
+                "region": region,
+                "date": date,
+                "luck": rng.choice(list("abcd")),
+                "age": int(rng.integers(20, 60)) + 15 * (subject is SUBJECTS[1]),
+            }
+        )
+    return pd.DataFrame(rows)

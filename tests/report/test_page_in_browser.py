@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from tests.browser import visit  # noqa: F401
+from tests.browser import browser, visit  # noqa: F401
 from tests.invented import shop_table, small_model
 from tests.report.pages import MARKUP, awkward_report
 from topicweft.report.page import write_report
@@ -35,14 +35,14 @@ def test_a_phrase_report_by_mouse(open_report):
     assert page.locator(".card.faint").get_attribute("data-topic") == "2"
     for part in (".term-list li", "blockquote p", "blockquote cite"):
         assert MARKUP in page.locator(f"#panel {part}").first.text_content()
-    page.locator("#panel .link-like").first.click()
+    page.locator("#panel .more").first.click()
     assert page.locator('#panel [aria-expanded="true"]').count() == 1
     assert page.locator("#panel .neighbours .figure").all_inner_texts() == ["0.60"]
     page.click("#panel .neighbours button")
     assert described(page) == 0
 
     page.fill("#search", "NAME 2")
-    assert page.locator(".card.match").count() == page.locator("#topics tbody tr:visible").count() == 1
+    assert page.locator(".card.match").count() == page.locator("#topics tr.match").count() == 1
     page.press("#search", "Enter")
     assert described(page) == 2
     page.fill("#search", "(no such [term")
@@ -58,9 +58,9 @@ def test_a_structure_report_by_mouse(open_report):
     page.click('#positions [data-topic="2"]')
     assert described(page) == 2
     assert page.locator("#panel blockquote").count() > 0
-    assert "1 to 5 of 30" in page.inner_text("#document-list output")
+    assert "1 to 5 of 32" in page.inner_text("#document-list output")
     page.click("#document-list >> text=Next")
-    assert page.locator("#document-list h3 bdi").first.inner_text() == f"r5 {MARKUP}"
+    assert page.locator("#document-list .id").first.inner_text() == f"r5 {MARKUP}"
     page.fill("#document-search", "r17 <")
     page.select_option("#document-topic", "1")
     assert page.locator("#document-list article").count() == 1
@@ -143,6 +143,7 @@ def test_the_graph_fits_zooms_and_brings_a_match_into_view(visit, shop_report, w
     page.click('[data-zoom="0"]')
     assert inside(page, "#graph")
     page.fill("#search", "zebra")
+    page.press("#search", "Enter")
     assert inside(page, '.card[data-topic="23"]')
     assert page.locator('.card[data-topic="23"] text').first.bounding_box()["height"] >= 7
 
@@ -154,7 +155,6 @@ def test_back_reload_and_links_keep_the_topic_the_search_and_the_slider(visit, s
     page.fill("#document-search", "beans")
     for number in (3, 23):
         page.click(f'#topics [data-topic="{number}"]')
-    page.click("nav >> text=Downloads")
     page.go_back()
     expect_topic(page, 3)
     page.go_forward()
@@ -164,7 +164,7 @@ def test_back_reload_and_links_keep_the_topic_the_search_and_the_slider(visit, s
     page.fill("#search", "zebra")
     other = page.context.new_page()
     other.goto(page.url)
-    assert other.input_value("#search") == "zebra" and other.inner_text("#matches") == "1 topic"
+    assert other.input_value("#search") == "zebra" and other.text_content("#matches") == "1 topic"
 
 
 def expect_topic(page, number):
@@ -193,6 +193,7 @@ def test_searches_match_words_and_mark_them(visit, shop_report, width):  # noqa:
 def test_typing_moves_no_page_and_the_panel_follows_the_search(visit, shop_report, width):  # noqa: F811
     page = visit(shop_report, width=width)
     page.evaluate(f"scrollTo(0, {400 if width > 1000 else 50})")
+    page.locator("#search").scroll_into_view_if_needed()
     page.evaluate("document.querySelector('#search').focus({preventScroll: true})")
     before = page.evaluate("scrollY")
     page.keyboard.type("zebra")
@@ -213,9 +214,10 @@ def test_weak_ties_are_left_out_and_long_names_are_whole(visit, shop_report, wid
 
 def test_effects_are_shown_and_tables_and_figures_can_be_saved(visit, shop_report):  # noqa: F811
     page = visit(shop_report)
-    assert page.locator("#effects img").evaluate_all("all => all.map(one => one.naturalWidth > 0)") == [True, True]
-    assert "shop[South]" in page.inner_text("#effects table")
-    for name, start in ("effects.csv", "topic_number,"), ("topics.csv", "number,name"), ("graph.svg", "<svg"):
+    assert page.locator("#changes img").evaluate("image => image.naturalWidth > 0")
+    assert "Where shop is South, against North" in page.inner_text("#effects")
+    tables = {"effects": "topic_number,", "changes": "topic_number,", "groups": "column,group", "topics": "number,name"}
+    for name, start in *((f"{name}.csv", start) for name, start in tables.items()), ("graph.svg", "<svg"):
         with page.expect_download() as saving:
             page.click(f"#downloads >> text={name}")
         assert saving.value.path().read_text(encoding="utf-8-sig").startswith(start)

@@ -3,7 +3,7 @@ import re
 import pandas as pd
 import pytest
 
-from tests.browser import visit  # noqa: F401
+from tests.browser import browser, visit  # noqa: F401
 from tests.reproduce.finished_run import finished_run
 from topicweft.models.methods import methods_of
 from topicweft.report.style import model_colour

@@ -159,6 +159,7 @@ def report(
     *,
     formula: Annotated[str | None, _FORMULA] = None,
     cluster: Cluster = None,
+    weights: Weights = None,
     output: Annotated[Path, Option("--output", "-o", metavar="FILE.html", help="The page to write.")],
     reading: KeepingFlags,
 ) -> None:
@@ -168,5 +169,5 @@ def report(
     model = open_model(model_file, source, output)
     corpus = None if source is None else reading.read(source, model.language_)
     with output_path(output) as path:
-        write_report(model, corpus, path, formula=formula, cluster=cluster, columns=reading.keep)
+        write_report(model, corpus, path, formula=formula, cluster=cluster, weights=weights, columns=reading.keep)
     log.info("wrote %s", output)

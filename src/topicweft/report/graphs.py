@@ -235,8 +235,6 @@ def slider_diagram(names: Sequence[str], terms: Terms, correlation: np.ndarray, 
         note += f" Few pairs pass the usual {MIN_CORRELATION:g}, so the slider starts lower and shows weak ties too."
     if slider.lowest > (LEAST_CORRELATION if slider.supported else _SLIDER_LOWEST):
         note += f" The slider stops at {slider.lowest:g}, below which there are too many lines to draw."
-    if not links:
-        return tile_diagram(names, terms, note)
 
     ties = correlation_graph(correlation, slider.start)
     lift = [1.0 if ties[topic] else 0.15 for topic in ties]  # the first screen should show the lines
@@ -245,14 +243,6 @@ def slider_diagram(names: Sequence[str], terms: Terms, correlation: np.ndarray, 
     cards, gaps, max_columns = _page_cards(names, terms)
     diagram = Diagram(cards, links, note)
     place_on_grid(diagram, ties, gaps, _grid_shape(len(cards), 1.15, max_columns), lift)
-    return diagram
-
-
-def tile_diagram(names: Sequence[str], terms: Terms, note: str) -> Diagram:
-    """The topics for a page, in rows and with no lines."""
-    cards, _, max_columns = _page_cards(names, terms)
-    diagram = Diagram(cards, [], note)
-    place_in_rows(diagram, list(range(len(cards))), _grid_shape(len(cards), max_columns=max_columns)[0])
     return diagram
 
 

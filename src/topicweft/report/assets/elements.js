@@ -4,9 +4,10 @@
 const data = JSON.parse(document.getElementById("data").textContent);
 const one = (selector) => document.querySelector(selector);
 const all = (selector, root = document) => [...root.querySelectorAll(selector)];
-const percent = (share) => `${(100 * share).toFixed(share < 0.1 ? 1 : 0)}%`;
+const percent = (share) => `${(100 * share).toFixed(share < 0.0995 ? 1 : 0)}%`;
 const counted = (n, noun) => `${n.toLocaleString("en")} ${noun}${n === 1 ? "" : "s"}`;
-const folded = (text) => text.normalize("NFKD").replace(/\p{M}/gu, "").toLowerCase();
+const withParagraphs = (text) => text.replaceAll("\u2029", "\n\n");
+const isNarrow = () => matchMedia("(max-width: 62rem)").matches;
 
 // Tints of Okabe and Ito's and Paul Tol's palettes. They repeat, so a topic's number always goes with its colour.
 const TINTS = [
@@ -30,35 +31,7 @@ const badge = (number) => tinted(element("span", { class: "badge" }, String(numb
 
 function topicButton(number) {
   const name = element("span", { dir: "auto" }, data.topics[number].name);
-  return element("button", { class: "topic", "data-topic": number }, badge(number), name);
-}
-
-const UNSPACED = /[\p{sc=Han}\p{sc=Hiragana}\p{sc=Katakana}\p{sc=Thai}]/u;
-const WORD = /[\p{L}\p{M}\p{N}]+(?:[+#]+(?![\p{L}\p{N}]))?/gu;
-const wordsOf = (text) => folded(text).match(WORD) ?? [];
-const spaced = (text) => ` ${wordsOf(text).join(" ")} `;
-// A short word must match whole, or "AI" would find "aim". A longer one may begin a word, so plurals match.
-const needle = (word) => (UNSPACED.test(word) ? word : word.length < 4 ? ` ${word} ` : ` ${word}`);
-const holdsAll = (haystack, words) => words.every((word) => haystack.includes(needle(word)));
-
-// The text as nodes, with the words that a search for these would find marked.
-function withMatches(text, words) {
-  if (!words.length) return [text];
-  if (words.some((word) => UNSPACED.test(word))) return marked(text, words);
-  return text.split(new RegExp(`(${WORD.source})`, "u")).map((piece, index) => {
-    const isMatch = index % 2 && words.some((word) => holdsAll(spaced(piece), [word]));
-    return isMatch ? element("mark", {}, piece) : piece;
-  });
-}
-
-// The text as nodes, with every whole occurrence of these terms marked.
-function marked(text, terms) {
-  if (!terms.length) return [text];
-  const escaped = (term) => term.replace(/[.*+?^${}()|[\]\\/]/g, "\\$&").replace(/ /g, "\\s*");
-  const choices = [...terms].sort((a, b) => b.length - a.length).map(escaped).join("|");
-  const letter = "[\\p{sc=Latin}\\p{sc=Greek}\\p{sc=Cyrillic}\\p{N}]";
-  const pieces = text.split(new RegExp(`(?<!${letter})(${choices})(?!${letter})`, "giu"));
-  return pieces.map((piece, index) => (index % 2 ? element("mark", {}, piece) : piece));
+  return element("button", { class: "topic", "data-topic": number }, badge(number), " ", name);
 }
 
 // A group of topics is one stop for Tab, and the arrow keys move to the nearest topic in their direction.

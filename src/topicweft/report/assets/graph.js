@@ -1,18 +1,16 @@
-// The graph's size: it fits the screen at first, and can be enlarged or saved.
+// The graph's size. Its frame never changes, so that zooming moves nothing else on the page. There may be no graph.
 
 const graph = one("#graph");
-const frame = graph.parentElement;
+const frame = graph?.parentElement;
 const LEGIBLE = 1.08; // times its own size
 let zoom = 1; // times the size that fits
 
 function setZoom(factor) {
   const middle = [frame.scrollLeft + frame.clientWidth / 2, frame.scrollTop + frame.clientHeight / 2];
   const before = graph.getBoundingClientRect().width;
-  zoom = Math.min(Math.max(factor, 1), 16);
-  graph.style.width = `${100 * zoom}%`;
-  graph.style.maxWidth = `${1.6 * zoom * graph.viewBox.baseVal.width}px`;
+  zoom = Math.min(Math.max(factor, 1), 32);
+  frame.style.setProperty("--zoom", zoom);
   frame.classList.toggle("zoomed", zoom > 1);
-  frame.style.maxHeight = "";
   const grown = graph.getBoundingClientRect().width / before;
   frame.scrollTo(middle[0] * grown - frame.clientWidth / 2, middle[1] * grown - frame.clientHeight / 2);
 }
@@ -21,13 +19,15 @@ function setZoom(factor) {
 function bringIntoFrame(card) {
   const scale = graph.getBoundingClientRect().width / graph.viewBox.baseVal.width;
   if (scale < 0.8 * LEGIBLE) setZoom((zoom * LEGIBLE) / scale);
-  frame.classList.add("zoomed");
-  const top = frame.getBoundingClientRect().top;
-  frame.style.maxHeight = top > 0 && top < innerHeight - 120 ? `${innerHeight - top}px` : ""; // so that all of it is seen
   const [box, around] = [card.getBoundingClientRect(), frame.getBoundingClientRect()];
-  const seen = [Math.max(around.top, 0), Math.min(around.bottom, innerHeight)];
-  const y = seen[1] - seen[0] > box.height ? (seen[0] + seen[1]) / 2 : around.top + box.height;
-  frame.scrollBy(box.x + box.width / 2 - around.x - around.width / 2, box.y + box.height / 2 - y);
+  frame.scrollBy(box.x + box.width / 2 - around.x - around.width / 2, box.y + box.height / 2 - around.y - around.height / 2);
+}
+
+// Move the page so that a card is seen. On a narrow screen the whole frame goes above the topic's sheet.
+function revealCard(card) {
+  bringIntoFrame(card);
+  if (isNarrow()) scrollBy(0, frame.getBoundingClientRect().top - 4);
+  else card.scrollIntoView({ block: "nearest" });
 }
 
 // A copy with its styles written in, since it leaves the page's style sheet behind.
@@ -43,6 +43,10 @@ function graphAsFile() {
   return `data:image/svg+xml,${encodeURIComponent(new XMLSerializer().serializeToString(copy))}`;
 }
 
-for (const button of all("[data-zoom]")) button.addEventListener("click", () => setZoom(zoom * Number(button.dataset.zoom)));
-one("#save-graph").addEventListener("click", ({ target }) => (target.href = graphAsFile()));
-setZoom(1);
+if (graph) {
+  const { width, height } = graph.viewBox.baseVal;
+  frame.style.setProperty("--shape", width / height);
+  frame.style.setProperty("--widest", `${1.6 * width}px`);
+  for (const button of all("[data-zoom]")) button.addEventListener("click", () => setZoom(zoom * Number(button.dataset.zoom)));
+  one("#save-graph").addEventListener("click", ({ target }) => (target.href = graphAsFile()));
+}
