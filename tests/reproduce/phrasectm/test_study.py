@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from tests.browser import visit  # noqa: F401
+from tests.browser import browser, visit  # noqa: F401
 from topicweft.errors import InputError
 from topicweft.reproduce.phrasectm.study import NOT_RUN, build_page, crossed_design, labelling_table, topic_cards
 from topicweft.runtime.files import read_json, write_json
@@ -102,12 +102,13 @@ def test_logs_that_cannot_be_pooled_are_refused(tmp_path, change, message):
         tabulate(tmp_path, make_log("x", "A", EVEN), {**make_log("y", "B", EVEN), **change})
 
 
-def make_page(folder):
+def make_page(folder, n_topics=3, terms=(MARKUP,)):
     summaries = []
     for corpus in CORPORA:
         for model in ("word-ctm", "phrasectm"):
-            topics = [[f"{corpus} {model} {number}", MARKUP] for number in range(3)]
-            correlation = [[1, 0.5, 0], [0.5, 1, 0], [0, 0, 1]]
+            topics = [[f"{corpus} {model} {number}", *terms] for number in range(n_topics)]
+            correlation = np.eye(n_topics).tolist()
+            correlation[0][1] = correlation[1][0] = 0.5
             summaries.append(folder / f"{corpus}-{model}.json")
             write_json(summaries[-1], {"corpus": corpus, "model": model, "topics": topics, "correlation": correlation})
     build_page(summaries, folder / "page.html", target=2)
@@ -128,15 +129,80 @@ def save(page, button, folder):
     return path
 
 
-@pytest.mark.full
-def test_a_log_made_in_the_browser_becomes_table_2(tmp_path, visit):  # noqa: F811
-    path = make_page(tmp_path)
-    page = visit(path)
-    page.clock.install(time=0)
-    page.clock.pause_at(1000)  # from here on, only the test moves the page's clock
+WIDTHS = pytest.mark.parametrize("width", [1280, 390])
+
+
+def begin(page):
     page.fill("#participant", "test script")
     page.select_option("#group", "B")
     page.click("text=Begin")
+
+
+@pytest.mark.full
+@WIDTHS
+def test_a_double_click_or_tap_skips_one_topic(tmp_path, visit, width):  # noqa: F811
+    page = visit(make_page(tmp_path, n_topics=5), width=width)
+    page.clock.install(time=0)
+    page.clock.pause_at(1000)
+    begin(page)
+    page.click("#resume")
+    page.dblclick("#skip")
+    assert "topic 2 of 5" in page.inner_text("#position")
+    assert page.evaluate("document.activeElement.id") == "label"
+    page.clock.fast_forward(2000)
+    for _ in range(2):  # as a phone reports two taps
+        page.click("#skip")
+        page.clock.fast_forward(200)
+    assert "topic 3 of 5" in page.inner_text("#position")
+
+
+@pytest.mark.full
+@WIDTHS
+def test_a_reload_loses_no_label_and_a_saved_log_frees_the_page(tmp_path, visit, width):  # noqa: F811
+    page = visit(make_page(tmp_path), width=width)
+    page.on("dialog", lambda dialog: dialog.accept())
+    begin(page)
+    page.click("#resume")
+    page.fill("#label", "first")
+    page.press("#label", "Enter")
+    page.fill("#label", "half a lab")
+    terms = page.inner_text("#terms")
+    page.reload()
+    assert "done 1 of 6" in page.inner_text("#progress") and not page.is_visible("#terms")
+    page.click("#resume")
+    assert (page.inner_text("#terms"), page.input_value("#label")) == (terms, "half a lab")
+    page.click("#pause")
+    page.click("#stop")
+    page.reload()
+    assert [one["label"] for one in read_json(save(page, "#save", tmp_path))["tasks"][0]["answers"]] == ["first"]
+    page.reload()
+    begin(page)
+    assert "done 0 of 6" in page.inner_text("#progress")
+
+
+@pytest.mark.full
+def test_a_phone_shows_the_terms_beside_the_box_with_its_keyboard_open(tmp_path, visit):  # noqa: F811
+    page = visit(make_page(tmp_path, terms=["partial differential equation"] * 9), width=390, height=400)
+    begin(page)
+    page.click("#resume")
+    for _ in range(2):
+        page.keyboard.type("a label")
+        for part in "#terms", "#label":
+            box = page.locator(part).bounding_box()
+            assert box["y"] >= 0 and box["y"] + box["height"] <= 400
+        page.evaluate("scrollBy(0, 1000)")
+        assert page.locator("#terms").bounding_box()["y"] >= 0
+        page.keyboard.press("Enter")
+
+
+@pytest.mark.full
+@WIDTHS
+def test_a_log_made_in_the_browser_becomes_table_2(tmp_path, visit, width):  # noqa: F811
+    path = make_page(tmp_path)
+    page = visit(path, width=width)
+    page.clock.install(time=0)
+    page.clock.pause_at(1000)  # from here on, only the test moves the page's clock
+    begin(page)
     seen = set()
     for _ in CORPORA:
         page.click("#resume")
@@ -171,6 +237,7 @@ def test_a_log_made_in_the_browser_becomes_table_2(tmp_path, visit):  # noqa: F8
     assert page.locator("#marks td:nth-child(2)").all_inner_texts() == [MARKUP] * 4
     for box in page.locator("#marks input").all():
         box.check()
+    page.reload()
     table, _ = tabulate(tmp_path, read_json(save(page, "#accept", tmp_path)))
     assert table[table["group"] == "B"][["model", "corpus", "minutes"]].to_numpy().tolist() == [
         ["CTM on words", "argentina", 3.0],
