@@ -105,3 +105,16 @@ def test_the_number_of_topics_and_stability_are_explained():
 def test_a_small_difference_keeps_its_digits():
     assert [points(share) for share in (0.161, -0.0234, 0.0004, 0)] == ["16", "−2.3", "0.04", "0"]
     assert interval(0.003, 0.3, 0.15) == "0.3 to 30"
+
+
+def test_an_effect_within_groups_is_not_called_a_difference_between_them(tmp_path):
+    page = Page(subject_model(), survey(), tmp_path, formula="arm:region")
+    assert "Where arm is Treated, against Control; where region is East" in page.text
+    assert "depends on" not in " ".join(page.findings)
+
+
+def test_a_slope_of_large_numbers_has_a_step_that_can_be_read(tmp_path):
+    table = survey().assign(income=lambda rows: 1000 * rows["age"])
+    slope = effects(subject_model(), table, "income").query("topic == 'bikes'")["estimate"].item()
+    said = Page(subject_model(), table, tmp_path, formula="income").findings[1]
+    assert f"{1e6 * slope:.0f} points more" in said and said.endswith("for each 10,000 of income.")

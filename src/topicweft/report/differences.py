@@ -26,6 +26,8 @@ log = logging.getLogger(__name__)
 CLEAR = 0.05  # a difference counts if its q is under this
 
 _TYPICAL_ROWS = 2000
+_WIDE_SPREAD = 100  # one unit of such a column, as of an income, is too small a step to read
+_SIZES = ("estimate", "low", "high", "corrected", "corrected_low", "corrected_high")
 _LEAST_SUPPORT = 3.0  # documents on which a difference must in effect rest
 
 
@@ -53,8 +55,7 @@ class Grouping(NamedTuple):
 class Effect(NamedTuple):
     """One term of the formula."""
 
-    name: str
-    kind: str  # level, slope, curve or interaction
+    kind: str  # level, slope, curve, interaction or nested
     columns: list[str]
     meaning: str  # what is compared with what, in words
     rows: pd.DataFrame  # of `effects`, one for each topic
@@ -170,36 +171,52 @@ def _rows_of(table: pd.DataFrame, place: int) -> pd.DataFrame:
 
 
 def _effects(design: Design, table: pd.DataFrame) -> list[Effect]:
-    effects = []
+    effects, known = [], [set(), *({code for code, _ in term} for term in design.terms)]
     for place, term in enumerate(design.terms):
         rows, variables = _rows_of(table, place), [design.variables[code] for code, _ in term]
-        name, first = rows["term"].iloc[0], variables[0]
-        kind = "level" if first.levels else "slope"
-        kind = "curve" if any(one.size for one in variables) else "interaction" if len(term) > 1 else kind
-        meaning = "" if kind == "curve" else _meaning(design, term, name)
-        if kind == "level":
-            rows = rows.assign(group=(first.levels or [])[term[0].place], other=design.references()[first.column])
-        effects.append(Effect(name, kind, [one.column for one in variables], meaning, rows))
+        name, first, step = rows["term"].iloc[0], variables[0], 1
+        # In `a:b` without `a`, the term is the effect of `a` within one level of `b`, and no difference between levels.
+        within = [code for code, _ in term if set(dict(term)) - {code} not in known]
+        if any(one.size for one in variables):
+            kind = "curve"
+        elif len(term) > 1:
+            kind = "nested" if within else "interaction"
+        elif first.levels:
+            kind = "level"
+            rows = rows.assign(group=first.levels[term[0].place], other=design.references()[first.column])
+        else:
+            kind = "slope"
+            if name == first.column and (spread := design.data[term[0].code].std()) >= _WIDE_SPREAD:
+                step = 10 ** int(np.log10(spread))
+                rows = rows.assign(**{column: step * rows[column] for column in _SIZES})
+        meaning = "" if kind == "curve" else _meaning(design, term, name, within, step)
+        effects.append(Effect(kind, [one.column for one in variables], meaning, rows))
     return effects
 
 
-def _meaning(design: Design, term: Term, name: str) -> str:
-    parts = []
+def _meaning(design: Design, term: Term, name: str, within: list[str], step: int) -> str:
+    compared, conditions = [], []
     for code, place in term:
         one = design.variables[code]
-        if one.levels:
-            parts.append(f"{one.column} is {one.levels[place]}, against {design.references()[one.column]}")
-            continue
-        unit = re.search(r"per ([\w.+-]+)\]", name) if code == design.slope(term) else None
-        size = unit[1] if unit else "year" if one.first_date is not None and not one.function else "unit"
-        column = f"{one.function}({one.column})" if one.function else one.column
-        if one.function == "scale" and not unit:
-            size, column = "standard deviation", one.column
-        parts.append(f"each {size} of {column}")
-    if len(parts) == 1:
-        return parts[0]
+        if one.levels and code in within:
+            conditions.append(f"where {one.column} is {one.levels[place]}")
+        elif one.levels:
+            compared.append(f"where {one.column} is {one.levels[place]}, against {design.references()[one.column]}")
+        else:
+            unit = re.search(r"per ([\w.+-]+)\]", name) if code == design.slope(term) else None
+            compared.append(f"for each {_unit_of(one, unit[1] if unit else f'{step:,}' * (step > 1))}")
+    if len(compared) > 1:
+        compared = ["the joint effect of " + " and ".join(f"({part})" for part in compared)]
     halved = re.search(r" / (\d+)$", name)
-    return " together with ".join(f"({part})" for part in parts) + (f", divided by {halved[1]}" if halved else "")
+    return "; ".join([*compared, *conditions]) + (f", divided by {halved[1]}" if halved else "")
+
+
+def _unit_of(variable: Variable, size: str) -> str:
+    if variable.function == "scale" and not size:
+        return f"standard deviation of {variable.column}"
+    if variable.function:
+        return f"{size or 'unit'} of {variable.function}({variable.column})"
+    return f"{size or ('unit' if variable.first_date is None else 'year')} of {variable.column}"
 
 
 def _changes(regression: Regression) -> Changes | None:

@@ -8,7 +8,7 @@ from typing import Any
 import pandas as pd
 
 from topicweft.io.spreadsheets import to_csv
-from topicweft.report.differences import Differences
+from topicweft.report.differences import Differences, Grouping
 from topicweft.report.plots import finding_drawings
 from topicweft.report.routes import Routes
 
@@ -33,7 +33,7 @@ def downloads(
         rows = [(" > ".join(map(str, route)), count) for route, count in routes.commonest]
         tables["routes"] = pd.DataFrame(rows, columns=["route", "documents"])
     if differences.groupings:
-        by_column = {grouping.column: grouping.table for grouping in differences.groupings}
+        by_column = {grouping.column: _group_table(grouping) for grouping in differences.groupings}
         tables["groups"] = pd.concat(by_column, names=["column"]).reset_index(level="column")
     if differences.table is not None:
         tables["effects"] = differences.table
@@ -59,6 +59,13 @@ def _model_tables(model: Any, topics: list[dict[str, Any]]) -> dict[str, pd.Data
         if (matrix := getattr(model, f"{name}_", None)) is not None and len(matrix) <= _MOST_DOWNLOADED:
             tables[name] = pd.DataFrame(matrix, columns=model.get_feature_names_out()).reset_index(names="number")
     return tables
+
+
+def _group_table(grouping: Grouping) -> pd.DataFrame:
+    """That of `compare`, with each group's difference from the other documents."""
+    names = {"estimate": "difference", "low": "difference_low", "high": "difference_high"}
+    keys = ["group", "topic_number"]
+    return grouping.table.merge(grouping.contrasts[[*keys, *names, "q"]].rename(columns=names), "left", keys)
 
 
 def _as_csv(table: pd.DataFrame) -> bytes:

@@ -115,7 +115,7 @@ def difference_findings(differences: Differences, topics: Topics) -> list[Senten
     told = {column for effect in slopes for column in effect.columns}
     told |= {differences.changes.along.column} if differences.changes else set()
     by_column += _joint_findings([effect for effect in differences.effects if effect.kind == "interaction"])
-    by_column += _curve_findings([one for one in differences.effects if one.kind == "curve"], told)
+    by_column += _curve_findings([one for one in differences.effects if one.kind in ("curve", "nested")], told)
     each = max(1, min(_N_NAMED, _MOST_DIFFERENCES // max(len(by_column), 1)))
     return [sentence for sentences in by_column for sentence in sentences[:each]]
 
@@ -169,7 +169,7 @@ def _slope_findings(effect: Effect, topics: Topics) -> list[Sentence]:
             "The share of ",
             row.topic_number,
             f" {'rises' if row.estimate > 0 else 'falls'} with {effect.columns[0]}: "
-            f"{_amount(row.estimate, row.low, row.high)} for {effect.meaning}{f', {row.note}' * bool(row.note)}.",
+            f"{_amount(row.estimate, row.low, row.high)} {effect.meaning}{f', {row.note}' * bool(row.note)}.",
         ]
         for row in _surest_first(effect.clear, topics).itertuples()
     ]
@@ -215,7 +215,7 @@ def _joint_findings(effects: Iterable[Effect]) -> list[list[Sentence]]:
 
 
 def _curve_findings(effects: Iterable[Effect], told: set[str]) -> list[list[Sentence]]:
-    """Of the curves that no other sentence is about."""
+    """Of the curves and nested terms that no other sentence is about."""
     return [
         [
             [
