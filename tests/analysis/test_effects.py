@@ -247,6 +247,15 @@ def test_anchor_words_correct_a_model_whose_topics_are_blurred():
     assert found["word-ctm"][0] < 0.6 * found["phrasectm-plus"][1] < 0.85 * found["word-ctm"][1]
 
 
+def test_anchor_words_shrink_the_differences_of_a_model_that_takes_mixed_documents_for_pure():
+    rng = np.random.default_rng(0)
+    topics, truth = np.kron(np.eye(4), rng.dirichlet(np.ones(60))), rng.dirichlet(np.full(4, 0.8), 2000)
+    counts, pure = sparse.csr_array(rng.multinomial(60, truth @ topics)), np.eye(4)[truth.argmax(axis=1)]
+    found = unblurred_shares(counts, 0.96 * pure + 0.01, None)
+    slope = np.polyfit(truth[:, 0], found.shares[:, 0], 1)[0]
+    assert found.stretch < 0.9 and found.least * slope == pytest.approx(1, abs=0.15)
+
+
 def test_a_known_confusion_is_undone():
     truth, confusion = np.eye(2)[[0, 0, 0, 1]], np.array([[0.8, 0.2], [0.3, 0.7]])
     np.testing.assert_allclose(unmix(truth @ confusion, confusion_of(truth, truth @ confusion)), truth, atol=0.005)

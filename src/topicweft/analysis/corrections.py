@@ -26,6 +26,7 @@ _LEAST_AGREEMENT = 0.4  # the correlation, over the documents, of a topic's corr
 class Unblurred(NamedTuple):
     shares: np.ndarray  # (D, K)
     stretch: float  # the factor by which anchor words stretched the differences
+    least: float = 1.0  # the smallest part of these differences that the anchors leave possible
 
     def is_identified(self, plain: np.ndarray) -> np.ndarray:
         """(K,) bool. False where the correction is mostly noise or other topics, or its stretch found no limit."""
@@ -97,10 +98,16 @@ def unblurred_shares(counts: sparse.csr_array, shares: np.ndarray, topics: np.nd
     some = np.arange(0, len(shares), len(blocks))
     words, _, cast = next(votes.of([some]))
     voted = unmix(np.vstack(means), confusion)
-    stretch, anchored = _stretch(words, unmix(cast, confusion), shares[some])
+    stretch, least, anchored = _stretch(words, unmix(cast, confusion), shares[some])
     # The anchors' own shares also mend topics that lean to one side, but they can be wild.
     is_tame = len(blocks) == 1 and (anchored.std(axis=0) <= _WILD * stretch * voted.std(axis=0)).all()
-    return Unblurred(anchored if is_tame and 1 < stretch < _MOST_STRETCH else stretch * voted, stretch)
+    return Unblurred(
+        anchored if is_tame and 1 < stretch < _MOST_STRETCH else _stretched(voted, stretch), stretch, least
+    )
+
+
+def _stretched(shares: np.ndarray, factor: float) -> np.ndarray:
+    return shares.mean(axis=0) + factor * (shares - shares.mean(axis=0))
 
 
 class _Words:
@@ -142,29 +149,33 @@ class _Votes:
             yield words, own, elsewhere / elsewhere.sum(axis=1, keepdims=True)
 
 
-def _stretch(words: _Words, votes: np.ndarray, shares: np.ndarray) -> tuple[float, np.ndarray]:
-    """A factor for the differences in the votes, and the documents' shares by anchor words.
+def _stretch(words: _Words, votes: np.ndarray, shares: np.ndarray) -> tuple[float, float, np.ndarray]:
+    """A factor for the differences in the votes, the least part of them that is real, and the shares by anchor words.
 
     Where a topic's most exclusive words have died out its share should be 0, but some models still give it one. Anchors
     chosen in other documents can only understate that, so they decide whether to stretch at all. Those chosen in all
-    the documents say by how much.
+    the documents say by how much. A model that gives mixed documents to one topic errs the other way, so that its
+    differences are too large. The truth then lies between the anchors' and the votes'.
     """
     centred, others, voted = shares - shares.mean(axis=0), words.of_others(votes), words.document_means(votes)
     usual = np.vdot(voted, centred)
     if words.paired.sum() < 50 * votes.shape[1] or not usual > 1e-9:
-        return 1.0, voted
+        return 1.0, 1.0, voted
     hits, folds = np.zeros_like(votes), words.documents % _FOLDS
     for fold in range(_FOLDS):
         hits[folds == fold] = _anchors(words, others, folds != fold)[words.words[folds == fold]]
-    if not np.vdot(_by_anchors(words, votes, hits), centred) > _TOO_WIDE * usual:
-        return 1.0, voted
+    least = float(np.vdot(_by_anchors(words, votes, hits), centred) / usual)
     hits = _anchors(words, others, folds >= 0)[words.words]
+    if not least > _TOO_WIDE:
+        likely = np.vdot(_by_anchors(words, votes, hits), centred) / usual
+        stretch = (1 + float(np.clip(max(likely, least), 1 / _MOST_STRETCH, 1))) / 2
+        return stretch, float(np.clip(least / stretch, 1 / _MOST_STRETCH, 1)), voted
     beside = words.of_others(hits) * words.paired[:, None]
     contexts = (words.by_word @ beside)[words.words] - beside + _CONTEXT_PRIOR * beside.sum(axis=0) / words.paired.sum()
     contexts /= ((words.by_word @ words.paired)[words.words] - words.paired + _CONTEXT_PRIOR)[:, None]
     totals = contexts @ np.linalg.lstsq(contexts, np.ones(len(contexts)), rcond=None)[0]  # since shares add up to 1
     anchored = _by_anchors(words, contexts / np.maximum(totals, 0.1)[:, None], hits)
-    return float(np.clip(np.vdot(anchored, centred) / usual, 1, _MOST_STRETCH)), anchored
+    return float(np.clip(np.vdot(anchored, centred) / usual, 1, _MOST_STRETCH)), 1.0, anchored
 
 
 def _anchors(words: _Words, others: np.ndarray, is_seen: np.ndarray) -> np.ndarray:

@@ -44,7 +44,7 @@ def effects(
 
     There is a row for each topic and term: `topic_number`, `topic`, `term`, `estimate`, its 95% interval from `low` to
     `high`, `p`, and `q`, which allows for every test in the table. `corrected`, from `corrected_low` to
-    `corrected_high`, undoes the blur between topics that makes `estimate` too small; it is NaN where the data do not
+    `corrected_high`, undoes the blur between topics that distorts `estimate`; it is NaN where the data do not
     identify it. `note` says at which values a term is taken, or why it could not be estimated.
 
     >>> from topicweft import StrTMPlus, effects
@@ -176,7 +176,9 @@ class Regression:
         values = np.where(
             unblurred.is_identified(seen.shares)[:, None] & is_possible & agrees, corrected.values, np.nan
         )
-        columns = estimates, found.low, found.high, found.p, values, values - margins, values + margins
+        inward = np.hypot(margins, (1 - unblurred.least) * values)
+        low, high = values - np.where(values > 0, inward, margins), values + np.where(values > 0, margins, inward)
+        columns = estimates, found.low, found.high, found.p, values, low, high
         named = dict(zip((*_PLAIN, "p", *_CORRECTED), columns, strict=True))
         return named, np.broadcast_to(found.plain.support, estimates.shape)
 

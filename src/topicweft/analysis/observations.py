@@ -110,8 +110,9 @@ class Observations:
         if isinstance(self.model, StructureModel):
             return unconfused_shares(self.model, self.corpus)
         (rows, evidence), shares = self._worded(), self.shares.copy()
-        shares[rows], stretch = unblurred_shares(*evidence)
-        return Unblurred(shares, stretch)
+        found = unblurred_shares(*evidence)
+        shares[rows] = found.shares
+        return found._replace(shares=shares)
 
     @cached_property
     def length_free(self) -> np.ndarray:
