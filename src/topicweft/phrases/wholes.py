@@ -14,6 +14,7 @@ from topicweft.text.word_classes import ARTICLES, CONJUNCTIONS, LINKS, LOOSE, SP
 _BOUND = 0.6  # the share of its uses that ties a word or a phrase to one neighbour
 _IN_A_NAME = 0.25  # the share that is enough for a longer name beside the shorter
 _HARDLY_ALONE = 0.85
+_VARIOUS = 3  # names
 _OVER_CHANCE = 5  # times as often as the link alone would bring two words together
 _TIED = 0.07  # of the uses of those two words, as a geometric mean
 _FEWEST_USES = 4  # with fewer, the same neighbour may be chance
@@ -142,11 +143,16 @@ def _without_padded_names(tokens: Tokens, roles: Roles, scores: dict[str, float]
 
 
 def _tails(tokens: Tokens, roles: Roles, n_phrases: int, found: np.ndarray, spans: np.ndarray) -> np.ndarray:
-    """Which phrases are hardly ever anything but the end of some name, as "Group Inc" is."""
-    runs_on = tokens.joined[spans[:, 0]] & roles.in_name[spans[:, 0]] & roles.in_name[spans[:, 0] - 1]
-    pairs = np.unique(found[runs_on].astype(np.int64) * len(tokens.types) + tokens.ids[spans[runs_on, 0] - 1])
+    """Which phrases are hardly ever anything but a piece of various names, as "Group Inc" and "US Department" are."""
+    firsts, ends = spans.T
+    runs_back = tokens.joined[firsts] & roles.in_name[firsts] & roles.in_name[firsts - 1]
+    pairs = np.unique(found[runs_back].astype(np.int64) * len(tokens.types) + tokens.ids[firsts[runs_back] - 1])
     uses, n_names = (np.bincount(one, minlength=n_phrases) for one in (found, pairs // len(tokens.types)))
-    return (np.bincount(found, runs_on, n_phrases) > _HARDLY_ALONE * uses) & (n_names >= _FEWEST_USES)
+    is_tail = (np.bincount(found, runs_back, n_phrases) > _HARDLY_ALONE * uses) & (n_names >= _VARIOUS)
+    runs_on = (
+        roles.in_name[ends - 1] & np.append(roles.is_link & np.roll(roles.in_name & tokens.joined, -1), False)[ends]
+    )
+    return is_tail | (np.bincount(found, runs_on, n_phrases) > _HARDLY_ALONE * uses)
 
 
 def _qualifiers(tokens: Tokens, roles: Roles, n_phrases: int, found: np.ndarray, spans: np.ndarray) -> np.ndarray:

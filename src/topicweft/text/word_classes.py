@@ -93,7 +93,7 @@ VAGUE = {
     "ru": """хорошо плохо делать сделать знаю думаю хочу нужно просто вообще конечно раз год года лет день сегодня
         вчера завтра спасибо пожалуйста люди новый первый""",
 }
-# A phrase that starts with one of these says how many, or asks a favour, and names nothing.
+# A phrase that starts or ends with one of these says how many, or asks a favour, and names nothing.
 COUNTS = {
     "de": "zwei drei vier fünf sechs sieben acht neun zehn",
     "en": "two three four five six seven eight nine ten please",

@@ -18,6 +18,7 @@ from topicweft.text.stop_words import stop_words_of
 _NAMING_WORDS, _NAMING_PHRASES = 40, 30  # a name comes from so many of the terms that go best with its topic
 _NAMING_DOCUMENTS = 10_000
 _MARKING_WORDS = 30
+_VAGUE = 0.5  # what is left of such a word's claim to be listed
 
 
 def describe(model: PhraseModel, sample: PhraseCorpus, fitted: PhraseCorpus) -> PhraseModel:
@@ -52,7 +53,9 @@ def describe(model: PhraseModel, sample: PhraseCorpus, fitted: PhraseCorpus) -> 
     if len(drawn) < len(readable):
         data, shares = data.take(drawn), shares[drawn]
         holdings = Holdings(data)
-    model = replace(model, top_words_=_list_words(model, holdings, shares), common_terms_=_common_terms(holdings))
+    model = replace(
+        model, top_words_=_list_words(model, holdings, shares, vagueness), common_terms_=_common_terms(holdings)
+    )
     chosen, given = _choose_names(model, data, holdings, shares, vagueness), list(model.settings.seeds())
     names = [SEPARATOR.join(map(model.tokenizer_.printed, name.terms)) for name in chosen]
     model = replace(model, topic_names_=make_unique([*given, *names[len(given) :]]))
@@ -119,7 +122,7 @@ def _hints(model: PhraseModel, sizes: np.ndarray) -> np.ndarray:
     return by_word[[max(map(numbers.__getitem__, words_of(term, skipped)), key=largest.__getitem__) for term in terms]]
 
 
-def _list_words(model: PhraseModel, holdings: Holdings, shares: np.ndarray) -> TopTerms:
+def _list_words(model: PhraseModel, holdings: Holdings, shares: np.ndarray, vagueness: Vagueness) -> TopTerms:
     """From the documents' (D, K) shares."""
     counts = holdings.word_counts
     if model.phrase_topics_ is None:
@@ -139,6 +142,7 @@ def _list_words(model: PhraseModel, holdings: Holdings, shares: np.ndarray) -> T
     own = (held.T @ as_shares(shares.T).T).T
     weights = weights * (own >= np.diff(held.indptr) / len(shares) * (1 - 1e-6))
     weights[:, [len(word) == 1 and printed(word).islower() for word in model.vocabulary_]] = 0
+    weights[:, [word in vagueness.words for word in model.vocabulary_]] *= _VAGUE
     ranked = (np.flatnonzero(row) for row in weights)
     ranked = (one[np.argsort(-row[one], kind="stable")[:KEPT_WORDS]] for one, row in zip(ranked, weights, strict=True))
     return heaviest(model.vocabulary_, np.array(list(map(in_order, np.minimum(own, 1), ranked))), KEPT_WORDS)

@@ -14,11 +14,11 @@ from topicweft.runtime.threads import map_together
 LISTED = 10
 
 _CANDIDATES = 100  # of each topic
-_SHRINKAGE = 2  # a term that n of the topic's documents hold is trusted by n / (n + this)
+_SHRINKAGE = 5  # a term that n of the topic's documents hold is trusted by n / (n + this)
 _PRIOR_VOTES = 5  # documents
 _MOST_DOUBT = 0.2
 _SIGNIFICANT = 3  # standard deviations
-_CAUTION = 4  # the power of the chance that a term is the topic's own
+_CAUTION = 2  # the power of the chance that a term is the topic's own
 _VAGUE = 0.3  # what is left of a vague term's worth
 _WHOLE = 0.7  # a term gives way to a longer one that is in this share of its documents
 _STRIDE = 101  # one entry in so many is enough to share out the work evenly

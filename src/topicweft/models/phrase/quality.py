@@ -94,7 +94,7 @@ def mark_topics(
         text = own * (lengths if fidelity < _WEAK_NAME else capped)
         if np.sort(text)[-_HANDFUL:].sum() > _MOST * text.sum():
             return "few documents"
-        if 2 * sum(word in vague for word in top_words[:_CHATTER_WORDS]) > len(top_words[:_CHATTER_WORDS]):
+        if 2 * sum(word in vague for word in top_words[:_CHATTER_WORDS]) >= len(top_words[:_CHATTER_WORDS]) > 0:
             return "chatter"
         is_widespread = own.sum() ** 2 > _WIDESPREAD * len(own) * (own @ own)
         is_large = own.mean() > _LARGE / shares.shape[1]

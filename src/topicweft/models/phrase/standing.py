@@ -29,7 +29,7 @@ class Vagueness:
     def is_vague(self, term: str) -> bool:
         """A name of several words never is, whatever they are: "Big Brother"."""
         words = term.split(" ")
-        if not (self._empty.issuperset(words) or words[0] in self._counts):
+        if not (self._empty.issuperset(words) or words[0] in self._counts or words[-1] in self._counts):
             return False
         return len(words) == 1 or not self._tokenizer.printed(term).split(" ")[-1][0].isupper()
 
