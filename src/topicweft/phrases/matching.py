@@ -20,6 +20,7 @@ from topicweft.text.words import is_plain_word
 
 _PAPERS_SUPPORT = 5  # the default support, which falls to 2 in a small corpus
 _DOCUMENTS_PER_SUPPORT = 100
+_WHOLE_SUPPORT, _TOKENS_PER_SUPPORT = 3, 1_500_000
 _FEWEST_DOCUMENTS = 20  # with fewer, support is counted in sentences
 _NEARLY_ALWAYS = 0.8  # the share of its occurrences in which a word must be beside a phrase to complete it
 _FEWEST_OCCURRENCES = 5  # with fewer, the same neighbour may be chance
@@ -56,7 +57,11 @@ def documents_with_text(tokens: Tokens) -> int:
 
 
 def resolve_support(tokens: Tokens, min_support: int | None) -> int:
-    return min_support or max(2, min(_PAPERS_SUPPORT, documents_with_text(tokens) // _DOCUMENTS_PER_SUPPORT))
+    """Whole phrases are rarer than their pieces, and a topic lists only its own, so those need less in little text."""
+    most = _PAPERS_SUPPORT
+    if not tokens.tokenizer.is_plain:
+        most = min(most, _WHOLE_SUPPORT + len(tokens.ids) // _TOKENS_PER_SUPPORT)
+    return min_support or max(2, min(most, documents_with_text(tokens) // _DOCUMENTS_PER_SUPPORT))
 
 
 def number_spans(tokens: Tokens, spans: np.ndarray) -> tuple[list[tuple[int, ...]], np.ndarray]:

@@ -15,10 +15,10 @@ LISTED = 10
 
 _CANDIDATES = 100  # of each topic
 _SHRINKAGE = 5  # a term that n of the topic's documents hold is trusted by n / (n + this)
-_PRIOR_VOTES = 5  # documents
-_MOST_DOUBT = 0.2
+_HINTS_VOTES, _SIZES_VOTES = 5, 10  # as many as so many documents have
+_MOST_DOUBT = 0.07
 _SIGNIFICANT = 3  # standard deviations
-_CAUTION = 2  # the power of the chance that a term is the topic's own
+_CAUTION = 8  # the power of the chance that a term is the topic's own
 _VAGUE = 0.3  # what is left of a vague term's worth
 _WHOLE = 0.7  # a term gives way to a longer one that is in this share of its documents
 _STRIDE = 101  # one entry in so many is enough to share out the work evenly
@@ -99,10 +99,10 @@ def _owners(terms: Terms, shares: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """
     largest = sparse.csr_array((np.ones(len(shares)), shares.argmax(axis=1), np.arange(len(shares) + 1)), shares.shape)
     own_votes = (terms.held.T @ shares + (terms.held.T @ largest).toarray()) / 2
-    votes = own_votes + _PRIOR_VOTES * (terms.hints + largest.mean(axis=0))
+    votes = own_votes + _HINTS_VOTES * terms.hints + _SIZES_VOTES * largest.mean(axis=0)
     second, first = np.sort(np.pad(votes, ((0, 0), (1, 0))), axis=1)[:, -2:].T
     owners, spread = votes.argmax(axis=1), np.diff(terms.held.indptr)
-    doubts = ndtr((second - first) / np.sqrt(spread + _PRIOR_VOTES))
+    doubts = ndtr((second - first) / np.sqrt(spread + _HINTS_VOTES))
     # A term that is everywhere goes most with the largest topic, or with any by chance, and is not that topic's own.
     size, own = largest.mean(axis=0)[owners], own_votes[np.arange(len(owners)), owners]
     beyond_chance = np.minimum(

@@ -24,7 +24,7 @@ class PhraseModelSettings(Settings):
     n_topics: None means from 2 to 50, by the corpus's size.
     miner: "autophrase", "builtin" or "auto", which is AutoPhrase where it runs and the corpus is large enough.
     phrases: Your own list, in place of a miner. Each is matched whatever its frequency or form.
-    min_support: The fewest documents that a mined phrase must be in. None means 5, and down to 2 in a small corpus.
+    min_support: The fewest documents that a mined phrase must be in. None means from 2 to 5, by the size of the corpus.
     max_phrase_words: The most words in a mined phrase.
     min_phrase_quality: The lowest of AutoPhrase's scores that a phrase may have.
     stop_words_at_ends: Let a mined phrase start or end with a stop word.
