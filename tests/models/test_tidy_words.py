@@ -157,6 +157,15 @@ def test_the_papers_models_take_words_as_they_stand():
     assert all(term.islower() for term in shown(model))
 
 
+def test_a_name_has_a_noun_for_a_verb_and_a_whole_name_for_its_part():
+    firms = ["Acme Corp", "Globex Corp", "Initech Corp"]
+    own = [f"It is hard to cancel the {'order' if n % 8 else 'thing'} at {firms[n % 3]}, day {n}." for n in range(40)]
+    model = fit(texts("en") + own, 4, boilerplate_documents=None, passage_words=None)
+    name = model.topic_names_[model.predict(own[1:2])[0]].split(", ")
+    assert {"cancel", "Corp"}.isdisjoint(name)
+    assert "cancel" in model.usage_.verbs and "corp" in model.usage_.name_parts
+
+
 def test_a_topic_of_small_talk_is_marked_and_no_subject_is():
     rng = np.random.default_rng(0)
     talk = ["thanks", "know", "think", "really", "good", "people", "lol", "yeah", "going", "want", "time", "like"]

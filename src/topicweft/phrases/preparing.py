@@ -17,7 +17,7 @@ from topicweft.runtime.processes import allowed_cores
 from topicweft.runtime.threads import map_together
 from topicweft.settings.phrases import FilterSettings, TextSettings
 from topicweft.text.boilerplate import Wordings, find_boilerplate, without_repeats
-from topicweft.text.forms import with_written_forms
+from topicweft.text.forms import with_word_kinds, with_written_forms
 from topicweft.text.tokens import Tokens, choose_words, tokenize, without_stop_phrases
 from topicweft.text.words import is_unspaced_word
 
@@ -82,7 +82,7 @@ def prepare_corpus(
     if not vocabulary:
         raise InputError("there is no word to fit: the text holds only stop words, numbers and punctuation")
     matches = match_phrases(tokens, phrase_list)
-    tokens = with_written_forms(tokens, vocabulary, phrase_list, *matches)
+    tokens = with_word_kinds(with_written_forms(tokens, vocabulary, phrase_list, *matches), vocabulary)
     data = encode(tokens, vocabulary, phrase_list, sorted(stop_words), np.zeros(0), matches)
     numbers = {word: number for number, word in enumerate(vocabulary)}
     scores = link_scores(data.word_counts(), [[numbers[word] for word in words] for words in components])

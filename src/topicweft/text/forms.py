@@ -16,8 +16,10 @@ _EVIDENCE = 5  # uses of a form, before it is held apart from the others
 _OTHER_CASE = 0.6  # between two forms' shares of capitals: "Windows" is no plural of "window"
 _ACRONYM = 0.05  # the share of a function word's uses that are in capitals; stress alone gives fewer
 _VERBAL = 0.2  # the share of an -ing form's uses that must show it to be a verb, as those of "parking" do not
-_BEFORE_A_VERB = "am is are was were be been i'm we're they're you're he's she's it's not keep keeps kept when while by"
-_AFTER_A_VERB = "the a an my our your his her their its it them me us him this these up out to"
+_BEFORE_ING = "am is are was were be been i'm we're they're you're he's she's it's not keep keeps kept when while by"
+_BEFORE_A_VERB = "to i you we they he she who can can't could will won't would should must may might not don't didn't"
+_OBJECTS = "the a an my our your his her their its it them me us him this these up out"
+_MOSTLY_VERB, _MOSTLY_IN_NAMES = 0.5, 0.65
 _POSSESSIVE = 0.3  # the weight of such a use, in choosing the form to show
 _UNTELLING = 0.01  # and of a use whose capitals say nothing
 _CAPITAL = 0.5  # and of any other capital, since people add more of them than they leave out
@@ -61,15 +63,13 @@ class _Differences:
         def count(where: np.ndarray) -> dict[str, int]:
             return dict(zip(tokens.types, np.bincount(tokens.ids[where], minlength=len(tokens.types)).tolist()))  # noqa: B905
 
-        def is_among(words: str) -> np.ndarray:
-            return np.isin(np.arange(len(tokens.types)), [tokens.type_numbers.get(one, -1) for one in words.split()])
-
         self._language = tokens.tokenizer.language
         self._telling = count(tokens.case_tells)
         self._capitals = count(tokens.case_tells & (tokens.case & INITIAL_CAPITAL > 0))
-        follows = np.roll(is_among(_BEFORE_A_VERB)[tokens.ids], 1) & tokens.joined
-        precedes = np.roll(is_among(_AFTER_A_VERB)[tokens.ids] & tokens.joined, -1)
-        self._uses, self._verbal = count(np.ones(len(tokens.ids), dtype=bool)), count(follows | precedes)
+        self._uses, self._verbal = (
+            count(np.ones(len(tokens.ids), dtype=bool)),
+            count(_is_between(tokens, _BEFORE_ING, f"{_OBJECTS} to")),
+        )
 
     def __call__(self, one: str, other: str) -> bool:
         one, other = one.removesuffix("'s"), other.removesuffix("'s")
@@ -90,6 +90,22 @@ class _Differences:
         return n_uses >= _EVIDENCE and self._verbal.get(word, 0) < _VERBAL * n_uses
 
 
+def _is_between(tokens: Tokens, before: str, after: str) -> np.ndarray:
+    """(N,) bool: the tokens that follow one of the words `before`, or precede one of those `after`."""
+
+    def is_among(words: str) -> np.ndarray:
+        numbers = [tokens.type_numbers.get(word, -1) for word in words.split()]
+        return np.isin(np.arange(len(tokens.types)), numbers)[tokens.ids]
+
+    return (np.roll(is_among(before), 1) & tokens.joined) | np.roll(is_among(after) & tokens.joined, -1)
+
+
+def _is_in_name(tokens: Tokens) -> np.ndarray:
+    """(N,) bool: the tokens with a capital that stand beside another."""
+    is_capital = tokens.case & INITIAL_CAPITAL > 0
+    return is_capital & ((np.roll(is_capital, 1) & tokens.joined) | np.roll(is_capital & tokens.joined, -1))
+
+
 def _acronyms(tokens: Tokens, function_words: Collection[str]) -> list[str]:
     """Such as "US" and "WHO": function words that are often in capitals where their neighbours are not."""
     is_upper = tokens.case & ALL_CAPITALS > 0
@@ -97,6 +113,28 @@ def _acronyms(tokens: Tokens, function_words: Collection[str]) -> list[str]:
     n_alone, uses = (np.bincount(ids, minlength=len(tokens.types)) for ids in (tokens.ids[alone], tokens.ids))
     found = (tokens.types[word] for word in np.flatnonzero(n_alone >= np.maximum(_EVIDENCE, _ACRONYM * uses)))
     return [word.upper() for word in found if word in function_words and 2 <= len(word) <= 3 and word.isalpha()]
+
+
+def with_word_kinds(tokens: Tokens, words: Collection[str]) -> Tokens:
+    """The tokens, with a tokenizer that knows which of these words are mostly verbs, or parts of names."""
+    if tokens.spelled is None:
+        return tokens
+    wanted, language = set(words), tokens.tokenizer.language
+
+    def mostly(marked: np.ndarray, counted: np.ndarray, share: float) -> list[str]:
+        n_marked, n = (np.bincount(tokens.ids[one], minlength=len(tokens.types)) for one in (marked & counted, counted))
+        found = map(tokens.types.__getitem__, np.flatnonzero((n >= _EVIDENCE) & (n_marked > share * n)).tolist())
+        return sorted(wanted.intersection(found))
+
+    kinds, is_capital = {}, tokens.case & INITIAL_CAPITAL > 0
+    if language != "de":  # where every noun has a capital
+        tells = tokens.case_tells | np.roll(tokens.case_tells & tokens.joined & is_capital, -1)
+        kinds["name_parts"] = mostly(_is_in_name(tokens), tells, _MOSTLY_IN_NAMES)
+    if language == "en":
+        is_past = np.array([one.endswith("ed") and one[-3:] != "eed" for one in tokens.spellings], dtype=bool)
+        is_verb = (is_past[tokens.spelled] | _is_between(tokens, _BEFORE_A_VERB, _OBJECTS)) & ~is_capital
+        kinds["verbs"] = mostly(is_verb, tokens.case_tells, _MOSTLY_VERB)
+    return tokens.read_by(tokens.tokenizer.knowing(**kinds))
 
 
 def with_written_forms(tokens: Tokens, words: Collection[str], *occurrences: Any) -> Tokens:
@@ -115,7 +153,7 @@ def with_written_forms(tokens: Tokens, words: Collection[str], *occurrences: Any
 def _written_words(tokens: Tokens, spelled: np.ndarray, words: Collection[str]) -> dict[str, str]:
     """The usual spelling of each of the words. Its other forms play no part."""
     is_capital = tokens.case & INITIAL_CAPITAL > 0
-    in_name = is_capital & ((np.roll(is_capital, 1) & tokens.joined) | np.roll(is_capital & tokens.joined, -1))
+    in_name = _is_in_name(tokens)
     weights = np.bincount(
         spelled,
         np.where(tokens.case_tells, np.where(in_name, _IN_A_NAME, np.where(is_capital, _CAPITAL, 1)), _UNTELLING),

@@ -15,6 +15,8 @@ class Usage:
     # An acronym that is spelled like a function word, such as "US", is a key and a term in its own capitals.
     forms: dict[str, str] = field(default_factory=dict)
     written: dict[str, str] = field(default_factory=dict)  # the terms that the text writes otherwise: "North Korea"
+    verbs: list[str] = field(default_factory=list)  # in English, the words that are mostly used as verbs
+    name_parts: list[str] = field(default_factory=list)  # those that are mostly inside longer names: "San", "Corp"
 
     def terms_of(self, words: Sequence[str], language: str) -> list[str]:
         """A word that the fit never saw counts as the term of one of its inflections, or else as itself."""

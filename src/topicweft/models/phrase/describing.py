@@ -1,6 +1,7 @@
 """The last stage of a phrase model's fit: each topic's share, lists, name and scores."""
 
 from dataclasses import replace
+from itertools import filterfalse
 
 import numpy as np
 
@@ -17,6 +18,7 @@ from topicweft.text.stop_words import stop_words_of
 
 _NAMING_WORDS, _NAMING_PHRASES = 40, 30  # a name comes from so many of the terms that go best with its topic
 _NAMING_DOCUMENTS = 10_000
+_WITHOUT_VERBS = 0.8  # a name of nouns reads better, and is taken if it keeps this share of the fidelity
 _MARKING_WORDS = 30
 _VAGUE = 0.5  # what is left of such a word's claim to be listed
 
@@ -70,6 +72,7 @@ def _choose_names(
     model: PhraseModel, data: PhraseCorpus, holdings: Holdings, shares: np.ndarray, vagueness: Vagueness
 ) -> list[Name]:
     skipped = {*model.stop_words_, *stop_words_of("en"), *stop_words_of(model.language_)}
+    name_parts = frozenset(model.usage_.name_parts)
     merits = (holdings.held.T @ (shares - shares.mean(axis=0))).T / np.sqrt(np.diff(holdings.held.indptr) + 3)
     by_word, by_phrase = np.split(merits, [len(data.vocabulary)], axis=1)
     words, phrases = (
@@ -83,10 +86,15 @@ def _choose_names(
     )
 
     def name(own: np.ndarray, terms: list[str], pieces: set[str], head: tuple[list[str], list[str]]) -> Name:
-        whole = [term for term in terms if term not in pieces]
-        for allowed in list(filter(vagueness.can_name, whole)), whole:
-            if (found := choose_name(holdings, own, allowed, skipped)).terms:
-                return found
+        whole = [term for term in terms if term not in pieces and term not in name_parts]
+        telling = list(filter(vagueness.can_name, whole))
+        found = choose_name(holdings, own, telling, skipped)
+        if any(map(vagueness.is_verbal, found.terms)):
+            of_nouns = choose_name(holdings, own, list(filterfalse(vagueness.is_verbal, telling)), skipped)
+            if of_nouns.expected_fidelity >= _WITHOUT_VERBS * found.expected_fidelity:
+                return of_nouns._replace(expected_fidelity=found.expected_fidelity)
+        if found.terms or (found := choose_name(holdings, own, whole, skipped)).terms:
+            return found
         # Among very few documents no term may go with a topic, which then takes the head of its lists.
         return Name(head_of(head[0] or head[1], skipped), 0.0)
 
@@ -108,7 +116,7 @@ def _weigh_as_fitted(model: PhraseModel, data: PhraseCorpus) -> np.ndarray:
 
 def _terms(model: PhraseModel, holdings: Holdings, shares: np.ndarray, vagueness: Vagueness) -> Terms:
     terms = model.topic_terms()[0]
-    is_vague = np.array(list(map(vagueness.is_vague, terms)), dtype=bool)
+    is_vague = np.array([vagueness.is_vague(term) or vagueness.is_verbal(term) for term in terms], dtype=bool)
     return Terms(holdings.of(terms), parts_of(terms), is_vague, _hints(model, shares.mean(axis=0)))
 
 

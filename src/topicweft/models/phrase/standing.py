@@ -11,7 +11,6 @@ from topicweft.text.words import Tokenizer
 
 _FEWEST_USES = 4
 _SAME_NEIGHBOUR = 0.62  # the share of its uses over which a term is a piece of one longer expression
-_IN_NAMES = 0.75  # or a word is a piece of various names, as "San" and "Corp" are
 _LEANING = 0.85  # or it only qualifies the next word, as "Iraqi" and "federal" do
 _MANY_GAPS = 0.6  # that last test needs a language in which fewer words than this stand beside the next content word
 _NO_NOUN = re.compile(r"..[^e]ed$|(?:al|e|[cn]t|ng|[dhsr])ly$")
@@ -24,6 +23,7 @@ class Vagueness:
         self._tokenizer, self._counts = tokenizer, words_in(COUNTS, tokenizer.languages)
         words = self._counts.union(*(words_in(one, tokenizer.languages) for one in (VAGUE, SPEECH, LOOSE)))
         self.words = words.union(map(tokenizer.usage.forms.get, words, words))
+        self._verbs = frozenset(tokenizer.usage.verbs)
         self._empty = self.words.union(stop_words)
 
     def is_vague(self, term: str) -> bool:
@@ -32,6 +32,11 @@ class Vagueness:
         if not (self._empty.issuperset(words) or words[0] in self._counts or words[-1] in self._counts):
             return False
         return len(words) == 1 or not self._tokenizer.printed(term).split(" ")[-1][0].isupper()
+
+    def is_verbal(self, term: str) -> bool:
+        """Whether it is a verb or a piece of a clause, such as "cut" or "patients underwent"."""
+        words = term.split(" ")
+        return words[-1] in self._verbs and self._tokenizer.printed(term).split(" ")[-1].islower()
 
     def can_name(self, term: str) -> bool:
         """Nor can a symbol such as "mg" name a subject, or an English adverb or participle."""
@@ -68,18 +73,13 @@ def find_pieces(data: PhraseCorpus, largest: np.ndarray, candidates: Sequence[Se
     # Function words are gone, so within a phrase a word's neighbour is the next one, whatever stood between them.
     joined, is_inside = np.append(data.joined, False), np.ones(len(data.words) + 1, dtype=bool)
     is_inside[data.unit_starts()] = False
-    written = map(data.tokenizer.usage.written.get, data.vocabulary, data.vocabulary)
-    is_name = np.array([word[0].isupper() for word in written], dtype=bool)
-    most, in_names = np.zeros(len(pairs)), np.zeros(len(used), dtype=bool)
+    most = np.zeros(len(pairs))
     for joints, before in (firsts, True), (ends, False):
         beside = joined[joints] | is_inside[joints]
         neighbours = data.words[joints[beside] - before]
         keys, seen = np.unique(used[beside].astype(np.int64) * n_words + neighbours, return_counts=True)
         np.maximum.at(most, keys // n_words, seen)
-        in_names[beside] |= is_name[neighbours] & is_name[data.words[firsts[beside]]] & is_word[beside]
     is_piece = most > _SAME_NEIGHBOUR * uses
-    if data.tokenizer.language != "de":  # where every noun has a capital
-        is_piece |= np.bincount(used, in_names, len(pairs)) > _IN_NAMES * uses
     if joined.mean() < _MANY_GAPS:
         is_piece |= np.bincount(used, joined[ends] & is_word, len(pairs)) > _LEANING * uses
     pieces: list[set[str]] = [set() for _ in candidates]
