@@ -26,4 +26,6 @@ phrasectm:
   sweep: {n_topics: 30, documents: 3000, kappas: [0.001, 1, 10, 1000], thresholds: [0.2, 0.6], seeds: [0]}
   plus: {n_topics: 15, documents: 800, planted_topics: 15}
 
+subjects: {corpora: [pubmed], documents: 1000, seeds: [0]}
+
 effects: {replicates: 1, documents: 1000}

@@ -24,6 +24,8 @@ phrasectm:
   plus: {corpora: [newsgroups, pubmed, imdb, agnews]}
   planted: {seeds: [100, 101, 102]}
 
+subjects: {corpora: [banking, stackoverflow, agnews, newsgroups, imdb], encoder: minilm}
+
 planted_claims:
   subject_shares: [0, 0.15, 0.3, 0.45, 0.6]
   phrase_steps:

@@ -34,6 +34,8 @@ phrasectm:
   planted: {cases: [{n_topics: 10}], documents: 1000}
   plus: {documents: 150, planted_topics: 6}
 
+subjects: {corpora: [pubmed], documents: 120, seeds: [0]}
+
 planted_claims: {subject_shares: [0.3], phrase_steps: [{phrases: 5, links: 1}], scale: 0.01}
 
 effects: {replicates: 1, documents: 150, trials: 1}

@@ -46,6 +46,7 @@ try:
     STRTM_CORPORA = {name: corpus_facts(name, "structure", SETTINGS.data) for name in STRTM.corpora}
     PHRASE_FACTS, SWEEP_FACTS = phrase_facts(PHRASECTM.corpora), phrase_facts(PHRASECTM.sweep_corpora)
     PLUS_FACTS = phrase_facts(PHRASECTM.plus_corpora)
+    SUBJECT_FACTS = phrase_facts(SETTINGS.subjects.corpora)
     STUDY_LOGS = study_logs(PHRASECTM)
 except TopicweftError as error:
     sys.exit(f"error: {error}")
@@ -64,7 +65,10 @@ ORDERERS = [RIDGE, *ORDERING_METHODS]
 TUNED_METHODS = [method for method in SUPERVISION if STRTM.grid_of(method)]
 JUDGED = {paper: facts for paper, facts in (("strtm", STRTM_CORPORA), ("phrasectm", PHRASE_FACTS)) if facts}
 # A corpus that was added for a paper's experiments is analysed only on request.
-OWN_ALONE = [name for name in SETTINGS.data.own if name not in {*STRTM.corpora, *PHRASECTM.corpora}]
+OWN_ALONE = [name for name in SETTINGS.data.own if name not in {*STRTM.corpora, *PHRASECTM.corpora, *SUBJECT_FACTS}]
+SUBJECT_METHODS = {"ours": "ours.fit_ours", "baselines": "baselines.fit_baselines"}
+if SETTINGS.subjects.encoder and find_spec("bertopic"):
+    SUBJECT_METHODS["bertopic"] = "bertopic_peer.fit_bertopic"
 
 
 def caption_file(exhibit):
@@ -124,7 +128,8 @@ def corpus_inputs(kind):
 def datasets_of_the_run():
     """The sources of its corpora, of their NPMI reference, and of SparseTP's topics."""
     recipes = [corpus_recipe(name, "structure", SETTINGS.data) for name in STRTM.corpora]
-    recipes += [corpus_recipe(name, "phrases", SETTINGS.data) for name in [*PHRASECTM.corpora, *PLUS_FACTS]]
+    phrase_corpora = [*PHRASECTM.corpora, *PLUS_FACTS, *SUBJECT_FACTS]
+    recipes += [corpus_recipe(name, "phrases", SETTINGS.data) for name in phrase_corpora]
     datasets = {dataset for recipe in recipes for dataset in recipe.datasets}
     if PHRASECTM.corpora and not HOLDS_OUT:
         datasets.add(WIKIPEDIA)
@@ -162,6 +167,10 @@ def own_phrase_facts(wildcards):
 
 def is_within_reference(corpus):
     return not HOLDS_OUT and WIKIPEDIA in corpus_recipe(corpus, "phrases", SETTINGS.data).datasets
+
+
+def subject_step(wildcards):
+    return step(f"subjects.{SUBJECT_METHODS[wildcards.methods]}", seeds=SETTINGS.subjects.seeds)(wildcards)
 
 
 def tng_priors(wildcards):

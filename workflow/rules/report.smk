@@ -103,6 +103,7 @@ use rule job from base as record_run with:
             *rules.planted_claims.input,
             *rules.strtm.input,
             *rules.phrasectm.input,
+            *rules.subjects.input,
             *rules.effects.input,
             *analysed("html", OWN_ALONE),
         ],

@@ -14,6 +14,7 @@ from topicweft.models.methods import methods_of
 from topicweft.reproduce.datasets.plan import DataSettings, check_local_files
 from topicweft.reproduce.phrasectm.settings import VARIANTS, PhraseCTMSettings
 from topicweft.reproduce.strtm.settings import StrTMSettings
+from topicweft.reproduce.subjects.settings import SubjectSettings
 from topicweft.runtime.sources import project_root
 from topicweft.settings import Name, Section, Seeds
 from topicweft.settings.phrases import FilterSettings, MiningSettings, PhraseSettings, TextSettings
@@ -136,6 +137,7 @@ class RunSettings(Section):
     strtm: StrTMSettings = StrTMSettings()
     phrases: PhraseSettings = PhraseSettings()
     phrasectm: PhraseCTMSettings = PhraseCTMSettings()
+    subjects: SubjectSettings = SubjectSettings()
     planted_claims: PlantedClaims = PlantedClaims()
     effects: EffectSettings = EffectSettings()
     analysis: AnalysisSettings = AnalysisSettings()

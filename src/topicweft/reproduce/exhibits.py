@@ -47,6 +47,7 @@ EXHIBITS = (
     Exhibit(_EXTRA, "strTM+: which documents to label", "strtm_curves_picking", "strtm_curves_picking"),
     Exhibit(_EXTRA, "strTM+: ablations", "strtm_ablations", "strtm_ablations"),
     Exhibit(_EXTRA, "strTM: tuning", "strtm_tuning", "strtm_tuning", folded=True),
+    Exhibit(_EXTRA, "PhraseCTM+: subjects", "subjects*", "subjects"),
     Exhibit(_EXTRA, "PhraseCTM+: lists and names", "phrasectm_plus_summary", "phrasectm_plus_summary"),
     Exhibit(_EXTRA, "PhraseCTM+: ablations", "phrasectm_plus_held_out", "phrasectm_plus_held_out"),
     Exhibit(_EXTRA, "PhraseCTM+: edges and planted topics", "phrasectm_plus_*", "phrasectm_plus_planted"),

@@ -28,7 +28,7 @@ _LEAST_HELD_OUT_SHARE = 0.2
 def build_structure_corpus(
     checksums: list[Path], parsed: list[Path], corpus: Path, recipe: CorpusRecipe, size: int | None, seed: int
 ) -> None:
-    documents = _documents(recipe, "structure", parsed)
+    documents = source_documents(recipe, "structure", parsed)
     drawn = structure_corpus(documents, size, seed)
     _save(with_document_labels(drawn), _metadata_of(drawn, documents), corpus, in_passages=bool(parsed))
 
@@ -43,7 +43,7 @@ def build_phrase_corpus(
     held_out: Path | None = None,
     held_out_size: int | None = None,
 ) -> None:
-    documents = _documents(recipe, "phrases", parsed)
+    documents = source_documents(recipe, "phrases", parsed)
     if held_out:
         drawn, spared = hold_out(documents, size, held_out_size, seed)
         _save(spared, _metadata_of(spared, documents), held_out, in_passages=bool(parsed))
@@ -68,7 +68,7 @@ def _save(corpus: Corpus, metadata: Any, path: Path, *, in_passages: bool) -> No
     log.info("wrote %d documents to %s", len(corpus), path)
 
 
-def _documents(recipe: CorpusRecipe, kind: Kind, parsed: list[Path]) -> Iterable[Document]:
+def source_documents(recipe: CorpusRecipe, kind: Kind, parsed: list[Path]) -> Iterable[Document]:
     if recipe.own:
         return read_corpus(Path(recipe.own.path).expanduser(), **recipe.own.reading_options())
     if recipe.name == "pubmed":
