@@ -84,6 +84,7 @@ pins:
 
 .venv/has-peers: envs/benchmark.txt | .venv/has-package
 	$(PINNED) --requirement $<
+	$(INSTALL) --no-deps bertopic==0.17.4
 	@$(COMPILE)
 	@touch $@
 

@@ -16,7 +16,7 @@ from topicweft.errors import TopicweftError
 from topicweft.runtime.files import write_json
 
 _ON_NEWSGROUPS = ("ctm", "samplers", "tng", "strtm")
-USUAL_PARTS = ("commands", *_ON_NEWSGROUPS)
+USUAL_PARTS = ("commands", "subjects", *_ON_NEWSGROUPS)
 PARTS = (*USUAL_PARTS, "wikipedia")
 
 

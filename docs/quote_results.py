@@ -143,6 +143,8 @@ _QUOTES = {
     "jobs": _whole("benchmark/jobs"),
     "uses": _seconds("benchmark/uses"),
     "commands": _seconds("benchmark/commands"),
+    "subject_times": _whole("benchmark/subjects"),
+    "subjects": _whole("tables/subjects_summary"),
     "race": _race,
     "sweeps": _sweeps,
     "wikipedia": _wikipedia,

@@ -4,6 +4,7 @@ import csv
 import re
 import sys
 from collections import Counter
+from functools import partial
 from pathlib import Path
 
 
@@ -40,5 +41,18 @@ def stm(table: str, topics: int) -> None:
     topica.estimate_effect(model, design, nsims=25, seed=0)
 
 
+def bertopic(table: str, topics: int) -> None:
+    """With our encoder, so that it needs no PyTorch and both sides pay the same for their vectors."""
+    from bertopic import BERTopic
+    from sklearn.cluster import KMeans
+
+    from topicweft.runtime.threads import map_in_order
+    from topicweft.text.vectors import MINILM, load_encoder
+
+    texts = [row["text"] for row in _rows(table)]
+    vectors = load_encoder(MINILM, last_layer=True).encode(texts, partial(map_in_order, n_threads=None))
+    BERTopic(hdbscan_model=KMeans(topics)).fit(texts, vectors)
+
+
 if __name__ == "__main__":
-    {"nmf": nmf, "stm": stm}[sys.argv[1]](sys.argv[2], int(sys.argv[3]))
+    {"nmf": nmf, "stm": stm, "bertopic": bertopic}[sys.argv[1]](sys.argv[2], int(sys.argv[3]))

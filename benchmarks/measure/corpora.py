@@ -9,6 +9,8 @@ from typing import Any
 
 from topicweft.reproduce.datasets import newsgroups, pubmed, wikipedia
 from topicweft.reproduce.datasets.fetch import dataset_files
+from topicweft.reproduce.datasets.loaders import LOADERS
+from topicweft.reproduce.datasets.records import seeded_sample
 from topicweft.text.sentences import split_sentences
 
 _SHORT_WORDS = 150  # an article's opening ends with the paragraph that reaches this many
@@ -38,6 +40,16 @@ def write_tables(folder: Path, documents: int | None) -> dict[str, Any]:
         folder / "labels.csv", [split_sentences(_opening(paragraphs)) for paragraphs in articles[:100]][:documents]
     )
     return {name: _write(folder / f"{name}.csv", islice(texts, documents)) for name, texts in tables.items()}
+
+
+def write_subjects(folder: Path, documents: int) -> dict[str, Any]:
+    """A sample of each corpus whose documents have a subject, and how many subjects it has."""
+    found = {}
+    for name in "banking", "stackoverflow", "agnews", "newsgroups":
+        drawn = seeded_sample((one for one in LOADERS[name](dataset_files(name)) if one.sentences), documents, 0)
+        _write(folder / f"{name}.csv", (one.text for one in drawn))
+        found[name] = len({one.labels for one in drawn})
+    return {"subjects": found}
 
 
 def _opening(paragraphs: list[str]) -> str:

@@ -33,7 +33,7 @@ def fit_ours(corpus: Path, vectors: Path, found: Path, seeds: list[int], threads
 
 
 def _turned_away(sample: Sample, subjects: np.ndarray, settings: PhraseCTMPlusSettings) -> dict[str, Any]:
-    """Fit without a tenth of the subjects. The shares of their documents, and of the others' new ones, with no topic."""
+    """Fit without a tenth of the subjects. How many of their documents get no topic, and of the others' new ones."""
     fitted, held_out = np.split(subjects, [len(sample.fitted)])
     unseen = np.random.default_rng(settings.seed).permutation(np.unique(fitted))[
         : -(-sample.n_subjects // _UNSEEN_ONE_IN)
