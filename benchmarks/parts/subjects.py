@@ -30,7 +30,7 @@ def run(runner: Runner, settings: Settings) -> Findings:
         seconds = {side: median(times) for side, times in turns["seconds"].items()}
         rows.append({"corpus": name, **seconds, "ratio": seconds["with_minilm"] / seconds["bertopic"]})
     note = (
-        f"Seconds for {settings.at_most(_DOCUMENTS):,} documents at the true K. BERTopic gets the same encoder on every "
-        "core, and k-means. The ratio is our time with MiniLM over its time."
+        f"Seconds for {settings.at_most(_DOCUMENTS):,} documents at the true K. BERTopic gets the same encoder on "
+        "every core, and k-means. The ratio is our time with MiniLM over its time."
     )
     return Findings([Table("subjects", "Finding subjects, beside BERTopic", rows, [note, METHOD])])
