@@ -15,7 +15,7 @@ _HELD_OUT_ONE_IN, _MOST_HELD_OUT, _FEWEST_HELD_OUT = 5, 4000, 20
 _DOCUMENTS_A_LANDMARK, _MOST_LANDMARKS = 10, 500
 _WEIGHTS = np.array([0.5, 0.5, 1.0])  # of the three kinds of likeness
 _LEAST_DEVIATION = 0.05
-_FALSE_WITH_VECTORS, _FALSE_WITH_WORDS = 0.045, 0.02  # the most of a known subject's new documents that are turned away
+_FALSE_WITH_VECTORS, _FALSE_WITH_WORDS = 0.05, 0.025  # the most of a known subject's new documents that are turned away
 _FAR = 0.7  # from words alone, a misfit must also have less than this share of both usual likenesses
 _TERSE = 2  # distinct words
 
@@ -58,10 +58,9 @@ def learn_bounds(subjects: Subjects, reading: Reading, clusters: np.ndarray, rng
     curves = np.linalg.lstsq(powers, likeness, rcond=1e-6)[0]
     deviations = np.maximum((likeness - powers @ curves).std(axis=0), _LEAST_DEVIATION)
     standing = (likeness - powers @ curves) / deviations @ _WEIGHTS[: len(deviations)]
-    false = _FALSE_WITH_WORDS if reading.vectors is None else _FALSE_WITH_VECTORS
-    return Bounds(
-        curves.T.tolist(), deviations.tolist(), (low, high), float(np.quantile(standing, false, method="lower"))
-    )
+    expected = len(standing) * (_FALSE_WITH_WORDS if reading.vectors is None else _FALSE_WITH_VECTORS)
+    least = np.sort(standing)[max(int(expected - np.sqrt(expected)), 0)]  # a standard error on the safe side
+    return Bounds(curves.T.tolist(), deviations.tolist(), (low, high), float(least))
 
 
 def find_misfits(
