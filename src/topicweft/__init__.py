@@ -26,6 +26,7 @@ _EXPORTS = {
     "changes": "analysis.trends",
     "choose_n_topics": "analysis.selection",
     "compare": "analysis.groups",
+    "edit": "analysis.editing",
     "effects": "analysis.effects",
     "evaluate": "analysis.evaluation",
     "extract": "analysis.extraction",
@@ -43,6 +44,7 @@ _EXPORTS = {
 __all__ = list(_EXPORTS)
 
 if TYPE_CHECKING:  # so that type checkers and editors see the real classes
+    from topicweft.analysis.editing import edit as edit
     from topicweft.analysis.effects import effects as effects
     from topicweft.analysis.evaluation import evaluate as evaluate
     from topicweft.analysis.examples import typical_documents as typical_documents

@@ -17,6 +17,7 @@ _CONTEXT_PRIOR = 20.0
 _RIDGE = 0.002  # keeps two topics that are nearly one from giving endless effects
 _CELLS = 4_000_000  # in a table with a row for each word of each document
 _FOLDS = 5
+_ROUNDING = 1e-3
 _ANCHOR_USES, _ANCHOR_SHARE = 3000, (0.02, 0.1)
 _TOO_WIDE, _MOST_STRETCH, _WILD = 1.05, 2.0, 2.5
 _FEW_LABELS = 10  # sentences of a topic
@@ -50,18 +51,26 @@ def _row_shares(totals: np.ndarray) -> np.ndarray:
     return totals / totals.sum(axis=1, keepdims=True)
 
 
+def with_dropped(shares: np.ndarray, totals: np.ndarray | float = 1) -> np.ndarray:
+    """With one more column for the topics that an edit has dropped, if any, since their text confuses the others'."""
+    rest = np.maximum(totals - shares.sum(axis=1), 0)
+    return np.column_stack([shares, rest]) if rest.max(initial=0) > _ROUNDING else shares
+
+
 def unconfused_shares(model: StructureModel, corpus: Corpus) -> Unblurred:
     """Labelled sentences that the fit never saw give the confusion, or else the posteriors' own doubt."""
     posteriors = model.sentence_posteriors(corpus.without_labels())
+    if model.edits_:
+        posteriors = with_dropped(posteriors, ~model.without_boilerplate(corpus)[1])
     numbers = {label_key(name): number for number, name in enumerate(model.topic_names_)}
     labels = (label for one in corpus for label in one.sentence_labels or [None] * len(one.sentences))
     documents = owners(np.cumsum([0, *(len(document.sentences) for document in corpus)]))
     known = np.array([numbers.get(label_key(label), -1) if label else -1 for label in labels])
-    truth = (known[:, None] == np.arange(model.n_topics_)) * (~model.was_labelled(corpus))[documents, None] * 1.0
+    truth = (known[:, None] == np.arange(posteriors.shape[1])) * (~model.was_labelled(corpus))[documents, None] * 1.0
     is_labelled = truth.sum(axis=0)[:, None] >= _FEW_LABELS
     confusion = np.where(is_labelled, confusion_of(truth, posteriors), confusion_of(posteriors, posteriors))
     sums = sparse.csr_array((np.ones(len(documents)), (documents, np.arange(len(documents))))) @ posteriors
-    return Unblurred(unmix(sums / sums.sum(axis=1, keepdims=True), confusion), 1.0)
+    return Unblurred(unmix(sums / sums.sum(axis=1, keepdims=True), confusion)[:, : model.n_topics_], 1.0)
 
 
 def length_free_shares(counts: sparse.csr_array, shares: np.ndarray, topics: np.ndarray | None) -> np.ndarray:

@@ -119,9 +119,9 @@ def _score_sentences(model: StructureModel, corpus: Corpus) -> dict[str, Any]:
 
 def _match_by_name(model: StructureModel, labels: list[str]) -> dict[str, int]:
     """The topic of each label that has one. A topic's present name counts before the one that it was fitted with."""
-    fitted = dict.fromkeys([*model.labels_, *(model.settings.seed_words or ())])
+    fitted = [(number, name) for name, number in model.given_topics().items()]
     numbers: dict[str, int] = {}
-    for number, name in [*enumerate(model.topic_names_), *enumerate(fitted)]:
+    for number, name in [*enumerate(model.topic_names_), *fitted]:
         numbers.setdefault(label_key(name), number)
     return {label: numbers[label_key(label)] for label in labels if label_key(label) in numbers}
 

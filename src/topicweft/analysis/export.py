@@ -47,6 +47,8 @@ def describe_model(model: TopicModel, n_terms: int, corpus: Corpus | None = None
         value = getattr(model, f"{name}_", None)
         if value is not None:
             description[name] = value.tolist() if isinstance(value, np.ndarray) else value
+    if model.edits_:
+        description |= {"edits": model.edits_, "themes": model.themes_}
     if (edges := getattr(model, "edges_", None)) is not None:
         description["edges"] = edges.to_dict("records")
     return description

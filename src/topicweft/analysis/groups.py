@@ -91,7 +91,7 @@ class Groups:
         with threadpool_limits(1):
             shares, low, high = np.concatenate([self._means(members), self._means(members.any(axis=1)[:, None])], 2)
         counts = np.zeros(shares.shape, dtype=int)
-        np.add.at(counts, (seen.shares.argmax(axis=1), self.places), 1)
+        np.add.at(counts, (seen.shares.argmax(axis=1), self.places), ~seen.is_dropped)
         counts[:, -1] = counts.sum(axis=1)
         columns = {"documents": counts, "share": shares, "low": low, "high": high}
         table = seen.table({"group": [*self.names, total], "place": range(len(self.names) + 1)}, columns)

@@ -9,7 +9,13 @@ import numpy as np
 import pandas as pd
 from scipy import sparse
 
-from topicweft.analysis.corrections import Unblurred, length_free_shares, unblurred_shares, unconfused_shares
+from topicweft.analysis.corrections import (
+    Unblurred,
+    length_free_shares,
+    unblurred_shares,
+    unconfused_shares,
+    with_dropped,
+)
 from topicweft.analysis.design import LEAST_CLUSTERS
 from topicweft.analysis.examples import AnnotatedCorpus
 from topicweft.analysis.formulas import Variable, columns_of, find_column, read_variable
@@ -57,8 +63,11 @@ class Observations:
         weighing = None if weights is None else _read_weights(weights, columns)
         used = [one for one in (*variables, clusters, weighing) if one is not None]
         gaps = listing(list(dict.fromkeys(one.column for one in used if one.values.isna().any())))
-        inferred = model.infer(corpus.without_labels())
-        status = inferred["status"].to_numpy()
+        inference = model.inference(corpus.without_labels())
+        inferred = model.share_table(corpus, inference)
+        # The documents of a dropped topic stay, or dropping it would raise the shares of all the others.
+        is_dropped = np.zeros(len(corpus), dtype=bool) if inference.dropped is None else inference.dropped
+        status = np.where(is_dropped, "ok", inferred["status"])
         reasons = {
             f"with no value for {gaps}": np.any([one.values.isna() for one in used], axis=0),
             "with a weight of 0": np.zeros(len(corpus), dtype=bool) if weighing is None else weighing.values == 0,
@@ -77,7 +86,7 @@ class Observations:
         if self.left_out:
             sizes = f"{len(self.rows):,} of {len(corpus):,}"
             log.warning("using %s documents; left out are %s", sizes, self.left_out)
-        self.corpus = corpus.take(self.rows)
+        self.corpus, self.is_dropped = corpus.take(self.rows), is_dropped[self.rows]
         self.shares = inferred[list(model.get_feature_names_out())].to_numpy(dtype=float)[self.rows]
         self.weights = None if weighing is None else weighing.values.to_numpy(dtype=float)[self.rows]
         self.clusters = None if clusters is None else clusters.values.to_numpy(dtype=float)[self.rows]
@@ -103,7 +112,11 @@ class Observations:
     def _worded(self) -> tuple[np.ndarray, tuple[sparse.csr_array, np.ndarray, np.ndarray | None]]:
         """The documents with a word of the vocabulary, and what a correction needs of them."""
         rows = np.flatnonzero(np.diff(self._counts.indptr))
-        return rows, (self._counts[rows], self.shares[rows], getattr(self.model, "word_topics_", None))
+        counts, shares, topics = self._counts[rows], self.shares[rows], getattr(self.model, "word_topics_", None)
+        shares = with_dropped(shares)
+        if topics is not None and shares.shape[1] > len(topics):
+            topics = np.vstack([topics, shares[:, -1] @ counts])
+        return rows, (counts, shares, topics)
 
     @cached_property
     def unblurred(self) -> Unblurred:
@@ -111,13 +124,13 @@ class Observations:
             return unconfused_shares(self.model, self.corpus)
         (rows, evidence), shares = self._worded(), self.shares.copy()
         found = unblurred_shares(*evidence)
-        shares[rows] = found.shares
+        shares[rows] = found.shares[:, : shares.shape[1]]
         return found._replace(shares=shares)
 
     @cached_property
     def length_free(self) -> np.ndarray:
         (rows, evidence), shares = self._worded(), self.shares.copy()
-        shares[rows] = length_free_shares(*evidence)
+        shares[rows] = length_free_shares(*evidence)[:, : shares.shape[1]]
         return shares
 
     def regress(self, design: np.ndarray) -> LeastSquares:

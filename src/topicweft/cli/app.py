@@ -9,7 +9,7 @@ from typing import Annotated
 import typer
 
 from topicweft import __version__
-from topicweft.cli import apply, describe, findings, fit, reproduce
+from topicweft.cli import apply, describe, edit, findings, fit, reproduce
 from topicweft.errors import TopicweftError
 from topicweft.kernels.simd.interrupts import relay_interrupts
 from topicweft.runtime.processes import using_processes
@@ -21,6 +21,7 @@ app.command()(reproduce.reproduce)
 app.command()(describe.inspect)
 app.add_typer(fit.app, name="fit")
 app.command()(describe.topics)
+app.command()(edit.edit)
 app.command()(apply.annotate)
 app.command()(apply.evaluate)
 app.command()(apply.order)

@@ -2,13 +2,14 @@
 
 import logging
 from collections.abc import Callable
+from functools import partial
 from itertools import zip_longest
 from pathlib import Path
 from typing import Annotated, Any
 
 from typer import Option
 
-from topicweft.cli.options import AsJson, Input, InputFlags, KeepingFlags, ModelFile, Output, option_groups
+from topicweft.cli.options import AsJson, Input, InputFlags, KeepingFlags, ModelFile, Output, Themes, option_groups
 from topicweft.cli.output import emit_json, emit_lines, emit_table, open_model
 from topicweft.corpus import Corpus
 from topicweft.corpus.metadata import kept_columns, with_kept
@@ -89,11 +90,18 @@ def _write_to_label(model: Any, corpus: Corpus, kept: Any, n: int, at_random: bo
 
 @option_groups(reading=KeepingFlags)
 def infer(
-    model_file: ModelFile, source: Input, output: Output = None, no_labels: NoLabels = False, *, reading: KeepingFlags
+    model_file: ModelFile,
+    source: Input,
+    output: Output = None,
+    no_labels: NoLabels = False,
+    names: Annotated[bool, Option("--names", help="Head the columns with the topics' names.")] = False,
+    themes: Themes = False,
+    *,
+    reading: KeepingFlags,
 ) -> None:
     """Give each document its topic shares, as CSV by default."""
-    model = open_model(model_file, source, output)
-    _apply(model.infer, *_read(model, source, reading, no_labels), output, "csv")
+    model = open_model(model_file, source, output, themes)
+    _apply(partial(model.infer, names=names), *_read(model, source, reading, no_labels), output, "csv")
 
 
 @option_groups(reading=KeepingFlags)

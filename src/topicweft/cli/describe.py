@@ -5,7 +5,7 @@ from typing import Annotated, Any
 
 from typer import Option
 
-from topicweft.cli.options import AsJson, Input, InputFlags, ModelFile, option_groups
+from topicweft.cli.options import AsJson, Input, InputFlags, ModelFile, Themes, option_groups
 from topicweft.cli.output import check_output, emit_json, emit_lines, output_path
 from topicweft.errors import SettingsError
 
@@ -50,6 +50,7 @@ def topics(
     pyldavis: Annotated[
         Path | None, Option(metavar="FILE.json", help="Write the arguments of pyLDAvis.prepare; needs --examples.")
     ] = None,
+    themes: Themes = False,
     *,
     reading: InputFlags,
 ) -> None:
@@ -59,8 +60,10 @@ def topics(
 
     if pyldavis and not examples:
         raise SettingsError("pyLDAvis needs documents: add --examples INPUT")
+    if rename and themes:
+        raise SettingsError("--rename is for topics; to rename a theme, give its topics to `edit --theme` again")
     check_output(pyldavis, model_file, examples)
-    model = read_model(model_file)
+    model = read_model(model_file).by_themes() if themes else read_model(model_file)
     corpus = reading.read(examples, model.language_) if examples else None
     if rename:
         model = model.renamed(dict(map(_parse_rename, rename)))
@@ -73,7 +76,9 @@ def topics(
         emit_json(description)
     else:
         listed = description["topics"]
-        emit_lines([*(line for topic in listed for line in _topic_lines(topic)), *_legend(listed)])
+        emit_lines(
+            [*(line for topic in listed for line in _topic_lines(topic)), *_legend(listed), *_groups(description)]
+        )
 
 
 def _parse_rename(text: str) -> tuple[int, str]:
@@ -81,6 +86,11 @@ def _parse_rename(text: str) -> tuple[int, str]:
     if not (equals and number.strip().isdecimal()):
         raise SettingsError(f"--rename takes NUMBER=NAME, such as 3=Price, not {text!r}")
     return int(number), name
+
+
+def _groups(description: dict[str, Any]) -> list[str]:
+    themes = [f"  {name}: {', '.join(map(str, own))}" for name, own in description.get("themes", {}).items()]
+    return ["", "Themes, which --themes shows:", *themes] if themes else []
 
 
 def _legend(listed: list[dict[str, Any]]) -> list[str]:

@@ -7,7 +7,7 @@ from typing import Annotated, Literal
 
 from typer import Argument, Option
 
-from topicweft.cli.options import Input, InputFlags, KeepingFlags, ModelFile, Output, option_groups
+from topicweft.cli.options import Input, InputFlags, KeepingFlags, ModelFile, Output, Themes, option_groups
 from topicweft.cli.output import emit, emit_table, form_of, open_model, output_path
 from topicweft.errors import SettingsError, listing
 
@@ -32,13 +32,14 @@ def effects(
     cluster: Cluster = None,
     weights: Weights = None,
     measure: Measure = "share",
+    themes: Themes = False,
     output: Output = None,
     reading: InputFlags,
 ) -> None:
     """Regress the topics on the input's other columns, as CSV by default."""
     from topicweft.analysis.effects import Regression
 
-    model = open_model(model_file, source, output)
+    model = open_model(model_file, source, output, themes)
     regression = Regression(model, reading.read(source, model.language_), formula, cluster, weights)
     emit_table(regression.effects(measure), output, exact=("p", "q"))
     for column, level in regression.references().items():
@@ -54,13 +55,14 @@ def compare(
     topic: Annotated[str | None, Option(metavar="NAME|NUMBER", help="Only this topic, with quotations.")] = None,
     cluster: Cluster = None,
     weights: Weights = None,
+    themes: Themes = False,
     output: Output = None,
     reading: InputFlags,
 ) -> None:
     """Give each group's share of each topic, and how it words the topic, as CSV by default."""
     from topicweft.analysis import groups
 
-    model = open_model(model_file, source, output)
+    model = open_model(model_file, source, output, themes)
     corpus = reading.read(source, model.language_)
     emit_table(groups.compare(model, corpus, by, topic=topic, cluster=cluster, weights=weights), output)
 
@@ -73,13 +75,14 @@ def changes(
     formula: Annotated[str, Option(metavar="COLUMNS", help='A date, and what to adjust for, such as "date + party".')],
     cluster: Cluster = None,
     weights: Weights = None,
+    themes: Themes = False,
     output: Output = None,
     reading: InputFlags,
 ) -> None:
     """Say whether each topic changes over time, when and by how much, as CSV by default."""
     from topicweft.analysis import trends
 
-    model = open_model(model_file, source, output)
+    model = open_model(model_file, source, output, themes)
     table = trends.changes(model, reading.read(source, model.language_), formula, cluster=cluster, weights=weights)
     emit_table(table, output, exact=("p", "q"))
 
@@ -90,6 +93,7 @@ def extract(
     source: Input,
     *,
     topic: Annotated[str, Option(metavar="NAME|NUMBER", help="The topic to keep.")],
+    themes: Themes = False,
     output: Output = None,
     reading: KeepingFlags,
 ) -> None:
@@ -99,7 +103,7 @@ def extract(
     from topicweft.analysis import extraction
     from topicweft.corpus.metadata import kept_columns, with_kept
 
-    model = open_model(model_file, source, output)
+    model = open_model(model_file, source, output, themes)
     documents, keep = reading.read(source, model.language_), reading.keep or []
     columns = list(kept_columns(documents, keep))
     corpus = extraction.extract(model, documents, topic)
@@ -138,6 +142,7 @@ def plot(
     measure: Measure = "share",
     topic: Annotated[list[str] | None, Option(metavar="NAME|NUMBER", help="Draw this topic. May be repeated.")] = None,
     width: Annotated[float | None, Option(metavar="INCHES", help="By default a journal's column, 3.4.")] = None,
+    themes: Themes = False,
     output: Annotated[Path, Option("--output", "-o", metavar="FILE", help="A .pdf, .svg or .png file.")],
     reading: InputFlags,
 ) -> None:
@@ -146,7 +151,7 @@ def plot(
 
     if output.suffix.lower() not in (".pdf", ".svg", ".png"):
         raise SettingsError(f"a figure's name must end in .pdf, .svg or .png, which {output} does not")
-    model = open_model(model_file, source, output)
+    model = open_model(model_file, source, output, themes)
     corpus = None if source is None else reading.read(source, model.language_)
     choose_drawing(model, corpus, kind, formula, cluster, measure, topic, width, by, weights).save([output])
     log.info("wrote %s", output)
@@ -160,13 +165,14 @@ def report(
     formula: Annotated[str | None, _FORMULA] = None,
     cluster: Cluster = None,
     weights: Weights = None,
+    themes: Themes = False,
     output: Annotated[Path, Option("--output", "-o", metavar="FILE.html", help="The page to write.")],
     reading: KeepingFlags,
 ) -> None:
     """Write one HTML page that works offline."""
     from topicweft.report.page import write_report
 
-    model = open_model(model_file, source, output)
+    model = open_model(model_file, source, output, themes)
     corpus = None if source is None else reading.read(source, model.language_)
     with output_path(output) as path:
         write_report(model, corpus, path, formula=formula, cluster=cluster, weights=weights, columns=reading.keep)

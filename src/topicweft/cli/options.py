@@ -28,6 +28,7 @@ Output = Annotated[
         help="A .csv, .tsv, .xlsx, .json, .jsonl or .parquet file, maybe .gz; - is stdout.",
     ),
 ]
+Themes = Annotated[bool, Option("--themes", help="Work on the themes that `edit --theme` made, not on the topics.")]
 AsJson = Annotated[bool, Option("--json", help="Print JSON.")]
 
 

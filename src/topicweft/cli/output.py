@@ -49,12 +49,13 @@ def check_output(output: Path | None, *inputs: StrPath | None) -> None:
         raise TopicweftError(f"cannot write {output}: {folder} is not a folder that you can write to")
 
 
-def open_model(model_file: Path, source: str | None, output: Path | None) -> Any:
+def open_model(model_file: Path, source: str | None, output: Path | None, themes: bool = False) -> Any:
     """Once it is sure that the output can be written."""
     from topicweft.models.loading import read_model
 
     check_output(output, model_file, source)
-    return read_model(model_file)
+    model = read_model(model_file)
+    return model.by_themes() if themes else model
 
 
 def form_of(output: Path | None, default: str) -> str:

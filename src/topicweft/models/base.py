@@ -34,6 +34,7 @@ log = logging.getLogger(__name__)
 Function = TypeVar("Function", bound=Callable[..., Any])
 
 COMMON_DOCUMENTS = 5  # a term that fewer documents hold may give one of them away
+DROPPED = -2  # in place of the topic of a sentence, if an edit has dropped it
 TopTerms = list[list[tuple[str, float]]]  # each topic's terms, the best first, with their weights
 
 
@@ -42,9 +43,10 @@ class Inference(NamedTuple):
 
     shares: np.ndarray  # (D, K), rows sum to 1
     known_words: np.ndarray  # (S,) how many of each sentence's words or phrases the model knows
-    sentence_topics: np.ndarray  # (S,) the topic chosen for each sentence, or -1 for boilerplate
+    sentence_topics: np.ndarray  # (S,) the topic chosen for each sentence, -1 for boilerplate, or DROPPED
     sentence_probabilities: np.ndarray  # (S,) the posterior probability of that topic
     misfits: np.ndarray | None = None  # (D,) bool: no topic fits the document, whose words then count as unknown
+    dropped: np.ndarray | None = None  # (D,) bool: an edit has dropped the document's largest topic
 
     def known_per_document(self, corpus: Corpus) -> np.ndarray:
         return np.diff(offsets(self.known_words)[offsets([len(document.sentences) for document in corpus])])
@@ -69,6 +71,8 @@ class TopicModel(ABC):
     random_state_: The seed that was used.
     stability_: (K,) the scores of `measure_stability`, or None.
     k_evidence_: The rows of `choose_n_topics`, or None.
+    edits_: What each `edit` asked for, by the numbers that the topics had then.
+    themes_: The numbers of each theme's topics, by its name.
     """
 
     # Every field but this is saved under its own name, and an estimator shows it under that name too. A string beside
@@ -127,6 +131,18 @@ class TopicModel(ABC):
     @property
     def tokenizer_(self) -> Tokenizer:
         return Tokenizer(self.language_, self.rules_version_, self.usage_)
+
+    @property
+    def edits_(self) -> list[dict[str, Any]]:
+        return []
+
+    @property
+    def themes_(self) -> dict[str, list[int]]:
+        return {}
+
+    def by_themes(self) -> "TopicModel":
+        """A model whose topics are the themes, with their summed shares, and then each topic that is in no theme."""
+        raise SettingsError('this model has no themes; make some with `edit`, as in --theme "Health=6,23"')
 
     def read(self, corpus: Any) -> Corpus:
         """Text that is not yet a corpus is split into sentences as the fitted text was."""
@@ -188,13 +204,16 @@ class TopicModel(ABC):
             raise SettingsError(f"two topics would be named {repeated[0]!r}; names must be unique")
         return replace(self, topic_names_=renamed)
 
-    def infer(self, corpus: Any) -> "pd.DataFrame":
+    def infer(self, corpus: Any, *, names: bool = False) -> "pd.DataFrame":
         """A row for every document, in input order: `id`, `status`, `topic_0`, `topic_1` and so on.
 
-        A DataFrame's or Series's index is kept.
+        A DataFrame's or Series's index is kept. With `names`, the columns have the topics' names.
         """
+        if names and (taken := {"id", "status"}.intersection(self.topic_names_)):
+            raise SettingsError(f"the table has a column {min(taken)!r} of its own, so rename the topic of that name")
         documents = self.read(corpus)
-        return self.share_table(documents, self.inference(documents))
+        table = self.share_table(documents, self.inference(documents))
+        return table.set_axis(["id", "status", *self.topic_names_], axis=1) if names else table
 
     def annotate(self, corpus: Any) -> "pd.DataFrame":
         """A row for every sentence, and one for each empty document. A document with no known word gets no topic."""
@@ -210,7 +229,7 @@ class TopicModel(ABC):
         kept, misfits = ~is_boilerplate, None
         if kept.any():
             with threadpool_limits(1):
-                shares, known[kept], topics[kept], probabilities[kept], misfits = self._infer(content)
+                shares, known[kept], topics[kept], probabilities[kept], misfits, _ = self._infer(content)
         return Inference(shares, known, topics, probabilities, misfits)
 
     def share_table(self, corpus: Corpus, inference: Inference) -> "pd.DataFrame":
@@ -236,7 +255,7 @@ class TopicModel(ABC):
                 known, topic, probability = next(answers)
                 has_topic = known_in_document and topic >= 0
                 answer = (self.topic_names_[topic], topic, probability) if has_topic else (None, None, None)
-                status = "boilerplate" if topic < 0 else _status(text, known, is_misfit)
+                status = "boilerplate" if topic == -1 else _status(text, known, is_misfit or topic == DROPPED)
                 rows.append((document.id, position, *answer, status, text))
         columns = ["id", "sentence", "topic", "topic_number", "probability", "status", "text"]
         return pd.DataFrame(rows, columns=columns).astype({"topic_number": "Int64", "probability": float})
@@ -250,20 +269,32 @@ class TopicModel(ABC):
 
     def save(self, path: StrPath) -> None:
         """Write one file that holds all that the model needs, its preprocessing included."""
-        fitted = {name: getattr(self, name) for name in _saved_fields(type(self))}
-        fitted["boilerplate_"] = fingerprints(self.boilerplate_)
-        arrays = {name: value for name, value in fitted.items() if isinstance(value, np.ndarray)}
-        others = {name: value for name, value in fitted.items() if name not in arrays}
-        header = {"method": self.method, "settings": self.settings.as_saved(), "fitted": others}
-        header = to_jsonable_python(header, fallback=_plain, inf_nan_mode="null")
         try:
-            self.restored(self.settings, header["fitted"] | arrays)
+            header, arrays = self._contents()
         except ValueError as error:
             raise TopicweftError(f"the model would not load again, so {path} was not written: {error}") from error
         write_archive(path, header, arrays)
 
+    def _contents(self) -> tuple[dict[str, Any], dict[str, np.ndarray]]:
+        """The header and the arrays of its file."""
+        fitted, arrays = self._saved()
+        return {"method": self.method, "settings": _as_json(self.settings.as_saved()), "fitted": fitted}, arrays
+
+    def _saved(self) -> tuple[dict[str, Any], dict[str, np.ndarray]]:
+        """The fields as JSON, and those that are arrays. If they would not load again, it raises a ValueError."""
+        fitted = {name: getattr(self, name) for name in _saved_fields(type(self))}
+        fitted["boilerplate_"] = fingerprints(self.boilerplate_)
+        arrays = {name: value for name, value in fitted.items() if isinstance(value, np.ndarray)}
+        others = _as_json({name: value for name, value in fitted.items() if name not in arrays})
+        self.restored(self.settings, others | arrays, **self._inner_models())
+        return others, arrays
+
+    def _inner_models(self) -> dict[str, Any]:
+        """The fields that hold whole models, which are saved apart."""
+        return {}
+
     @classmethod
-    def restored(cls, settings: Settings, fitted: dict[str, Any]) -> Self:
+    def restored(cls, settings: Settings, fitted: dict[str, Any], /, **inner_models: Any) -> Self:
         """From the contents of a model file. Damage raises a ValueError or a KeyError."""
         sizes: dict[str, int] = {}
         values = {}
@@ -275,7 +306,7 @@ class TopicModel(ABC):
                     raise ValueError(f"{name} has the wrong shape")
             if isinstance(value, np.ndarray) and np.isnan(value).any():
                 raise ValueError(f"{name} holds NaN")
-        model = cls(settings=settings, **values)
+        model = cls(settings=settings, **values, **inner_models)
         model._check()
         return model
 
@@ -320,6 +351,10 @@ def _saved_fields(cls: Any) -> dict[str, tuple[TypeAdapter, str]]:
         for name, hint in hints.items()
         if name.endswith("_")
     }
+
+
+def _as_json(value: Any) -> Any:
+    return to_jsonable_python(value, fallback=_plain, inf_nan_mode="null")
 
 
 def _plain(value: Any) -> Any:

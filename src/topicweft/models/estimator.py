@@ -4,6 +4,7 @@ import inspect
 import re
 import textwrap
 from collections.abc import Callable, Mapping
+from copy import copy
 from dataclasses import fields, replace
 from functools import wraps
 from typing import TYPE_CHECKING, Any, ClassVar, Self, TypeVar
@@ -112,6 +113,12 @@ class Estimator(_Transformer, auto_wrap_output_keys=None):
         self.model_ = self.model_.renamed(names)
         return self
 
+    def by_themes(self) -> Self:
+        """A model whose topics are the themes, with their summed shares, and then each topic that is in no theme."""
+        themed = copy(self)
+        themed.model_ = self.model_.by_themes()
+        return themed
+
     def set_params(self, /, **settings: Any) -> Self:
         check_names(self.method, settings)
         return super().set_params(**settings)
@@ -183,6 +190,6 @@ def estimator(cls: Class) -> Class:
 def _forwarded(method: Callable[..., Any]) -> Callable[..., Any]:
     @wraps(method, updated=())
     def call(self: Estimator, *arguments: Any, **options: Any) -> Any:
-        return method(self.model_, *arguments, **options)
+        return getattr(self.model_, method.__name__)(*arguments, **options)  # an edited record has its own
 
     return call

@@ -23,7 +23,12 @@ def read_model(path: StrPath) -> Any:
         settings = recipe.settings(**values)
         # Earlier releases let a setting that could not act have any value.
         settings = replace(settings, **{name: getattr(recipe.settings, name) for name in settings.idle()})
-        return recipe.model.restored(settings.checked().seeded(), fitted)
+        model = recipe.model.restored(settings.checked().seeded(), fitted)
+        if "edited" not in header:
+            return model
+        from topicweft.models.editing.edited import restore_edits  # which imports both families
+
+        return restore_edits(model, header, arrays)
     except SettingsError as error:
         raise ModelFileError(f"{path} is damaged, or comes from a newer topicweft: {error}") from error
     except (KeyError, TypeError, ValueError, IndexError, AttributeError) as error:

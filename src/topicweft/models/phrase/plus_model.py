@@ -54,12 +54,13 @@ class SubjectModel(CorrelatedModel):
         subjects = Subjects(self.subject_words_, self.subject_vectors_, self.subject_spreads_)
         return Judge(self.subject_idf_, subjects, self.landmarks_, self.bounds_)
 
-    def infer(self, corpus: Any, vectors: Any = None) -> "pd.DataFrame":
+    def infer(self, corpus: Any, vectors: Any = None, *, names: bool = False) -> "pd.DataFrame":
         """A row for every document, in input order: `id`, `status`, `topic_0`, `topic_1` and so on.
 
-        A DataFrame's or Series's index is kept. A model that was fitted with `vectors` needs these documents' too.
+        A DataFrame's or Series's index is kept. With `names`, the columns have the topics' names. A model that
+        was fitted with `vectors` needs these documents' too.
         """
-        return super().infer(self.read(corpus).with_vectors(vectors))
+        return super().infer(self.read(corpus).with_vectors(vectors), names=names)
 
     def transform(self, corpus: Any, vectors: Any = None) -> Any:
         return super().transform(self.read(corpus).with_vectors(vectors))

@@ -127,6 +127,11 @@ class StructureModel(TopicModel):
             for scorer in self._scorers(chunk)
         )
 
+    def given_topics(self) -> dict[str, int]:
+        """The topic of each label and each seeded name that the fit was given."""
+        names = dict.fromkeys([*self.labels_, *(self.settings.seed_words or ())])
+        return {name: number for number, name in enumerate(names)}
+
     def was_labelled(self, corpus: Corpus) -> np.ndarray:
         """(D,) bool: the documents whose sentence labels the fit learnt from, known by their text."""
         return np.zeros(len(corpus), dtype=bool)

@@ -1,0 +1,1 @@
+"""Merge, drop, split and add topics, and group them into themes, with no new fit of the rest."""
