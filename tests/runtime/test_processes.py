@@ -89,3 +89,15 @@ def test_when_one_of_two_jobs_fails_the_other_stops_at_its_next_item():
     with pytest.raises(TopicweftError, match="the first failed"):
         threads.side_by_side(fail, lambda: threads.map_together(step, range(3000), 1), 2)
     assert 0 < len(done) < 3000
+
+
+def test_a_chore_waits_until_the_children_have_work_unless_there_are_none():
+    done = []
+    with processes.using_processes(2):
+        processes.while_children_work(lambda: done.append("at once"))
+        processes.processes_for(processes.CHARACTERS_PER_PROCESS)
+        processes.while_children_work(lambda: done.append("later"))
+        assert done == ["at once"]
+        for _ in range(2):
+            assert processes.map_in_processes(abs, [-1, -2], processes.CHARACTERS_PER_PROCESS) == [1, 2]
+    assert done == ["at once", "later"]

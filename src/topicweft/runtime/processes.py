@@ -12,6 +12,7 @@ from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import contextmanager
 from contextvars import ContextVar
+from importlib import import_module
 from typing import Any, TypeVar
 
 from topicweft.errors import TopicweftError
@@ -38,6 +39,7 @@ class _Team:
         self.most, self.size = most, 1
         self._pool: Any = None
         self._starter = ThreadPoolExecutor(1, initializer=_block_interrupts)
+        self.chores: list[Callable[[], object]] = []
 
     def grow(self, characters: int) -> None:
         size = min(self.most, _MOST_PROCESSES, 1 + characters // CHARACTERS_PER_PROCESS)
@@ -107,12 +109,27 @@ def allowed_cores() -> int:
     return team.most if (team := _team.get()) else 1
 
 
-def processes_for(characters: int) -> int:
-    """How many will work on this much text, the caller included."""
+def processes_for(characters: int, *modules: str) -> int:
+    """Start the children that this much text is worth, and count all who will work. Each imports `modules` ahead."""
     if (team := _team.get()) is None:
         return 1
     team.grow(characters)
+    for _ in range(team.size - 1 if modules else 0):
+        team.submit(_import, modules)
     return min(team.size, 1 + characters // CHARACTERS_PER_PROCESS)
+
+
+def _import(modules: Sequence[str]) -> None:
+    for module in modules:
+        import_module(module)
+
+
+def while_children_work(chore: Callable[[], object]) -> None:
+    """Put off the caller's `chore` until its children next have work, if it has any children."""
+    if (team := _team.get()) and team.size > 1:
+        team.chores.append(chore)
+    else:
+        chore()
 
 
 def map_in_processes(
@@ -139,6 +156,8 @@ def map_in_processes(
                 room = _ITEMS_IN_HAND * (team.size - 1) - sum(not future.done() for future in offered)
                 for _ in range(min(room, len(waiting))):
                     offered.appendleft(team.submit(function, waiting.pop()))
+                while team.chores:
+                    team.chores.pop()()
                 results.append(function(own))
                 advance(1)
         for future in offered:

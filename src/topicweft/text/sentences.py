@@ -106,7 +106,11 @@ def split_lines(text: str) -> list[str]:
 
 
 def _lines(text: str) -> list[str]:
-    return [" ".join(line.split()) for line in text.splitlines()]
+    # No white space but the plain space is printable, so most lines need not be taken apart.
+    return [
+        line.strip() if line.isprintable() and "  " not in line else " ".join(line.split())
+        for line in text.splitlines()
+    ]
 
 
 def _blocks(text: str) -> Iterator[str]:

@@ -188,8 +188,8 @@ def is_segmented(sentences: Iterable[str]) -> bool:
 
     Spaces also part clauses, in Thai always. Those leave stretches that ICU cuts into over two words, on average.
     """
-    text = "|".join(filterfalse(str.isascii, sentences))
-    if not _PAST_THE_ALPHABETS.search(text):
+    text = "|".join(filter(_PAST_THE_ALPHABETS.search, filterfalse(str.isascii, sentences)))
+    if not text:
         return False
     n_spaces = len(_SPACE_BETWEEN_RUNS.findall(text))
     runs = _RUNS.findall(text) if n_spaces else []
