@@ -8,7 +8,9 @@ import pytest
 
 from tests.invented import PARTS, SUBJECTS, part_of, reviews, shop_table, small_model
 from topicweft import Corpus, Document, TopicweftError, compare, edit, effects, evaluate, extract, load_model
+from topicweft.analysis.suggestions import suggest_edits
 from topicweft.models.methods import METHODS
+from topicweft.reproduce.phrasectm.planted_text import invent_words
 
 HERE = Path(__file__).parent
 DEFAULTS = ["phrasectm-plus", "strtm-plus"]
@@ -303,3 +305,20 @@ def test_infer_can_name_its_columns(method):
     assert list(table) == ["id", "status", *model.topic_names_]
     assert table.index.equals(frame.index)
     assert np.array_equal(table.iloc[:, 2:], model.transform(frame))
+
+
+def test_a_subject_that_was_cut_in_two_is_suggested_as_a_duplicate_and_no_other_pair():
+    model, corpus, _, topics = of_subjects()
+    assert suggest_edits(model.model_) == {"duplicates": [], "themes": {}}
+    [pair] = suggest_edits(edit(model.model_, corpus, split=topics[0]))["duplicates"]
+    assert pair["topics"] == [topics[0], 4]
+
+
+def test_suggested_themes_are_the_planted_families():
+    rng, words = np.random.default_rng(0), np.reshape(invent_words(16 * 12), (16, 12))
+    texts = [", ".join([*rng.choice(words[n % 12], 10), *rng.choice(words[12 + n % 4], 5)]) for n in range(480)]
+    model = small_model("phrasectm-plus", 12).fit(texts)
+    families = sorted(sorted(model.predict(texts[family:12:4]).tolist()) for family in range(4))
+    themes = suggest_edits(model.model_)["themes"]
+    assert sorted(themes.values()) == families
+    assert not suggest_edits(edit(model.model_, texts, theme=themes))["themes"]

@@ -6,7 +6,7 @@ import pytest
 
 from tests.invented import PARTS, reviews, small_model
 from tests.report.pages import Page, subject_model, survey
-from topicweft import Corpus, compare, effects
+from topicweft import Corpus, compare, edit, effects
 from topicweft.corpus import Document
 from topicweft.report.findings import choice_of_size, doubts, interval, overview, points
 
@@ -24,6 +24,14 @@ def test_two_groups_are_compared_as_effects_does(page):
         "Where arm is Treated, documents say more about “coffee” than where it is Control: {} points more ({} to {})."
     )
     assert expected.format(*sizes) in page.findings
+
+
+def test_a_theme_has_the_summed_shares_of_its_topics(tmp_path):
+    model = edit(subject_model(), survey(), theme={"Home <b>": ["coffee", "routers"]})
+    page, table = Page(model, survey(), tmp_path, formula="arm"), compare(model.by_themes(), survey(), "arm")
+    control, treated, total = table.query("topic_number == 0")["share"]
+    assert f"There is one theme, “Home <b>” ({total:.0%})." in page.findings
+    assert f"Theme: Home <b> {total:.1%} {control:.1%} {treated:.1%}" in page.text
 
 
 def test_one_of_many_groups_a_change_and_no_difference_are_told(page):

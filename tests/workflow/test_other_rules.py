@@ -12,6 +12,7 @@ import pytest
 
 from tests.invented import shop_table
 from tests.text.test_vectors import write_encoder
+from topicweft import load_model
 from topicweft.reproduce.phrasectm.planted_text import invent_words
 from topicweft.runtime.sources import project_root
 
@@ -22,7 +23,7 @@ RESULTS = ROOT / "results/smoke"
 SMOKE = "--configfile", ROOT / "config/smoke.yaml"
 
 WITH_VECTORS = {"encode_sentences", "fit_curves_with_vectors"}
-OWN_CORPUS = {"record_checksums", "analyse_corpus", "present_analysis"}
+OWN_CORPUS = {"record_checksums", "fit_own_corpus", "analyse_corpus", "present_analysis"}
 FILM_REVIEWS = {"compare_sentiments"}
 PAPER_RUN_ONLY = {"parse_wikipedia", "read_sparsetp_topics", "publish"}
 
@@ -60,15 +61,21 @@ def test_sentence_vectors_come_from_an_encoder_of_ones_own(tmp_path):
 
 def test_ones_own_corpus_gets_a_model_a_report_and_its_effects(tmp_path):
     shop_table().to_csv(tmp_path / "reviews.csv", index=False)
+    edited = "{settings: {n_topics: 4}, edits: [{merge: [[0, 1]]}, {theme: {Most: [0, 1]}}], names: {2: Last}}"
     (tmp_path / "shop.yaml").write_text(
-        "{run: shop, data: {own: {reviews: {path: reviews.csv}}}, analysis: {formula: shop, phrases: null}}"
+        "run: shop\ndata: {own: {reviews: {path: reviews.csv}}}\n"
+        f"analysis: {{formula: shop, phrases: null, structure: {edited}}}"
     )
     snakemake(tmp_path, "--configfile", tmp_path / "shop.yaml")
     assert rules_run_in(tmp_path / "results/shop") >= OWN_CORPUS
     analysis = tmp_path / "results/shop/analysis/reviews"
     assert pd.read_csv(analysis / "structure.findings/effects.csv")["term"].str.startswith("shop[").all()
     assert len(pd.read_csv(analysis / "structure.documents.csv")) == len(shop_table())
-    assert "shop[" in (analysis / "structure.html").read_text(encoding="utf-8")
+    assert 'id="effects"' in (analysis / "structure.html").read_text(encoding="utf-8")
+    assert "Last" in (analysis / "structure.html").read_text(encoding="utf-8")
+    first, cleaned = load_model(analysis / "unedited/structure.model"), load_model(analysis / "structure.model")
+    assert (first.n_topics_, cleaned.themes_, cleaned.topic_names_[2:]) == (4, {"Most": [0, 1]}, ["Last"])
+    assert cleaned.topic_shares_[0] == pytest.approx(first.topic_shares_[:2].sum())
 
 
 def test_the_sentiments_table_leads_with_what_only_positive_reviews_say(tmp_path):

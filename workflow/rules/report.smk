@@ -48,9 +48,31 @@ rule claims:
         rules.judge_claims.output if JUDGED else [],
 
 
-use rule job from base as analyse_corpus with:
+use rule job from base as fit_own_corpus with:
     input:
         checksums="results/<run>/checksums/own/{corpus}.json",
+    output:
+        model="results/<run>/analysis/{corpus}/unedited/{family}.model",
+    log:
+        "results/<run>/logs/fit_own_corpus/{corpus}.{family}.log",
+    wildcard_constraints:
+        family="structure|phrases",
+    threads: 8
+    resources:
+        mem_mb=3000,
+    params:
+        step=step(
+            "analysis.fit_corpus",
+            own=lambda wildcards: SETTINGS.data.own[wildcards.corpus],
+            method=lambda wildcards: analysis_of(wildcards).chosen()[wildcards.family][0],
+            settings=lambda wildcards: analysis_of(wildcards).chosen()[wildcards.family][1],
+        ),
+
+
+# Apart from the fit, so that a new edit does not repeat it.
+use rule job from base as analyse_corpus with:
+    input:
+        first="results/<run>/analysis/{corpus}/unedited/{family}.model",
     output:
         model="results/<run>/analysis/{corpus}/{family}.model",
         topics="results/<run>/analysis/{corpus}/{family}.topics.json",
@@ -60,15 +82,14 @@ use rule job from base as analyse_corpus with:
         "results/<run>/logs/analyse_corpus/{corpus}.{family}.log",
     wildcard_constraints:
         family="structure|phrases",
-    threads: 8
     resources:
         mem_mb=3000,
     params:
         step=step(
             "analysis.analyse_corpus",
             own=lambda wildcards: SETTINGS.data.own[wildcards.corpus],
-            method=lambda wildcards: analysis_of(wildcards).chosen()[wildcards.family][0],
-            settings=lambda wildcards: analysis_of(wildcards).chosen()[wildcards.family][1],
+            edits=lambda wildcards: getattr(analysis_of(wildcards), wildcards.family).edits,
+            names=lambda wildcards: getattr(analysis_of(wildcards), wildcards.family).names,
         ),
 
 

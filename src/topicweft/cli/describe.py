@@ -1,5 +1,6 @@
 """Commands that describe a corpus or a model."""
 
+import shlex
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -10,6 +11,7 @@ from topicweft.cli.output import check_output, emit_json, emit_lines, output_pat
 from topicweft.errors import SettingsError
 
 _EXAMPLE_WIDTH = 200
+_MOST_DUPLICATES = 10
 _SCORES = ("coherence", "exclusivity", "fidelity", "stability")
 
 
@@ -56,6 +58,7 @@ def topics(
 ) -> None:
     """List a model's topics, or rename them."""
     from topicweft.analysis.export import describe_model, write_pyldavis
+    from topicweft.analysis.suggestions import suggest_edits
     from topicweft.models.loading import read_model
 
     if pyldavis and not examples:
@@ -72,13 +75,15 @@ def topics(
         with output_path(pyldavis) as path:
             write_pyldavis(model, corpus, path)
     description = describe_model(model, terms, corpus)
+    if not themes:
+        description["suggestions"] = suggest_edits(model)
     if as_json:
         emit_json(description)
     else:
         listed = description["topics"]
-        emit_lines(
-            [*(line for topic in listed for line in _topic_lines(topic)), *_legend(listed), *_groups(description)]
-        )
+        finding = [description["finding"], ""] if "finding" in description else []
+        lines = [line for topic in listed for line in _topic_lines(topic)]
+        emit_lines([*finding, *lines, *_legend(listed), *_groups(description), *_suggestions(description)])
 
 
 def _parse_rename(text: str) -> tuple[int, str]:
@@ -91,6 +96,20 @@ def _parse_rename(text: str) -> tuple[int, str]:
 def _groups(description: dict[str, Any]) -> list[str]:
     themes = [f"  {name}: {', '.join(map(str, own))}" for name, own in description.get("themes", {}).items()]
     return ["", "Themes, which --themes shows:", *themes] if themes else []
+
+
+def _suggestions(description: dict[str, Any]) -> list[str]:
+    """As flags that can be pasted into `edit`."""
+    suggested, lines = description.get("suggestions", {}), []
+    if duplicates := suggested.get("duplicates", [])[:_MOST_DUPLICATES]:
+        lines += ["", "Topics with much the same words, which `edit` can merge:"]
+        for first, second in ([description["topics"][number] for number in one["topics"]] for one in duplicates):
+            lines.append(f"  --merge {first['number']},{second['number']}    {first['name']}  +  {second['name']}")
+    if themes := suggested.get("themes"):
+        lines += ["", "Themes that `edit` could make:"]
+        flags = (f"{name.replace('=', ' ')}={','.join(map(str, own))}" for name, own in themes.items())
+        lines += [f"  --theme {shlex.quote(flag)}" for flag in flags]
+    return lines
 
 
 def _legend(listed: list[dict[str, Any]]) -> list[str]:

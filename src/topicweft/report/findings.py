@@ -63,6 +63,12 @@ def overview(topics: Topics, counts: Mapping[str, int] | None, noun: str) -> lis
     return sentences
 
 
+def largest_themes(themes: Topics) -> list[Sentence]:
+    named = [[f"“{theme['name']}” ({percent(theme['share'])})"] for theme in themes[:_N_NAMED]]
+    opening = f"There are {len(themes)} themes. The largest are " if len(themes) > 1 else "There is one theme, "
+    return [[opening, *_joined(named), "."]] if themes else []
+
+
 def strongest_tie(topics: Topics, least: float) -> list[Sentence]:
     """Among the correlations over `least`, which the graph shows."""
     ties = [(tie[1], topic["number"], tie[0]) for topic in topics for tie in topic["neighbours"] if tie[1] >= least]

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 import networkx as nx
 import numpy as np
 
-from topicweft.errors import SettingsError
+from topicweft.errors import InputError, SettingsError
 from topicweft.models.phrase.edges import LEAST_CORRELATION
 from topicweft.report.layout import Card, Diagram, Link, place_in_rows, place_on_grid
 from topicweft.report.style import one_line, text_width, wrap
@@ -115,6 +115,8 @@ def compact_diagram(model: Any) -> Diagram:
         return transition_diagram(
             names, terms, model.transitions_, model.start_, model.end_, max_columns=columns, compact=True
         )
+    if finding := getattr(model, "finding_", None):
+        raise InputError(f"there is no graph to draw. {finding}")
     if getattr(model, "correlation_", None) is None:
         raise SettingsError(f"a {model.method} model has neither transitions nor correlations, so it has no graph")
     correlation, supported = drawn_correlation(model)

@@ -36,7 +36,7 @@ from topicweft.report.graphs import (
 from topicweft.report.layout import LINE_HEIGHT, PADDING, Diagram
 from topicweft.report.privacy import without_rare_names
 from topicweft.report.routes import Routes, find_routes, position_rows
-from topicweft.report.topics import describe_topics, find_examples
+from topicweft.report.topics import describe_themes, describe_topics, find_examples
 from topicweft.runtime.files import StrPath, write_text
 
 log = logging.getLogger(__name__)
@@ -163,7 +163,8 @@ def _render(model: TopicModel, content: _Content, is_weighted: bool) -> str:
     topics, differences, method = content.topics, content.differences, METHODS[model.method]
     is_structure, graph = method.family == "structure", _graph(model, list(map(_card_terms, topics)))
     noun = "part" if is_structure else "topic"
-    found = findings.overview(topics, content.counts, noun)
+    themes = describe_themes(model, topics)
+    found = findings.overview(topics, content.counts, noun) + findings.largest_themes(themes)
     found += findings.route_findings(content.routes) if content.routes else []
     found += findings.difference_findings(differences, topics)
     found += findings.strongest_tie(topics, graph.slider.start) if graph.slider else []
@@ -181,7 +182,7 @@ def _render(model: TopicModel, content: _Content, is_weighted: bool) -> str:
         "trend": _trend(differences),
     }
     script, style = ("\n".join(map(_read_asset, names)) for names in (_SCRIPTS, _STYLES))
-    return _template().render(
+    page = _template().render(
         vars(content),
         model=model,
         method=method,
@@ -189,6 +190,7 @@ def _render(model: TopicModel, content: _Content, is_weighted: bool) -> str:
         data=data,
         graph=graph,
         found=found,
+        themes=themes,
         cautions=findings.doubts(topics, noun) + findings.choice_of_size(model.k_evidence_, noun),
         is_weighted=is_weighted,
         downloads=downloads(model, topics, content.positions, content.routes, differences),
@@ -197,6 +199,7 @@ def _render(model: TopicModel, content: _Content, is_weighted: bool) -> str:
         policy=f"default-src 'none'; script-src {_digest(script)}; style-src {_digest(style)}; img-src data:; "
         "base-uri 'none'; form-action 'none'",
     )
+    return page.lstrip()
 
 
 def _trend(differences: Differences) -> dict[str, Any] | None:
@@ -234,6 +237,8 @@ def _graph(model: Any, terms: list[list[str]]) -> _Graph:
         columns = 4 if len(names) <= FEW_TOPICS else None  # a larger graph is clearer scrolled than squeezed
         diagram = transition_diagram(names, terms, model.transitions_, model.start_, model.end_, max_columns=columns)
         return _Graph(title, diagram)
+    if finding := getattr(model, "finding_", None):
+        return _Graph(title, absence=finding)
     if getattr(model, "correlation_", None) is None:
         missing = "which topic follows which" if isinstance(model, StructureModel) else "correlations between topics"
         return _Graph(title, absence=f"This model does not estimate {missing}, so there is no graph.")
@@ -260,6 +265,10 @@ def _group_blocks(grouping: Grouping) -> list[list[int]]:
     return blocks
 
 
+def _theme_share(cells: list[list[Any]], theme: dict[str, Any], group: int) -> float:
+    return sum(cells[topic][group]["share"] or 0 for topic in theme["topics"])
+
+
 def _miner(model: TopicModel) -> str | None:
     name = (getattr(model, "miner_", None) or {}).get("name")
     return None if name is None else _MINERS.get(name, name)
@@ -275,7 +284,7 @@ def _template() -> jinja2.Template:
     environment.globals |= {"interval": findings.interval, "group_cells": group_cells, "group_blocks": _group_blocks}
     environment.globals |= {"LINE_HEIGHT": LINE_HEIGHT, "PADDING": PADDING}
     environment.globals |= {"GOOD_STABILITY": findings.GOOD_STABILITY, "POOR_STABILITY": findings.POOR_STABILITY}
-    environment.globals["ORDER_CANDIDATES"] = documents.ORDER_CANDIDATES
+    environment.globals |= {"ORDER_CANDIDATES": documents.ORDER_CANDIDATES, "theme_share": _theme_share}
     return environment.get_template("page.html")
 
 

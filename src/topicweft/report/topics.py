@@ -43,6 +43,15 @@ def describe_topics(model: Any, shares: np.ndarray, common_only: bool) -> list[d
     return topics
 
 
+def describe_themes(model: Any, topics: list[dict[str, Any]]) -> list[dict[str, Any]]:
+    """The largest first."""
+    themes = [
+        {"name": name, "topics": own, "share": sum(topics[number]["share"] for number in own)}
+        for name, own in model.themes_.items()
+    ]
+    return sorted(themes, key=lambda theme: -theme["share"])
+
+
 def _neighbours(model: Any) -> list[list[tuple]]:
     """For each topic, others with their correlation and its interval, or with the probability that they come next."""
     strengths, least = getattr(model, "transitions_", None), 0.005

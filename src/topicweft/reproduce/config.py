@@ -43,11 +43,30 @@ def check_model_settings(section: PhraseCTMSettings) -> None:
                 raise SettingsError(f"phrasectm.models.{name}.{key} cannot be set here; use {elsewhere[key]}")
 
 
+class Edit(Section):
+    """One [edit](commands.md#editing-topics). Topics go by their names or numbers before it."""
+
+    merge: list[list[int | str]] = Field(default=[])
+    """Groups of topics, each of which becomes one topic."""
+    drop: list[int | str] = Field(default=[])
+    """Topics whose text then has no topic."""
+    split: list[int | str] = Field(default=[])
+    """Topics to divide in two."""
+    add: NonNegativeInt = 0
+    """The number of topics to learn from the text that no topic fits."""
+    theme: dict[str, list[int | str]] = Field(default={})
+    """Named groups of topics."""
+
+
 class ModelChoice(Section):
     method: str | None = None
     """A method of `topicweft fit`. By default, the same as there."""
     settings: dict[str, Any] = Field(default={})
     """The model's settings, such as `n_topics`."""
+    edits: list[Edit] = Field(default=[])
+    """Edits to make in turn, as `topics --json` lists them: with `merge`, `drop`, `split`, `add` and `theme`."""
+    names: dict[NonNegativeInt, str] = Field(default={})
+    """New names for topics, by their numbers after the edits."""
 
 
 class CorpusAnalysis(Section):
