@@ -104,7 +104,7 @@ def _owners(terms: Terms, shares: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     owners, spread = votes.argmax(axis=1), np.diff(terms.held.indptr)
     doubts = ndtr((second - first) / np.sqrt(spread + _HINTS_VOTES))
     # A term that is everywhere goes most with the largest topic, or with any by chance, and is not that topic's own.
-    size, own = largest.mean(axis=0)[owners], own_votes[np.arange(len(owners)), owners]
+    size, own = np.minimum(largest.mean(axis=0), 1)[owners], own_votes[np.arange(len(owners)), owners]
     beyond_chance = np.minimum(
         _SIGNIFICANT * np.sqrt(spread * size * (1 - size)), spread * np.minimum(size, (1 - size) / 2)
     )

@@ -13,7 +13,7 @@ from topicweft.models.phrase.evidence import Reading, Subjects, learn_subjects, 
 
 _HELD_OUT_ONE_IN, _MOST_HELD_OUT, _FEWEST_HELD_OUT = 5, 4000, 20
 _DOCUMENTS_A_LANDMARK, _MOST_LANDMARKS = 10, 500
-_WEIGHTS = np.array([0.5, 0.5, 1.0])  # of the three kinds of likeness
+_WEIGHTS = np.array([0.2, 0.2, 1.0])  # of the three kinds of likeness
 _LEAST_DEVIATION = 0.05
 _FALSE_WITH_VECTORS, _FALSE_WITH_WORDS = 0.05, 0.025  # the most of a known subject's new documents that are turned away
 _FAR = 0.7  # from words alone, a misfit must also have less than this share of both usual likenesses
