@@ -8,7 +8,7 @@ strtm:
   corpora: [pubmed, samd, mred, hotels, ads, imdb]
   seeds: [0, 1, 2, 3, 4]
   ablation_seeds: 1
-  curves: {encoder: minilm}
+  curves: {encoder: minilm, more_corpora: [tvs, boots, bags]}
 
 phrases:
   text:

@@ -12,7 +12,6 @@ from topicweft import Corpus, Document, TopicweftError, effects, extract, read_c
 from topicweft.analysis.corrections import Unblurred, confusion_of, unblurred_shares, unmix
 from topicweft.analysis.formulas import CURVES, FUNCTIONS
 from topicweft.analysis.observations import Observations
-from topicweft.models.base import TopicModel
 from topicweft.models.methods import METHODS
 from topicweft.reproduce.phrasectm.planted_text import match_topics, plant_survey
 
@@ -147,14 +146,9 @@ def test_a_correction_is_given_only_where_it_is_identified(model, monkeypatch):
         assert effects(model, TABLE, "shop").loc[:, "corrected":"corrected_high"].isna().all(axis=None)
 
 
-def test_documents_that_no_topic_fits_are_left_out_with_a_count(model, monkeypatch, caplog):
-    expected, infer = effects(model, TABLE[4:], "shop"), TopicModel.infer
-
-    def with_non_answers(self, corpus):
-        return infer(self, corpus).assign(status=["no-topic"] * 4 + ["ok"] * (N - 4))
-
-    monkeypatch.setattr(TopicModel, "infer", with_non_answers)
-    pd.testing.assert_frame_equal(effects(model, TABLE, "shop"), expected)
+def test_documents_that_no_topic_fits_are_left_out_with_a_count(model, caplog):
+    unanswered = TABLE.assign(review=["n/a", "Don't know.", "No comment", "-", *TABLE["review"][4:]])
+    pd.testing.assert_frame_equal(effects(model, unanswered, "shop"), effects(model, TABLE[4:], "shop"))
     assert "4 that no topic fits" in caplog.text
 
 

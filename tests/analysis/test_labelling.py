@@ -68,3 +68,16 @@ def test_any_structure_model_will_do_and_n_is_checked(model):
     for n in 0, 2.5, "3":
         with pytest.raises(TopicweftError, match="whole number"):
             to_label(model, CORPUS, n)
+
+
+def test_the_picked_documents_have_no_more_sentences_than_average_ones(model):
+    assert len(to_label(model, CORPUS, 12)) <= 12 * sum(len(one.sentences) for one in CORPUS) / len(CORPUS)
+
+
+@pytest.mark.parametrize("at_random", [False, True])
+def test_near_copies_of_labelled_documents_are_passed_over(at_random):
+    taught = small_model("strtm-plus", None).fit(CORPUS, sentence_labels=ANSWERS[:5])
+    near = [Document(f"near{n}", (*CORPUS[n % 5].sentences, f"Paid {PARTS['trial'][n // 5]}.")) for n in range(30)]
+    assert not any(
+        name.startswith("near") for name in chosen(taught, Corpus([*CORPUS, *near]), 40, at_random=at_random)
+    )

@@ -29,7 +29,7 @@ def test_the_store_builds_only_our_own_records(tmp_path):
 
 def test_the_sample_is_bounded_and_even_and_the_shards_hold_every_document(tmp_path):
     drafts = [Draft((str(number), "é\u2028\r\n" * (number % 2 * 300)), ()) for number in range(2000)]
-    spool, lines = spool_text(drafts, tmp_path / "text", sample_words=100_000, seed=0)
+    spool, lines = spool_text(drafts, None, tmp_path / "text", sample_words=100_000, seed=0)
     numbers = np.array([int(json.loads(line)[0][0]) for line in lines])
     assert 300 < len(numbers) < 400
     assert all(a < b for a, b in pairwise(numbers))

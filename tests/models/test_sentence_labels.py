@@ -27,7 +27,7 @@ ROWS = [
     [" =b", 0, "x", CORPUS[1].sentences[0], "-pets"],
     ["12", 0, "x", CORPUS[2].sentences[0], "1"],
 ]
-EXPECTED = [("features", "rent, fees", None), ("-pets",), ("1",)]
+EXPECTED = [("features", "rent, fees", "other"), ("-pets",), ("1",)]
 TABLE = pd.DataFrame(ROWS, columns=HEADER)
 
 
@@ -101,6 +101,31 @@ def test_other_forms_of_labels(tmp_path):
 def test_labels_that_do_not_fit_name_the_cause(given, cause):
     with pytest.raises(TopicweftError, match=cause):
         labels_from(given)
+
+
+def test_only_a_blank_in_a_labelled_document_is_other():
+    def labels(*cells):
+        return labels_from([TABLE.assign(label=column) for column in cells])
+
+    assert labels(["a", "?", " ", None, "?"]) == [("a", None, "other"), None, None]
+    assert labels(["a", "\uff1f", "None", None, None]) == [("a", None, "None"), None, None]
+    assert labels_from(TABLE[:2]) == [("features", "rent, fees", None), None, None]
+    one, other = ["a", None, None, None, None], [None, "b", None, None, None]
+    assert labels(one, other) == labels(other, one) == [("a", "b", "other"), None, None]
+
+
+@pytest.mark.parametrize(
+    ("typed", "names"),
+    [
+        (["verdict.", "verdict.", "verdict", '"Verdict"'], ["verdict"]),
+        (["caf\u00e9", "cafe\u0301", "caf\u00e9", "\uff43af\u00e9\u200b"], ["caf\u00e9"]),
+        (["C", "C#", "C++"], ["C", "C#", "C++"]),
+        (["Sound; Image", "sound", "sound"], ["Image", "sound"]),
+        (["Sound/Image", "Sound", "Image", "rent, fees", "rent"], ["Image", "Sound", "rent", "rent, fees"]),
+    ],
+)
+def test_labels_as_people_type_them(typed, names):
+    assert label_names(Corpus([Document("a", tuple(typed), (), tuple(typed))])) == names
 
 
 def test_a_changed_text_is_seen_in_any_alphabet():

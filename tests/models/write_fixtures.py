@@ -6,7 +6,7 @@ import sys
 from pathlib import Path
 
 from tests.invented import reviews, small_model
-from topicweft import load_model
+from topicweft import edit, load_model
 from topicweft.models.archive import FORMAT_VERSION
 from topicweft.models.methods import METHODS
 
@@ -14,6 +14,9 @@ FOLDER = Path(__file__).with_name(f"format_{FORMAT_VERSION}")
 
 
 def fitted(name):
+    if name.endswith("-edited"):
+        merged = edit(fitted(name.removesuffix("-edited")), reviews(120), merge=[[0, 1]])
+        return edit(merged, reviews(120), split=[0], theme={"Both": [0]})
     model = small_model(name.removesuffix("-labelled"), max_iter=10)
     if name.endswith("-labelled"):
         return model.fit(reviews(30, labelled=True), sentence_labels=True)
@@ -35,4 +38,4 @@ def write(names):
 
 if __name__ == "__main__":
     logging.disable(logging.WARNING)
-    write(sys.argv[1:] or [*METHODS, "strtm-plus-labelled"])
+    write(sys.argv[1:] or [*METHODS, "strtm-plus-labelled", "strtm-plus-edited", "phrasectm-plus-edited"])

@@ -135,3 +135,13 @@ def test_minilm_knows_paraphrases_and_a_vector_does_not_depend_on_its_neighbours
     assert found[0] @ found[1] > found[0] @ found[2] + 0.1
     encoder._known.clear()
     np.testing.assert_array_equal(encoder.encode(["Something long and quite else, " * 9, sentences[0]])[1], found[0])
+
+
+@pytest.mark.parametrize("seed", ["aword290", "aword290 aword291 aword292 aword293."])
+def test_a_name_that_the_text_lacks_or_a_description_is_a_seed(seed, tmp_path):
+    write_encoder(tmp_path / "encoder")
+    train, test = corpus(40, 0).without_labels(), corpus(30, 160)
+    model = StrTMPlus(encoder=tmp_path / "encoder", seed_words={KINDS[0]: [seed]}, boilerplate_documents=None)
+    model.fit(train).save(tmp_path / "model")
+    found = load_model(tmp_path / "model").annotate(test.without_labels())["topic"] == KINDS[0]
+    assert np.mean(found == [label == KINDS[0] for one in test for label in one.sentence_labels]) > 0.9

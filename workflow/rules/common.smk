@@ -44,6 +44,7 @@ try:
     check_run(SETTINGS)
     STRTM, PHRASECTM = SETTINGS.strtm, SETTINGS.phrasectm
     STRTM_CORPORA = {name: corpus_facts(name, "structure", SETTINGS.data) for name in STRTM.corpora}
+    MORE_CURVE_FACTS = {name: corpus_facts(name, "structure", SETTINGS.data) for name in STRTM.curves.more_corpora}
     PHRASE_FACTS, SWEEP_FACTS = phrase_facts(PHRASECTM.corpora), phrase_facts(PHRASECTM.sweep_corpora)
     PLUS_FACTS = phrase_facts(PHRASECTM.plus_corpora)
     SUBJECT_FACTS = phrase_facts(SETTINGS.subjects.corpora)
@@ -65,7 +66,8 @@ ORDERERS = [RIDGE, *ORDERING_METHODS]
 TUNED_METHODS = [method for method in SUPERVISION if STRTM.grid_of(method)]
 JUDGED = {paper: facts for paper, facts in (("strtm", STRTM_CORPORA), ("phrasectm", PHRASE_FACTS)) if facts}
 # A corpus that was added for a paper's experiments is analysed only on request.
-OWN_ALONE = [name for name in SETTINGS.data.own if name not in {*STRTM.corpora, *PHRASECTM.corpora, *SUBJECT_FACTS}]
+IN_EXPERIMENTS = {*STRTM.corpora, *MORE_CURVE_FACTS, *PHRASECTM.corpora, *SUBJECT_FACTS}
+OWN_ALONE = [name for name in SETTINGS.data.own if name not in IN_EXPERIMENTS]
 SUBJECT_METHODS = {"ours": "ours.fit_ours", "baselines": "baselines.fit_baselines"}
 if SETTINGS.subjects.encoder and find_spec("bertopic"):
     SUBJECT_METHODS["bertopic"] = "bertopic_peer.fit_bertopic"
@@ -127,7 +129,7 @@ def corpus_inputs(kind):
 
 def datasets_of_the_run():
     """The sources of its corpora, of their NPMI reference, and of SparseTP's topics."""
-    recipes = [corpus_recipe(name, "structure", SETTINGS.data) for name in STRTM.corpora]
+    recipes = [corpus_recipe(name, "structure", SETTINGS.data) for name in [*STRTM.corpora, *MORE_CURVE_FACTS]]
     phrase_corpora = [*PHRASECTM.corpora, *PLUS_FACTS, *SUBJECT_FACTS]
     recipes += [corpus_recipe(name, "phrases", SETTINGS.data) for name in phrase_corpora]
     datasets = {dataset for recipe in recipes for dataset in recipe.datasets}

@@ -4,6 +4,7 @@ import yaml
 
 CURVES = STRTM.curves
 SEED_WORDS = yaml.safe_load((ROOT / "config" / "seed_words.yaml").read_text(encoding="utf-8"))
+CURVE_CORPORA = STRTM_LABELLED | MORE_CURVE_FACTS
 CURVE_ENCODER = CURVES.usable_encoder()
 CURVE_MODELS = ["baselines", "plain", "vectors"] if CURVE_ENCODER else ["baselines", "plain"]
 
@@ -85,11 +86,12 @@ use rule job from base as fit_curves_with_vectors with:
 
 use rule job from base as tabulate_curves with:
     input:
-        fits=expand("results/<run>/strtm/{corpus}/curves/{model}.json", corpus=STRTM_LABELLED, model=CURVE_MODELS),
+        fits=expand("results/<run>/strtm/{corpus}/curves/{model}.json", corpus=CURVE_CORPORA, model=CURVE_MODELS),
     output:
         summary=table_files("results/<run>/tables/strtm_curves_summary"),
         curves=table_files("results/<run>/tables/strtm_curves"),
         label_sets=table_files("results/<run>/tables/strtm_curves_label_sets"),
+        steering=table_files("results/<run>/tables/strtm_curves_steering"),
         picking=table_files("results/<run>/tables/strtm_curves_picking"),
     log:
         "results/<run>/logs/tabulate_curves.log",
@@ -105,9 +107,9 @@ use rule job from base as draw_curves with:
     log:
         "results/<run>/logs/draw_curves.log",
     params:
-        step=step("strtm.curves.figure.draw_curves", corpora=STRTM_LABELLED),
+        step=step("strtm.curves.figure.draw_curves", corpora=CURVE_CORPORA),
 
 
 rule strtm_curves:
     input:
-        [*rules.tabulate_curves.output, *rules.draw_curves.output] if STRTM_LABELLED else [],
+        [*rules.tabulate_curves.output, *rules.draw_curves.output] if CURVE_CORPORA else [],

@@ -13,7 +13,7 @@ from topicweft.arrays.ragged import offsets, owners
 from topicweft.corpus import Corpus
 from topicweft.errors import InputError, SettingsError, listing
 from topicweft.models.base import TopicModel, takes_estimators
-from topicweft.models.sentence_labels import SentenceLabels, label_key, label_names
+from topicweft.models.sentence_labels import OTHER, SentenceLabels, alternatives, label_key, label_names
 from topicweft.models.structure.base import StructureModel
 
 log = logging.getLogger(__name__)
@@ -74,7 +74,6 @@ def _score_sentences(model: StructureModel, corpus: Corpus) -> dict[str, Any]:
     """Every document of `corpus` has a labelled sentence."""
     given = [label for document in corpus for label in document.sentence_labels or ()]
     is_scored = np.array([label is not None for label in given])
-    keys = np.array([label_key(label) for label in given if label is not None], dtype=object)
     documents = owners(offsets([len(document.sentences) for document in corpus]))[is_scored]
     answers = model.annotate(corpus.without_labels())[is_scored]
     topics = answers["topic_number"].fillna(-1).to_numpy(dtype=int)
@@ -82,18 +81,32 @@ def _score_sentences(model: StructureModel, corpus: Corpus) -> dict[str, Any]:
     names = label_names(corpus)
     if len(names) > _MOST_LABELS:
         raise InputError(f"there are {len(names):,} different labels; at most {_MOST_LABELS} can be scored")
+    known = set(map(label_key, names))
+    choices = [alternatives(label, known) for label in given if label is not None]
     topic_of, matching = _match_by_name(model, names), "names"
     if not topic_of:
-        topic_of, matching = _match_by_agreement(names, keys, topics), "best"
+        firsts = np.array([label_key(labels[0]) for labels in choices], dtype=object)
+        topic_of, matching = _match_by_agreement(names, firsts, topics), "best"
+    elif rest := [name for name in names if label_key(name) == OTHER]:
+        # Boilerplate and the topics that no label or seed named are what `other` stands for.
+        is_rest = ~np.isin(topics, [*topic_of.values(), *range(len(model.lexicon.named_topics))])
+        spare = topics[is_rest & (topics >= 0)]
+        if rest[0] in topic_of or len(spare):
+            topic_of.setdefault(rest[0], int(np.bincount(spare, minlength=1).argmax()))
+            has_answer = (topics >= 0) | (answers["status"] == "boilerplate").to_numpy()
+            topics = np.where(is_rest & has_answer, topic_of[rest[0]], topics)
     # A topic's old and new names are one label, so a row is a topic, or else a label that has none.
     row_of = {label_key(name): topic_of.get(name, name) for name in names}
     rows = {topic_of.get(name, name): name for name in names}
     guessed = set(topics.tolist()) - rows.keys()
     columns = rows | {k: name for k, name in [*enumerate(model.topic_names_), (-1, None)] if k in guessed}
     place = {column: number for number, column in enumerate(columns)}
-    truth, guesses = np.array([place[row_of[key]] for key in keys]), np.array([place[k] for k in topics.tolist()])
+    guesses = np.array([place[k] for k in topics.tolist()])
+    # Of several labels that a sentence may have, the model's answer counts if it is one.
+    allowed = ([place[row_of[label_key(label)]] for label in labels] for labels in choices)
+    truth = np.array([guess if guess in own else own[0] for guess, own in zip(guesses, allowed, strict=True)])
 
-    has_topic = topics >= 0
+    has_topic = answers["topic_number"].notna().to_numpy()
     probabilities = answers["probability"].to_numpy()[has_topic]
     scores = _score_confusion(*_resample_confusion(truth, guesses, documents, (len(rows), len(columns))))
     scores["labels"] = [
@@ -104,7 +117,7 @@ def _score_sentences(model: StructureModel, corpus: Corpus) -> dict[str, Any]:
         "documents": len(corpus),
         "sentences": len(truth),
         "documents_in_fit": int(model.was_labelled(corpus).sum()),
-        "without_topic": {status: int(n) for status, n in answers["status"][~has_topic].value_counts().items()},
+        "without_topic": {status: int(n) for status, n in answers["status"][topics < 0].value_counts().items()},
         "matching": matching,
         "calibration_error": calibration_error(probabilities, (truth == guesses)[has_topic])
         if any(has_topic)

@@ -43,7 +43,7 @@ def describe_model(model: TopicModel, n_terms: int, corpus: Corpus | None = None
             for topic, examples in zip(topics, found, strict=True):
                 topic[key] = [{"id": example.id, "text": example.text} for example in examples]
     description = {"method": model.method, "converged": model.converged_, "topics": topics}
-    for name in ("transitions", "start", "end", "correlation", "miner", "k_evidence"):
+    for name in ("transitions", "start", "end", "correlation", "miner", "k_evidence", "finding"):
         value = getattr(model, f"{name}_", None)
         if value is not None:
             description[name] = value.tolist() if isinstance(value, np.ndarray) else value

@@ -2,6 +2,7 @@
 
 import logging
 from collections import Counter
+from dataclasses import replace
 from numbers import Integral
 from typing import Any
 
@@ -9,31 +10,31 @@ import numpy as np
 import pandas as pd
 from threadpoolctl import threadpool_limits
 
+from topicweft.arrays.ragged import places_among
 from topicweft.corpus import Corpus
 from topicweft.errors import InputError, SettingsError
 from topicweft.models.base import TopicModel, takes_estimators
 from topicweft.models.sentence_labels import label_key
-from topicweft.models.structure.anchor import Features
 from topicweft.models.structure.base import StructureModel
 from topicweft.models.structure.encoding import Encoded
-from topicweft.text.boilerplate import Wordings
-from topicweft.text.stop_words import function_words_of
-from topicweft.text.tokens import count_matrix, number_runs, term_ids, tokenize
+from topicweft.models.structure.ordering import unit_rows
+from topicweft.text.duplicates import near_duplicate_groups
+from topicweft.text.tokens import number_runs
 
 log = logging.getLogger(__name__)
 
-_BUDGET = 1.4  # the most sentences, over those of as many average documents
 _CANDIDATES = 5000  # documents, drawn at random from a larger corpus
-_TARGETS = 2000  # sentences that stand for the corpus
+_LEAST_DOCUMENTS = 4  # a term that fewer hold can teach little
 
 
 @takes_estimators
 def to_label(model: TopicModel, corpus: Any, n: int = 20, *, at_random: bool = False) -> pd.DataFrame:
-    """Every sentence of the documents that are most worth labelling, the best document first.
+    """Every sentence of the documents that together are most like the whole corpus, the best document first.
 
     The columns are `id`, `sentence`, `topic` (the model's guess), `text` and an empty `label`. Fill that in, and give
-    the table to `StrTMPlus.fit` as `sentence_labels`. Documents that the model has learnt from are never chosen, nor
-    are copies, those with no known word, or those that share an id. The same model and corpus give the same choice.
+    the table to `StrTMPlus.fit` as `sentence_labels`; a blank means `other`, and ? means unknown. Documents that the
+    model has learnt from are never chosen, nor are their near copies, those with no known word, or those that share an
+    id. The same model and corpus give the same choice.
 
     >>> from topicweft import StrTMPlus, to_label
     >>> model = StrTMPlus(3).fit("reviews.csv")
@@ -49,22 +50,20 @@ def to_label(model: TopicModel, corpus: Any, n: int = 20, *, at_random: bool = F
     if not isinstance(n, Integral) or n < 1:
         raise SettingsError(f"the number of documents to label must be a whole number from 1, not {n!r}")
     documents = model.read(corpus)
-    data, is_known = _encode(model, documents), model.was_labelled(documents)
-    rng = np.random.default_rng(model.random_state_)
-    candidates = _candidates(documents, data, is_known, rng)
+    is_known = model.was_labelled(documents)
+    candidates = _candidates(model, documents, is_known, n)
     if not len(candidates):
         raise InputError(
-            "no document is left to label: each is labelled already, has no word that the model knows, or shares its id"
+            "no document is left to label: each is labelled already or nearly a copy of one that is, has no word that "
+            "the model knows, or shares its id"
         )
     if len(candidates) < n:
         log.warning("only %d documents are left to label", len(candidates))
     if not at_random:
-        candidates = candidates[: max(_CANDIDATES, n)]
-        sample = data.take(np.concatenate([candidates, np.flatnonzero(is_known)[:_CANDIDATES]]))
+        data = _encode(model, documents.take([*candidates, *np.flatnonzero(is_known)[:_CANDIDATES]]))
+        lengths = np.array([len(documents[place].sentences) for place in candidates])
         with threadpool_limits(1):  # BLAS's sums depend on the number of its threads
-            likeness = _likeness(model, sample, rng)
-            lengths = np.diff(data.document_starts)[candidates]
-            candidates = candidates[_cover(likeness[: len(candidates)], likeness[len(candidates) :], lengths, n)]
+            candidates = candidates[_most_typical(data, lengths, n)]
     table = model.annotate(documents.take(candidates[:n]))
     return table[["id", "sentence", "topic", "text"]].assign(label=None)
 
@@ -79,52 +78,54 @@ def known_labels(model: StructureModel) -> list[str]:
 
 
 def _encode(model: StructureModel, corpus: Corpus) -> Encoded:
-    """The words that the model knows, once a sentence. Boilerplate is left empty, but still costs a row to read."""
-    tokens = tokenize(corpus, model.tokenizer_)
-    if model.boilerplate_:
-        tokens = tokens.keep_sentences(~Wordings(tokens).sentences_in(model.boilerplate_))
-    n_words, no_labels = len(model.vocabulary_), np.zeros((len(corpus), 0), dtype=bool)
-    counts = count_matrix(*term_ids(tokens, model.vocabulary_), n_words)
-    return Encoded(
-        counts.indices.astype(np.int32), counts.indptr.astype(int), tokens.document_starts, no_labels, n_words
-    )
+    content = model.without_boilerplate(corpus.without_labels())[0]
+    return replace(model.lexicon, encoder=None).encode(content)
 
 
-def _candidates(corpus: Corpus, data: Encoded, is_known: np.ndarray, rng: np.random.Generator) -> np.ndarray:
-    """In random order. Documents with the same known words are copies to the model, so one stands for them all."""
-    starts, ids = data.sentence_starts[data.document_starts], [document.id.strip() for document in corpus]
-    copies, uses = number_runs(data.words, starts), Counter(ids)
+def _candidates(model: StructureModel, corpus: Corpus, is_known: np.ndarray, n: int) -> np.ndarray:
+    """In random order. Of near copies, such as the fillings of one template, only one is taken if there are enough."""
+    ids = [document.id.strip() for document in corpus]
+    uses = Counter(ids)
     has_own_id = np.array([bool(name) and uses[name] == 1 for name in ids], dtype=bool)
-    shuffled = rng.permutation(np.flatnonzero(has_own_id & (np.diff(starts) > 0) & ~np.isin(copies, copies[is_known])))
-    return shuffled[np.sort(np.unique(copies[shuffled], return_index=True)[1])]
+    shuffled = np.random.default_rng(model.random_state_).permutation(np.flatnonzero(has_own_id & ~is_known))
+    places = np.concatenate([np.flatnonzero(is_known), shuffled[: max(_CANDIDATES, 4 * n)]])
+    if not len(places):
+        return places
+    documents, is_new = corpus.take(places), ~is_known[places]
+    data, groups = _encode(model, documents), near_duplicate_groups(documents)
+    is_word = data.words < len(model.vocabulary_)
+    starts = places_among(is_word, data.sentence_starts[data.document_starts])
+    is_open = _is_first(number_runs(data.words[is_word], starts)) & (np.diff(starts) > 0)
+    is_open &= ~np.isin(groups, groups[~is_new])
+    places, is_first = places[is_open], _is_first(groups[is_open])
+    return np.concatenate([places[is_first], places[~is_first][: max(n - is_first.sum(), 0)]])
 
 
-def _likeness(model: StructureModel, data: Encoded, rng: np.random.Generator) -> np.ndarray:
-    """(D, targets): the cosine of each target with the document's closest sentence, in the anchor's latent space.
+def _is_first(numbers: np.ndarray) -> np.ndarray:
+    return np.isin(np.arange(len(numbers)), np.unique(numbers, return_index=True)[1])
 
-    That space is the one in which a fit carries labels from sentence to sentence.
+
+def _most_typical(data: Encoded, lengths: np.ndarray, n: int) -> list[int]:
+    """Herding: each next document brings the labelled sentences' mean TF-IDF vector nearest to that of all.
+
+    The first documents of `data` are the candidates, with these lengths, and the others are labelled already. The
+    choice has no more sentences than n average candidates, if some are short enough.
     """
-    skipped = function_words_of(model.tokenizer_)
-    is_content = np.array([word not in skipped for word in model.vocabulary_])
-    _, vectors = Features.fit(data, is_content, model.random_state_).of(data)
-    vectors = (vectors * (np.diff(data.sentence_starts) > 0)[:, None]).astype(np.float32)
-    targets = rng.permutation(data.n_sentences)[:_TARGETS]
-    columns = vectors[targets].T
-    likeness = np.array([(rows @ columns).max(axis=0) for rows in np.split(vectors, data.document_starts[1:-1])])
-    likeness[data.sentence_documents[targets], np.arange(len(targets))] = 0  # a document must teach about others
-    return likeness
+    is_common = np.bincount(data.document_counts.indices, minlength=data.n_words) >= _LEAST_DOCUMENTS
+    rarity = np.log((1 + data.n_sentences) / (1 + np.bincount(data.words, minlength=data.n_words))) + 1
+    sums, sizes = data.document_sums(unit_rows(data.counts, rarity * is_common)), np.diff(data.document_starts)
+    mean = sums.sum(axis=0) / data.n_sentences
+    gap, n_labelled = sums[len(lengths) :].sum(axis=0) - sizes[len(lengths) :].sum() * mean, sizes[len(lengths) :].sum()
+    sums, sizes = sums[: len(lengths)], sizes[: len(lengths)]
+    squares = (sums * sums).sum(axis=1) - 2 * sizes * (sums @ mean) + sizes**2 * (mean @ mean)
 
-
-def _cover(likeness: np.ndarray, known: np.ndarray, lengths: np.ndarray, n: int) -> list[int]:
-    """Greedy facility location: each next row most raises the targets' likeness to a chosen row, for its length."""
-    covered, usual = known.max(axis=0, initial=0), lengths.mean()
-    is_open = np.ones(len(lengths), dtype=bool)
-    chosen: list[int] = []
-    while len(chosen) < n and is_open.any():
-        room = _BUDGET * usual * (len(chosen) + 1) - lengths[chosen].sum()
+    is_open, usual, chosen = np.ones(len(lengths), dtype=bool), lengths.mean(), list[int]()
+    for count in range(1, min(n, len(lengths)) + 1):
+        room = usual * min(count + 0.5, n) - lengths[chosen].sum()
         fits = is_open & (lengths <= max(room, lengths[is_open].min()))
-        gains = np.maximum(likeness - covered, 0).sum(axis=1) / (lengths + usual)
-        best = int(np.argmax(np.where(fits, gains, -1)))
+        errors = (gap @ gap + 2 * (sums @ gap - sizes * (mean @ gap)) + squares) / (n_labelled + sizes) ** 2
+        best = int(np.argmin(np.where(fits, errors, np.inf)))
         chosen.append(best)
-        covered, is_open[best] = np.maximum(covered, likeness[best]), False
+        gap, n_labelled = gap + sums[[best]].toarray()[0] - sizes[best] * mean, n_labelled + sizes[best]
+        is_open[best] = False
     return chosen

@@ -81,7 +81,8 @@ def _write_to_label(model: Any, corpus: Corpus, kept: Any, n: int, at_random: bo
     table = with_kept(sentences, kept.iloc[chosen], corpus.take(chosen))
     emit_table(table, output, exact=list(table)[sentences.shape[1] :], labels=known_labels(model))
     log.info(
-        "chose %s documents with %s sentences; fill in the `label` column, and give the file to `%s --sentence-labels`",
+        "chose %s documents with %s sentences; fill in the `label` column, where a blank means `other` and ? means "
+        "unknown, and give the file to `%s --sentence-labels`",
         f"{len(chosen):,}",
         f"{len(table):,}",
         "evaluate" if at_random else "fit structure",

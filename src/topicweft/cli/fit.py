@@ -2,8 +2,9 @@
 
 import json
 import logging
+import os
 from dataclasses import dataclass, replace
-from functools import partial
+from functools import cache, partial
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -14,7 +15,7 @@ from topicweft.cli.output import check_output, output_path
 from topicweft.corpus import Corpus
 from topicweft.errors import SettingsError, suggest
 from topicweft.models.methods import MAX_TOPICS, METHODS, methods_of
-from topicweft.runtime.processes import using_processes
+from topicweft.runtime.processes import processes_for, using_processes, while_children_work
 
 log = logging.getLogger(__name__)
 app = Typer(no_args_is_help=True, help="Fit a model to text, and save it.", rich_markup_mode=None)
@@ -22,7 +23,7 @@ app = Typer(no_args_is_help=True, help="Fit a model to text, and save it.", rich
 _STRUCTURE, _PHRASES = methods_of("structure"), methods_of("phrases")
 _SHORT_TEXT = 30  # content words in an average document
 
-SeedWords = Annotated[Path | None, Option(metavar="FILE", help="A topic on each line, such as `price: rent, deposit`.")]
+SeedWords = Annotated[Path | None, Option(metavar="FILE", help="A topic a line: `price: rent, deposit`, or a name.")]
 
 
 @dataclass
@@ -99,6 +100,13 @@ def structure(
             *(estimate[name] for name in ("accuracy", "low", "high")),
             *(f"{estimate[name]:,}" for name in ("sentences", "documents")),
         )
+        if unknown := estimate["unknown"]:
+            log.warning(
+                "that leaves out %s sentences of those documents whose label is unknown, though `annotate` labels them "
+                "too; if no label fits them, the accuracy is nearer %.2f, so give them blank rows or `other`",
+                f"{unknown:,}",
+                estimate["accuracy"] * estimate["sentences"] / (estimate["sentences"] + unknown),
+            )
 
 
 @app.command()
@@ -194,10 +202,14 @@ def _fit_and_save(
     with_labels: bool,
     **sentence_labels: Any,
 ) -> Any:
-    settings = _make_settings(method, family, own, fitting)
     with using_processes(fitting.threads):
-        if settings.work_dir is None:
-            corpus = reading.read(source)
+        if os.path.isfile(source):  # noqa: PTH113 (Path raises on odd names)
+            processes_for(Path(source).stat().st_size, "topicweft.io", "topicweft.text.tokens")  # while we read
+        # Importing a model while the children split sentences saves a fifth of a fit to a few thousand reviews.
+        chosen = cache(partial(_make_settings, method, family, own, fitting))
+        while_children_work(chosen)
+        if fitting.work_dir is None and (not fitting.settings or chosen().work_dir is None):
+            corpus, settings = reading.read(source), chosen()
             _check_enough_documents(settings.n_topics, len(corpus))
             if not with_labels and corpus.labels:
                 corpus = corpus.with_documents(replace(document, labels=()) for document in corpus)
@@ -207,6 +219,7 @@ def _fit_and_save(
         else:
             from topicweft.models.recipes import fit_model
 
+            settings = chosen()
             log.info("fitting %s in %s", METHODS[method].title, settings.work_dir)
             check_count = partial(_check_enough_documents, settings.n_topics)
             model = fit_model(settings, reading.stream(source, with_labels, check_count), **sentence_labels)

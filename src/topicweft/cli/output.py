@@ -21,6 +21,10 @@ _FORMATS = {".ndjson": "jsonl", ".tab": "tsv"} | {
     f".{form}": form for form in ("csv", "tsv", "xlsx", "json", "jsonl", "parquet")
 }
 _MOST_ROWS, _LONGEST_CELL = 1_048_575, 32_767  # Excel's own limits
+_LABEL_HELP = (
+    "Leave a sentence blank if none of your labels fits: it then counts as 'other'. Type ? if you do not know. "
+    "'a; b' allows either label. A document that is wholly blank is not used."
+)
 _WIDTHS = {"id": 16, "sentence": 10, "topic": 26, "text": 90, "label": 26}  # of a labelling sheet, in characters
 _LIKE_AN_ESCAPE = re.compile(r"_(?=x[\dA-Fa-f]{4}_)")  # Excel would show _x0041_ as A
 _NOT_IN_XML = re.compile(r"[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
@@ -180,6 +184,7 @@ def _cell(sheet: Any, value: Any) -> Any:
 
 def _fill_labelling_sheet(sheet: Any, rows: list[list[Any]], labels: Sequence[str]) -> None:
     """The first row is the header. A rule marks where each document starts."""
+    from openpyxl.comments import Comment
     from openpyxl.styles import Alignment, Border, Font, PatternFill, Side
     from openpyxl.utils import get_column_letter
     from openpyxl.worksheet.datavalidation import DataValidation
@@ -192,6 +197,7 @@ def _fill_labelling_sheet(sheet: Any, rows: list[list[Any]], labels: Sequence[st
     header = rows[0]
     letters = {name: get_column_letter(number) for number, name in enumerate(header, 1)}
     offer = DataValidation("list", formula1=f"labels!$A$1:$A${len(labels)}", allow_blank=True, showErrorMessage=False)
+    offer.promptTitle, offer.prompt, offer.showInputMessage = "label", _LABEL_HELP, True
     offer.add(f"{letters['label']}2:{letters['label']}{len(rows)}")
     sheet.data_validations.append(offer)
     for name, letter in letters.items():
@@ -206,6 +212,8 @@ def _fill_labelling_sheet(sheet: Any, rows: list[list[Any]], labels: Sequence[st
                 cell.font = Font(name="Calibri", size=11, bold=True)
             elif cells["sentence"].value == 0:
                 cell.border = Border(top=Side("thin"))
+        if row is header:
+            cells["label"].comment = Comment(_LABEL_HELP, "topicweft", height=110, width=300)
         cells["label"].number_format = "@"  # or a label such as 1-2 would become a date
         cells["label"].fill = PatternFill("solid", fgColor="FFF9E5")
         sheet.append(list(cells.values()))

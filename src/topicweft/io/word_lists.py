@@ -27,11 +27,16 @@ def read_entries(path: StrPath) -> list[str]:
 
 
 def read_seed_words(path: StrPath) -> dict[str, list[str]]:
-    """A topic a line: its name, a colon, then words or phrases with commas between them."""
+    """A topic a line: its name, a colon, then words or phrases with commas between them.
+
+    A name alone is its own seed. A sentence that ends in a full stop is one description, whatever commas it has.
+    """
     seeds: dict[str, list[str]] = {}
     for line in read_entries(path):
-        name, _, words = line.partition(":")
-        if not (name.strip() and words.strip()):
+        name, _, words = (part.strip() for part in line.partition(":"))
+        if not name or (not words and "," in name):
             raise InputError(f"{path}: {line[:60]!r} should be a name, a colon and words, as in 'price: rent, deposit'")
-        seeds.setdefault(name.strip(), []).extend(filter(None, map(str.strip, words.split(","))))
+        is_sentence = words.endswith(".") and any(len(part.split()) > 3 for part in words.split(","))
+        entries = [words] if is_sentence else [entry.strip() for entry in words.split(",") if entry.strip()]
+        seeds.setdefault(name, []).extend(entries or [name.replace("_", " ")])
     return seeds

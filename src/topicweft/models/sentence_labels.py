@@ -4,9 +4,12 @@ import logging
 import os
 import re
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Container, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
+from unicodedata import normalize
+
+import regex
 
 from topicweft.corpus import Corpus, Document
 from topicweft.corpus.metadata import cell_text, plain_name
@@ -18,6 +21,13 @@ from topicweft.settings.reading import ReadOptions
 
 log = logging.getLogger(__name__)
 
+OTHER = "other"  # the label of a sentence that none of the user's labels or seeds fits
+UNKNOWN = "?"
+
+_EITHER = re.compile("[;|\uff1b]")
+_MAYBE_EITHER = re.compile(r"[;|\uff1b,\uff0c/&]| \+ ")  # a single name may hold these too
+_IGNORED = regex.compile(r"[\s_\p{Cf}]")
+_MARKS_AROUND = regex.compile(r"^[\p{Quotation_Mark}]+|[\p{Quotation_Mark}\p{Terminal_Punctuation}]+$")
 _COLUMNS = ("id", "sentence", "label")
 _NUMBER_OR_DATE = re.compile(r"\d[\d.,/: Ee+-]*")
 _REWRITTEN_IDS = ". A spreadsheet that opens a CSV rewrites ids such as 007 as numbers; it leaves an .xlsx alone"
@@ -27,6 +37,7 @@ class _Entry(NamedTuple):
     label: str
     text: str  # the sentence as the user saw it; empty if they gave none
     source: str
+    is_blank: bool = False  # the label is OTHER only because the cell was left empty
 
 
 @dataclass(frozen=True)
@@ -39,7 +50,10 @@ class SentenceLabels:
 
     @classmethod
     def read(cls, given: Any) -> "SentenceLabels":
-        """True, or one or several of: a table with `id`, `sentence` and `label`; a corpus with `sentence_labels`."""
+        """True, or one or several of: a table with `id`, `sentence` and `label`; a corpus with `sentence_labels`.
+
+        In a table, a blank row of a document that has some label is OTHER. UNKNOWN, or no row, says nothing.
+        """
         if given is True:
             return cls(are_own=True)
         entries: dict[str, dict[int, _Entry]] = defaultdict(dict)
@@ -47,7 +61,9 @@ class SentenceLabels:
         for source in given if is_several else [given]:
             for name, number, entry in _read_entries(source):
                 earlier = entries[name.strip()].setdefault(number, entry)
-                if label_key(earlier.label) != label_key(entry.label):
+                if earlier.is_blank:
+                    entries[name.strip()][number] = entry
+                elif not entry.is_blank and label_key(earlier.label) != label_key(entry.label):
                     raise InputError(
                         f"{entry.source}: sentence {number} of document {name!r} is labelled both "
                         f"{earlier.label!r} and {entry.label!r}; keep one"
@@ -103,15 +119,33 @@ class SentenceLabels:
 
 
 def label_key(label: str) -> str:
-    """Labels that differ only in case or spaces are one."""
-    return "".join(label.casefold().split())
+    """Labels are one if they differ only in case, spaces, Unicode form, quotation marks or a closing mark."""
+    key = _IGNORED.sub("", normalize("NFKC", normalize("NFKC", label).casefold()))
+    return _MARKS_AROUND.sub("", key) or key
 
 
-def label_names(corpus: Corpus, spelled: Iterable[str] = ()) -> list[str]:
+def alternatives(label: str, keys: Container[str]) -> list[str]:
+    """The labels of which a cell allows any one, as in "Sound; Image". `keys` are those of the known labels."""
+    if label_key(label) in keys:
+        return [label]
+    parts = [part.strip() for part in _MAYBE_EITHER.split(label) if part.strip()]
+    if not (parts and all(label_key(part) in keys for part in parts)):
+        parts = [part.strip() for part in _EITHER.split(label) if part.strip()]
+    return parts or [label]
+
+
+def label_names(corpus: Corpus, spelled: Sequence[str] = ()) -> list[str]:
     """The corpus's sentence labels, each as it is `spelled` elsewhere, or else in its commonest spelling."""
-    uses = Counter(label for document in corpus for label in document.sentence_labels or () if label is not None)
+    cells = Counter(label for document in corpus for label in document.sentence_labels or () if label is not None)
+    keys = {*map(label_key, spelled), *(label_key(cell) for cell in cells if not _MAYBE_EITHER.search(cell))}
+    uses = Counter[str]()
+    for cell, n_uses in cells.items():
+        uses.update(dict.fromkeys(alternatives(cell, keys), n_uses))
     spellings: dict[str, list[str]] = defaultdict(list)
-    for label in [*spelled, *sorted(uses, key=lambda label: (-uses[label], label))]:
+    for label in [
+        *spelled,
+        *sorted(uses, key=lambda label: (bool(_MARKS_AROUND.search(label.strip())), -uses[label], label)),
+    ]:
         spellings[label_key(label)].append(label)
     names = []
     for name, *others in (dict.fromkeys(spellings[key]) for key in sorted({*map(label_key, uses)})):
@@ -142,7 +176,7 @@ def _read_entries(source: Any) -> list[tuple[str, int, _Entry]]:
         columns = {plain_name(column): column for column in reversed(list(table))}
         if columns.keys() >= set(_COLUMNS):
             cells = (table[columns[role]] if role in columns else [None] * len(table) for role in (*_COLUMNS, "text"))
-            entries = list(_table_entries(zip(*cells, strict=True), name))
+            entries = _table_entries(zip(*cells, strict=True), name)
         elif "sentencelabels" in columns:
             entries = _corpus_entries(read_corpus(source), name)
         else:
@@ -155,17 +189,27 @@ def _read_entries(source: Any) -> list[tuple[str, int, _Entry]]:
     return entries
 
 
-def _table_entries(rows: Iterable[tuple], source: str) -> Iterator[tuple[str, int, _Entry]]:
+def _table_entries(rows: Iterable[tuple], source: str) -> list[tuple[str, int, _Entry]]:
+    entries = []
     for count, row in enumerate(rows, 1):
         name, number, label, text = ((cell_text(cell) or "") for cell in row)
-        if label.strip():
-            digits = number.strip().removesuffix(".0")
-            if not name.strip() or not digits.isdecimal():
-                raise InputError(
-                    f"{source}: record {count} has a label, so it needs an id and a sentence number from 0, "
-                    f"not {name!r:.40} and {number!r:.40}"
-                )
-            yield _as_written(name), int(digits), _Entry(_as_written(label), text, source)
+        digits, is_blank = number.strip().removesuffix(".0"), not label_key(label)
+        if _is_unknown(label):
+            continue
+        if name.strip() and digits.isdecimal():
+            entry = _Entry(OTHER if is_blank else _as_written(label), text, source, is_blank)
+            entries.append((_as_written(name), int(digits), entry))
+        elif not is_blank:
+            raise InputError(
+                f"{source}: record {count} has a label, so it needs an id and a sentence number from 0, "
+                f"not {name!r:.40} and {number!r:.40}"
+            )
+    labelled = {name.strip() for name, _, entry in entries if not entry.is_blank}
+    return [row for row in entries if row[0].strip() in labelled]
+
+
+def _is_unknown(label: str) -> bool:
+    return set(label_key(label)) == {UNKNOWN}
 
 
 def _as_written(cell: str) -> str:
@@ -181,7 +225,7 @@ def _own_entries(
     labels: Sequence[str | None] | None, texts: Sequence[str], source: str
 ) -> Iterator[tuple[int, _Entry]]:
     for number, label in enumerate(labels or ()):
-        if label and label.strip():
+        if label and label_key(label) and not _is_unknown(label):
             yield number, _Entry(label, texts[number] if texts else "", source)
 
 

@@ -43,6 +43,7 @@ EXHIBITS = (
     Exhibit(_PHRASECTM, "Table 2: the labelling study", "phrasectm_table2_*", "phrasectm_table2"),
     Exhibit(_EXTRA, "strTM+: few labels, at a glance", "strtm_curves_summary", "strtm_curves_summary"),
     Exhibit(_EXTRA, "strTM+: learning curves", "strtm_curves", "strtm_curves"),
+    Exhibit(_EXTRA, "strTM+: seeds, blanks and estimates", "strtm_curves_steering", "strtm_curves_steering"),
     Exhibit(_EXTRA, "strTM+: a few label sets", "strtm_curves_label_sets", "strtm_curves_label_sets"),
     Exhibit(_EXTRA, "strTM+: which documents to label", "strtm_curves_picking", "strtm_curves_picking"),
     Exhibit(_EXTRA, "strTM+: ablations", "strtm_ablations", "strtm_ablations"),

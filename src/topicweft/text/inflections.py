@@ -9,42 +9,8 @@ from collections.abc import Container, Sequence
 
 from Stemmer import Stemmer
 
-_STEMMERS = {
-    **{
-        code: code
-        for code in [
-            "ar",
-            "ca",
-            "cs",
-            "da",
-            "de",
-            "el",
-            "en",
-            "eo",
-            "es",
-            "et",
-            "eu",
-            "fa",
-            "fi",
-            "fr",
-            "ga",
-            "hi",
-            "hu",
-            "hy",
-            "it",
-            "lt",
-            "ne",
-            "nl",
-            "no",
-            "pl",
-            "pt",
-        ]
-    },
-    **{code: code for code in ["ro", "ru", "sr", "sv", "ta", "tr"]},
-    "gl": "pt",
-    "hr": "sr",
-    "sk": "cs",
-}
+_SNOWBALL = "ar ca cs da de el en eo es et eu fa fi fr ga hi hu hy it lt ne nl no pl pt ro ru sr sv ta tr"
+_STEMMERS = {code: code for code in _SNOWBALL.split()} | {"gl": "pt", "hr": "sr", "sk": "cs"}
 _IRREGULAR_ENGLISH = """
 children=child men=man women=woman mice=mouse feet=foot teeth=tooth buses=bus gases=gas lenses=lens wives=wife
 knives=knife shelves=shelf halves=half thieves=thief wolves=wolf analyses=analysis crises=crisis diagnoses=diagnosis
@@ -87,6 +53,11 @@ def inflection_keys(words: Sequence[str], language: str, known: Container[str] =
         root = stemmer.stemWord(stem) if stem in known and language not in _ROMANCE else stem
         keys.append(f"{root} {derivation[0][-2:]}" if derivation else root)
     return keys
+
+
+def stems_of(words: Sequence[str], language: str) -> list[str]:
+    """The bare stems, which words of one root share too, such as "comfort" and "comfortable"."""
+    return Stemmer(_STEMMERS[language], 0).stemWords(words) if language in _STEMMERS else list(words)
 
 
 def _english_keys(words: Sequence[str], known: Container[str]) -> list[str]:

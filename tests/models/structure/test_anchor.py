@@ -12,7 +12,7 @@ from sklearn.linear_model import LogisticRegression
 from tests.invented import reviews
 from tests.models.structure.planted_chain import NAMES, planted_corpus
 from topicweft import Corpus, Document, StrTMPlus, load_model
-from topicweft.models.structure import anchor
+from topicweft.models.structure import anchor, calibration
 from topicweft.models.structure.chain import Chain, normalised
 from topicweft.models.structure.emissions import Clamps
 from topicweft.models.structure.encoding import Encoded
@@ -145,7 +145,7 @@ def test_shards_learn_from_labelled_documents_that_the_sample_would_miss(tmp_pat
         model.fit(tmp_path / "corpus.jsonl", sentence_labels=TRAIN[-11:])
 
 
-@pytest.mark.parametrize("labels", [("only", None, None), ("a", "b", "a")])
+@pytest.mark.parametrize("labels", [("a", "b", None), ("a", "b", "a")])
 @pytest.mark.parametrize("n_others", [0, 30])
 def test_one_labelled_document_gives_a_finite_model(labels, n_others):
     labelled = Document("labelled", ("Ordered it.", "?!", "Worth it."), (), labels)
@@ -179,12 +179,14 @@ def test_the_temperature_undoes_a_planted_one():
     rng = np.random.default_rng(0)
     honest = rng.dirichlet([0.5] * 4, 5000)
     truth = (honest.cumsum(axis=1) < rng.random((5000, 1))).sum(axis=1)
-    assert anchor.fit_temperature(normalised(honest**3), truth) == pytest.approx(3, rel=0.1)
+    assert calibration.fit_temperature(normalised(honest**3), honest.argmax(axis=1) == truth) == pytest.approx(
+        3, rel=0.1
+    )
 
 
 def test_the_interval_covers_although_a_documents_sentences_go_together():
     rng, documents = np.random.default_rng(0), np.repeat(np.arange(30), 10)
     intervals = [
-        anchor.share_interval(rng.random(300) < rng.beta(1.4, 0.6, 30)[documents], documents) for _ in range(400)
+        calibration.share_interval(rng.random(300) < rng.beta(1.4, 0.6, 30)[documents], documents) for _ in range(400)
     ]
     assert 0.92 < np.mean([low < 0.7 < high for low, high in intervals]) < 0.98

@@ -2,8 +2,9 @@ import numpy as np
 
 from tests.invented import reviews, small_model
 from topicweft.engine.loop import Stream
-from topicweft.models.structure.emissions import Emission, Sentences, TermScores
+from topicweft.models.structure.emissions import Emission, Sentences
 from topicweft.models.structure.hmm import HMM, expect
+from topicweft.models.structure.steering import Marks
 
 CORPUS = reviews()
 
@@ -11,7 +12,7 @@ CORPUS = reviews()
 def test_emissions_add_and_scale_as_their_log_likelihoods_do():
     model = small_model("strtm", max_iter=3).fit(CORPUS).model_
     data, words = model._encode(CORPUS), model._emission()
-    scores = TermScores(np.random.default_rng(0).normal(size=(data.n_words, 3)))
+    scores = Marks(np.random.default_rng(0).normal(size=(data.n_words, 3)), np.zeros(3))
 
     def logs(emission):
         return emission.log_likelihoods(data, emission.observe(data))

@@ -6,7 +6,7 @@ import pytest
 
 from tests.models.structure.planted_chain import NAMES, TRANSITIONS, accuracy, planted_corpus, planted_topics
 from topicweft.corpus import Corpus, Document
-from topicweft.errors import SettingsError
+from topicweft.errors import InputError, SettingsError
 from topicweft.models.structure.estimators import StrTMPlus
 from topicweft.reproduce.strtm.ablation import ABLATIONS, LABELS_ONLY, ORDERING_ONLY
 
@@ -81,16 +81,20 @@ def test_thirty_label_sets_put_the_names_on_the_right_topics(first):
     assert accuracy(StrTMPlus().fit(corpus), CORPUS, range(4)) > 0.9
 
 
-def test_names_that_a_few_sets_cannot_place_are_reported_with_the_remedy(caplog):
-    corpus = Corpus([*(replace(document, labels=("x", "y")) for document in CORPUS[:10]), *CORPUS[10:60]])
-    StrTMPlus(seed_words={"x": ["ant1"]}).fit(corpus)
-    assert "nearly all or hardly any have y, so" in caplog.text
-    assert "--sentence-labels" in caplog.text
+@pytest.mark.parametrize("n_unlabelled", [0, 50])
+def test_labels_that_always_go_together_are_refused_unless_seeds_tell_them_apart(n_unlabelled):
+    labelled = [replace(one, labels=("x", "y", *["rare"] * (n < 2))) for n, one in enumerate(CORPUS[:20])]
+    corpus = Corpus([*labelled, *CORPUS[20 : 20 + n_unlabelled]])
+    with pytest.raises(InputError, match=r"cannot tell 'x', 'y' apart.*--seed-words.*--sentence-labels"):
+        StrTMPlus().fit(corpus)
+    assert StrTMPlus(seed_words={"x": ["ant1"]}).fit(corpus).labels_ == ["rare", "x", "y"]
 
 
-def test_labels_that_every_document_has_are_reported(caplog):
-    StrTMPlus(max_iter=2).fit(Corpus(replace(document, labels=("x", "y")) for document in CORPUS[:20]))
-    assert "every labelled document has x, y" in caplog.text
+@pytest.mark.parametrize("n_sets", [30, 150])
+def test_a_rare_label_takes_little_more_than_its_sets_allow(n_sets):
+    labelled = [replace(one, labels=(*one.labels, *["rare"] * (n < 3))) for n, one in enumerate(LABELLED[:n_sets])]
+    fitted = StrTMPlus().fit(Corpus([*labelled, *CORPUS[n_sets:150]]))
+    assert (fitted.annotate(CORPUS)["topic"] == "rare").mean() < 2 * 3 / (4.5 * n_sets)
 
 
 @pytest.mark.parametrize("settings", [{"n_topics": 4}, {"null_topic": True, "null_weight": 1}])

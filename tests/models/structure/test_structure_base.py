@@ -27,7 +27,7 @@ def test_topics_are_labels_then_seeded_then_free_then_null(estimator):
 def test_seed_words_steer_and_name_topics(estimator):
     seeds = {name: [f"{name}1", f"{name}2"] for name in reversed(NAMES)}
     model = estimator(4, seed_words=seeds).fit(CORPUS)
-    assert model.topic_names_ == list(seeds)
+    assert model.topic_names_ == [*seeds, *["other"] * (estimator is StrTMPlus)]
     assert accuracy(model, Corpus(replace(d, labels=()) for d in LABELLED), [3, 2, 1, 0]) > 0.95
 
 

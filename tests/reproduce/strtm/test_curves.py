@@ -11,7 +11,7 @@ from topicweft.corpus import Corpus, Document
 from topicweft.errors import InputError, SettingsError
 from topicweft.reproduce.datasets.plan import CorpusFacts
 from topicweft.reproduce.strtm.corpus import DEVELOPMENT, prepare_corpus
-from topicweft.reproduce.strtm.curves import CRF, MAJORITY, PLAIN, TFIDF, VECTORS, WITH_VECTORS, fits, vectors
+from topicweft.reproduce.strtm.curves import CRF, KEYWORDS, MAJORITY, PLAIN, TFIDF, VECTORS, WITH_VECTORS, fits, vectors
 from topicweft.reproduce.strtm.curves.baselines import Task, crf_marginals, fit_baselines, position_features, tuned
 from topicweft.reproduce.strtm.curves.draws import Design, Sample, score, sentence_labels
 from topicweft.reproduce.strtm.curves.figure import draw_curves
@@ -113,7 +113,9 @@ class CountingEncoder(encoders.Encoder):
 
 
 def tables(paths, folder, encoder=None):
-    outputs = [[folder / f"{name}.csv", folder / f"{name}.md"] for name in ("summary", "curves", "sets", "picking")]
+    outputs = [
+        [folder / f"{name}.csv", folder / f"{name}.md"] for name in ("summary", "curves", "sets", "steering", "picking")
+    ]
     tabulate_curves(paths, *outputs, DESIGN, encoder)
     return [read_table(csv) for csv, _ in outputs]
 
@@ -122,18 +124,23 @@ def test_the_steps_in_turn_without_an_encoder(prepared, tmp_path):
     paths = [tmp_path / "mine/curves" / name for name in ("baselines.json", "plain.json")]
     fit_baselines(*prepared, [], paths[0], DESIGN)
     fits.fit_plain(*prepared, {}, paths[1], "mine", OWN_SEEDS, DESIGN, [10, 20], 1)
-    summary, curves, sets, picking = tables(paths, tmp_path, "minilm")
+    summary, curves, sets, steering, picking = tables(paths, tmp_path, "minilm")
 
     models = [PLAIN, TFIDF, CRF, MAJORITY]
     assert list(zip(curves["labelled"], curves["model"], strict=True)) == [
-        ("0", PLAIN),
+        *(("0", model) for model in (PLAIN, KEYWORDS, MAJORITY)),
         *((size, model) for size in ("20", "all") for model in models),
     ]
     accuracy = curves.set_index(["labelled", "model"])["accuracy"]
     assert accuracy["20"][models[:3]].min() > 0.9 > 0.6 > accuracy["20"][MAJORITY]
-    assert curves["own_estimate"].notna().tolist() == [False, *[True, False, False, False] * 2]
+    assert curves["own_estimate"].notna().tolist() == [False, False, False, *[True, False, False, False] * 2]
     assert picking["documents"].tolist() == [10, 20]
-    assert picking["random"].iloc[1] == accuracy["20"][PLAIN]
+    assert (picking["picked_sentences"] - picking["random_sentences"]).abs().max() <= 3
+    measured = steering.set_index("what is measured")["mine"]
+    over_keywords = accuracy["0"][PLAIN] - accuracy["0"][KEYWORDS]
+    assert measured[f"seed words: lead in accuracy over the {KEYWORDS}"] == pytest.approx(over_keywords, abs=5e-4)
+    assert abs(measured["20 labelled documents: lead of blanks over a typed label"]) < 0.02
+    assert measured["share of the fits whose interval holds"] == 1
     from_sets = [one["accuracy"] for one in read_json(paths[1]) if one["given"] == "label sets"]
     assert sets["worst_draw"].item() == pytest.approx(min(from_sets))
     lead = summary.set_index("what is measured")["mine"][f"lead over the {TFIDF}, from 20"]
@@ -147,10 +154,10 @@ def test_saved_vectors_are_never_computed_again(prepared, tmp_path, monkeypatch)
     first, second = CountingEncoder(), CountingEncoder()
     monkeypatch.setattr(encoders, "has_extra", lambda: True)
     monkeypatch.setattr(encoders, "_fetch_minilm", lambda: ())
-    monkeypatch.setattr(encoders, "_open", lambda: first)
+    monkeypatch.setattr(encoders, "_open", lambda last_layer: first)
     saved, ours, theirs = tmp_path / "vectors.npy", tmp_path / "ours.json", tmp_path / "theirs.json"
     vectors.encode(*prepared, saved, "minilm", DESIGN.fitted_documents, DESIGN.labelled_sentences, 1)
-    monkeypatch.setattr(encoders, "_open", lambda: second)
+    monkeypatch.setattr(encoders, "_open", lambda last_layer: second)
     fits.fit_with_vectors(*prepared, {}, saved, ours, "mine", None, DESIGN, "minilm", 1)
     fit_baselines(*prepared, [saved], theirs, DESIGN)
     assert first.n_encoded > second.n_encoded == 0

@@ -1,6 +1,6 @@
-"""Learning from labelled sentences: a regression that anchors the topics, and probabilities that mean what they say."""
+"""Learning from labelled sentences: a regression that anchors the topics, and sentence vectors."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import Any, Self
 
@@ -18,12 +18,10 @@ _LATENT = 50  # dimensions of the corpus's own word vectors
 _COMPONENTS = 128  # of an encoder's vectors, for their Gaussian
 _VARIANCE = 10.0  # of the prior on the regression's weights
 _ITERATIONS = 60
-_PRIOR_POWER = 1.2  # over 1, since a regression on few examples favours common labels by more than their share
-_NAME_BONUS = 2.5  # for a sentence that holds its label's own name
-USUAL_TEMPERATURE = 2.0  # where no labels can calibrate it
+_PRIOR_POWER = 0.8  # how much of a label's share is divided out, since the chain has the shares too
+_NAME_BONUS = 4.0  # for a sentence that holds its label's own name
+_STEM_VALUE = 0.2  # of a stem's rarity, beside a sentence's terms, whose vector has length 1
 _STEM = 5  # letters
-_FOLDS, _FEWER_FOLDS, _MANY_SENTENCES = 5, 3, 3000
-_OTHER_DOCUMENTS = 1000  # unlabelled ones in each fold's fit
 _MEAN_PRIOR = 5.0  # sentences at the origin, in each topic's mean vector
 
 
@@ -60,34 +58,45 @@ class Features:
 
 @dataclass(frozen=True)
 class Anchor(Fixed):
-    """A softmax regression's log probability of each label, less that of its share. Other topics get 0."""
+    """A softmax regression's log probability of each label, with a bias against the common ones. Other topics get 0."""
 
     features: Features
     weights: np.ndarray  # (T + L + E + 1, K): of the terms, the vectors and a constant
     counts: np.ndarray  # (K,) the labelled sentences of each topic
     names: np.ndarray  # (T, K) bool: the words that are a label's name
+    stem_weights: np.ndarray  # (T, K) what a word adds by its stem, however long its sentence is
+    prior_power: float = _PRIOR_POWER
+    name_bonus: float = _NAME_BONUS
 
     @classmethod
-    def fit(cls, features: Features, data: Encoded, names: np.ndarray) -> Self:
-        data, n_topics = data.take(data.documents_with_known_topics()), names.shape[1]
-        rows = np.flatnonzero(data.known_topics >= 0)
-        counts = np.bincount(data.known_topics[rows], minlength=n_topics)
+    def fit(cls, features: Features, data: Encoded, names: np.ndarray, stems: np.ndarray) -> Self:
+        """`stems` (T,) gives the words of one stem one number, and -1 to the terms that are not content words."""
+        words, n_topics = np.flatnonzero(stems >= 0), names.shape[1]
+        uses = np.bincount(stems[words], np.bincount(data.words, minlength=data.n_words)[words])
+        values = _STEM_VALUE * (np.log((1 + data.n_sentences) / (1 + np.minimum(uses, data.n_sentences))) + 1)
+        by_stem = sparse.csr_array((values[stems[words]], (words, stems[words])), shape=(data.n_words, len(uses)))
+
+        data = data.take(data.documents_with_known_topics())
+        given = data.given_topics
+        rows, counts = np.flatnonzero(given.any(axis=1)), given.sum(axis=0)
         terms, vectors = features.of(data)
-        terms, vectors = terms[rows], vectors[rows]
+        terms, vectors = sparse.hstack([terms, data.counts @ by_stem], format="csr")[rows], vectors[rows]
         used = np.unique(terms.indices)  # the other terms' weights stay at zero
-        truth = np.eye(n_topics)[data.known_topics[rows]][:, counts > 0]
+        truth = normalised(given[rows][:, counts > 0] * 1.0)
         found = _regress(terms[:, used], np.column_stack([vectors, np.ones(len(rows))]), truth)
-        weights = np.zeros((data.n_words + vectors.shape[1] + 1, n_topics))
-        weights[np.ix_(np.r_[used, data.n_words : len(weights)], counts > 0)] = found
-        return cls(features, weights, counts, names)
+        weights = np.zeros((terms.shape[1] + vectors.shape[1] + 1, n_topics))
+        weights[np.ix_(np.r_[used, terms.shape[1] : len(weights)], counts > 0)] = found
+        of_terms, of_stems, of_vectors = np.split(weights, [data.n_words, terms.shape[1]])
+        return cls(features, np.vstack([of_terms, of_vectors]), counts, names, by_stem @ of_stems)
 
     def observe(self, data: Encoded) -> np.ndarray:
         terms, vectors = self.features.of(data)
         logits = terms @ self.weights[: data.n_words] + vectors @ self.weights[data.n_words : -1] + self.weights[-1]
+        logits += sum_rows(data.words, data.sentence_starts, self.stem_weights)
         logs, labelled = np.zeros(logits.shape), self.counts > 0
         shares = normalised(self.counts[labelled] + 1.0)
-        logs[:, labelled] = log_softmax(logits[:, labelled], axis=1) - np.log(normalised(shares**_PRIOR_POWER))
-        return logs + _NAME_BONUS * (sum_rows(data.words, data.sentence_starts, self.names) > 0)
+        logs[:, labelled] = log_softmax(logits[:, labelled], axis=1) - np.log(normalised(shares**self.prior_power))
+        return logs + self.name_bonus * (sum_rows(data.words, data.sentence_starts, self.names) > 0)
 
 
 @dataclass(frozen=True)
@@ -124,10 +133,7 @@ class VectorGaussian(Emission):
 def within_document(data: Encoded, vectors: np.ndarray, centre: np.ndarray) -> np.ndarray:
     """Unit vectors without what a sentence shares with the corpus and with its document, mostly its subject."""
     centred = vectors - centre
-    members = sparse.csr_array(
-        (np.ones(len(centred)), np.arange(len(centred)), data.document_starts), shape=(data.n_documents, len(centred))
-    )
-    shared = members @ centred / (np.diff(data.document_starts) + 1)[:, None]
+    shared = data.document_sums(centred) / (np.diff(data.document_starts) + 1)[:, None]
     return _unit(centred - shared[data.sentence_documents])
 
 
@@ -157,64 +163,6 @@ def name_terms(labels: Sequence[Sequence[str]], vocabulary: Sequence[str], shape
                 for term in vocabulary
             ]
     return found & (found.sum(axis=1, keepdims=True) == 1)  # a word that several names share tells none apart
-
-
-def cross_validate(
-    data: Encoded, label: Callable[[Encoded, Encoded], np.ndarray], seed: int
-) -> tuple[dict[str, Any] | None, float]:
-    """The accuracy on labelled documents that were held out, and the temperature that calibrates their probabilities.
-
-    `label` fits its first argument, and gives the (S, K) posteriors of its second, which has no labels of any kind.
-    """
-    rng, labelled = np.random.default_rng(seed), data.documents_with_known_topics()
-    if len(labelled) < 2:
-        return None, USUAL_TEMPERATURE
-    others = rng.permutation(np.setdiff1d(np.arange(data.n_documents), labelled))[:_OTHER_DOCUMENTS]
-    n_folds = min(len(labelled), _FOLDS if (data.known_topics >= 0).sum() < _MANY_SENTENCES else _FEWER_FOLDS)
-    found = []
-    for held_out in np.array_split(rng.permutation(labelled), n_folds):
-        test = data.take(held_out)
-        train = data.take(np.setdiff1d(np.concatenate([labelled, others]), held_out))
-        posteriors, scored = (
-            label(train, replace(test, clamps=None, labels=test.labels & False)),
-            test.known_topics >= 0,
-        )
-        found.append((posteriors[scored], test.known_topics[scored], held_out[test.sentence_documents][scored]))
-    posteriors, truth, documents = map(np.concatenate, zip(*found, strict=True))
-    right = posteriors.argmax(axis=1) == truth
-    low, high = share_interval(right, documents)
-    estimate = {"accuracy": right.mean(), "low": low, "high": high, "documents": len(labelled), "sentences": len(truth)}
-    return {name: np.asarray(value).item() for name, value in estimate.items()}, fit_temperature(posteriors, truth)
-
-
-def share_interval(right: np.ndarray, documents: np.ndarray) -> tuple[float, float]:
-    """Wilson's 95% interval for the share of (S,) sentences that are right, where those of a document go together."""
-    share, groups = right.mean(), np.unique(documents, return_inverse=True)[1]
-    n_groups, residuals = groups.max() + 1, np.bincount(groups, right - share)
-    variance = residuals @ residuals / len(right) ** 2 * n_groups / max(n_groups - 1, 1)
-    n = np.clip(share * (1 - share) / variance, n_groups, len(right)) if variance else n_groups  # the effective size
-    centre, half = share + 1.96**2 / (2 * n), 1.96 * np.sqrt(share * (1 - share) / n + (1.96 / n) ** 2 / 4)
-    return tuple(np.clip(np.array([centre - half, centre + half]) / (1 + 1.96**2 / n), 0, 1).tolist())
-
-
-def fit_temperature(posteriors: np.ndarray, truth: np.ndarray) -> float:
-    """The temperature at which the likeliest topic's probability best predicts that it is right, by squared error.
-
-    A weak prior holds it in place where the examples are few, or all right.
-    """
-    from scipy.optimize import minimize_scalar
-
-    chosen = posteriors.argmax(axis=1)
-
-    def loss(log_temperature: float) -> float:
-        confidence = tempered(posteriors, np.exp(log_temperature)).max(axis=1)
-        return ((confidence - (chosen == truth)) ** 2).sum() + 0.5 * (log_temperature - np.log(USUAL_TEMPERATURE)) ** 2
-
-    return float(np.exp(minimize_scalar(loss, bounds=(-1, 3), method="bounded").x))
-
-
-def tempered(posteriors: np.ndarray, temperature: float) -> np.ndarray:
-    return posteriors if temperature == 1 else normalised(posteriors ** (1 / temperature))
 
 
 def _unit(rows: np.ndarray) -> np.ndarray:

@@ -64,7 +64,7 @@ class StructureModel(TopicModel):
         return Lexicon(
             n_topics=self.n_topics_,
             labels=self.labels_,
-            seed_words=self.settings.seed_words or {},
+            seed_words=self.settings.seeds,
             tokenizer=self.tokenizer_,
             stop_words=self.stop_words_,
             boilerplate=self.boilerplate_,

@@ -62,6 +62,10 @@ class Chain(NamedTuple):
         rows, start, pairs, end, log_likelihoods = free_forward_backward(table, waves, *self)
         return rows, {"start": start, "transitions": pairs, "end": end, "log_likelihood": log_likelihoods.sum()}
 
+    def document_logs(self, log_emissions: np.ndarray, outline: Outline) -> np.ndarray:
+        """(D,) log likelihoods."""
+        return free_forward_backward(log_emissions, outline.waves, *self)[-1]
+
     def likeliest_path(self, log_emissions: np.ndarray, outline: Outline) -> np.ndarray:
         """(S,) states, for a chain without an end state."""
         with np.errstate(divide="ignore"):

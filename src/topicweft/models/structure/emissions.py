@@ -35,7 +35,7 @@ class Sentences(NamedTuple):
     observed: Any  # what the emission's `observe` gave
     constraints: np.ndarray | None = None  # (D, K) the topics that a document must use, or may not
     openings: np.ndarray | None = None  # (D, K) bool: the topics that it may start with
-    weights: np.ndarray | float = 1.0  # (S, 1) how much each sentence counts in the emission's statistics
+    weights: np.ndarray | float = 1.0  # (S, 1) or (S, K): how much each sentence counts in the emission's statistics
 
 
 class Emission(ABC):
@@ -53,6 +53,10 @@ class Emission(ABC):
         """Under keys that no other emission uses."""
         return {}
 
+    def tally(self, data: Encoded, observed: Any, posteriors: np.ndarray) -> Statistics:
+        """As `statistics`, but every sentence counts in full, whatever its weight."""
+        return {}
+
     def updated(self, totals: Statistics, n_threads: int | None) -> Self:
         """The M-step."""
         return self
@@ -61,6 +65,7 @@ class Emission(ABC):
         """The E-step: the statistics of the chain and of this emission, and the next pass's `counted`."""
         log_emissions = self.log_likelihoods(chunk.data, chunk.observed, counted)
         posteriors, statistics = chain.infer(log_emissions, chunk.data.outline, chunk.constraints)
+        statistics |= self.tally(chunk.data, chunk.observed, posteriors)
         posteriors *= chunk.weights
         return statistics | self.statistics(chunk.data, chunk.observed, posteriors), posteriors
 
@@ -92,6 +97,10 @@ class Sum(Emission):
 
     def statistics(self, data: Encoded, observed: tuple, posteriors: np.ndarray) -> Statistics:
         found = (part.statistics(data, seen, posteriors) for (_, part), seen in zip(self.terms, observed, strict=True))
+        return {name: value for statistics in found for name, value in statistics.items()}
+
+    def tally(self, data: Encoded, observed: tuple, posteriors: np.ndarray) -> Statistics:
+        found = (part.tally(data, seen, posteriors) for (_, part), seen in zip(self.terms, observed, strict=True))
         return {name: value for statistics in found for name, value in statistics.items()}
 
     def updated(self, totals: Statistics, n_threads: int | None) -> Self:
@@ -244,16 +253,6 @@ class Fixed(Emission):
 
 
 @dataclass(frozen=True)
-class TermScores(Fixed):
-    """Each of a sentence's terms adds its row of a table."""
-
-    table: np.ndarray  # (T, K)
-
-    def observe(self, data: Encoded) -> np.ndarray:
-        return sum_rows(data.words, data.sentence_starts, self.table)
-
-
-@dataclass(frozen=True)
 class LabelledBias(Fixed):
     """The same (K,) logs for every sentence of a document that has labels."""
 
@@ -268,5 +267,5 @@ class Clamps(Fixed):
     """Holds each labelled sentence to its label's topic."""
 
     def observe(self, data: Encoded) -> np.ndarray:
-        known = data.known_topics[:, None]
-        return np.where((known >= 0) & (known != np.arange(data.labels.shape[1])), _IMPOSSIBLE, 0.0)
+        given = data.given_topics
+        return np.where(given.any(axis=1, keepdims=True) & ~given, _IMPOSSIBLE, 0.0)

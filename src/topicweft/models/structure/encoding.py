@@ -26,6 +26,7 @@ class Encoded:
     n_words: int
     clamps: np.ndarray | None = None  # (S,) the topic of each labelled sentence, and -1 for the others
     vectors: np.ndarray | None = None  # (S, E) an encoder's
+    either: np.ndarray | None = None  # (S, K) bool: the topics of a sentence that was given several to choose from
 
     @property
     def n_documents(self) -> int:
@@ -44,8 +45,17 @@ class Encoded:
     def known_topics(self) -> np.ndarray:
         return np.full(self.n_sentences, -1) if self.clamps is None else self.clamps
 
+    @property
+    def given_topics(self) -> np.ndarray:
+        """(S, K) bool: the topics that a sentence's label allows; none for a sentence without one."""
+        given = self.known_topics[:, None] == np.arange(self.labels.shape[1])
+        return given if self.either is None else given | self.either
+
+    def without_labels(self) -> Self:
+        return replace(self, labels=np.zeros_like(self.labels), clamps=None, either=None)
+
     def documents_with_known_topics(self) -> np.ndarray:
-        return np.unique(self.sentence_documents[self.known_topics >= 0])
+        return np.unique(self.sentence_documents[self.given_topics.any(axis=1)])
 
     @cached_property
     def has_labels(self) -> np.ndarray:
@@ -113,14 +123,18 @@ class Encoded:
             labels=self.labels[documents],
             clamps=None if self.clamps is None else self.clamps[sentences],
             vectors=None if self.vectors is None else self.vectors[sentences],
+            either=None if self.either is None else self.either[sentences],
         )
 
     def split(self) -> list[Self]:
         return [self.documents(*bounds) for bounds in chunk_bounds(self.sentence_starts[self.document_starts])]
 
+    def document_sums(self, rows: np.ndarray) -> np.ndarray:
+        cells = np.ones(self.n_sentences), np.arange(self.n_sentences), self.document_starts
+        return sparse.csr_array(cells, shape=(self.n_documents, self.n_sentences)) @ rows
+
     def document_means(self, rows: np.ndarray) -> np.ndarray:
         """(D, K) means of (S, K) probabilities. An empty document gets equal shares."""
-        cells = np.ones(self.n_sentences), np.arange(self.n_sentences), self.document_starts
-        sums = sparse.csr_array(cells, shape=(self.n_documents, self.n_sentences)) @ rows
+        sums = self.document_sums(rows)
         sums[np.diff(self.document_starts) == 0] = 1
         return sums / sums.sum(axis=1, keepdims=True)

@@ -84,7 +84,7 @@ def describe(model: StructureModel, text: Prepared) -> StructureModel:
         return posteriors.sum(axis=0), part.document_means(posteriors)[has_words].sum(axis=0)
 
     of_sentences, of_documents = np.sum(list(map_in_order(sizes, parts, n_threads)), axis=0)
-    names = names_by_rank(model, text.lexicon.named_topics)
+    names = names_by_rank(model, model.settings.given_names(text.lexicon.labels))
     if model.settings.null_topic:
         names[-1] = NULL_TOPIC
     shares = {

@@ -4,7 +4,7 @@ from abc import abstractmethod
 from collections.abc import Callable, Iterator
 from functools import partial
 from itertools import pairwise
-from typing import Annotated, Any, NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -13,11 +13,13 @@ from topicweft.engine.loop import Chunks, Source, Statistics, Stream
 from topicweft.kernels.chain.constrained import BARRED
 from topicweft.models.records import record
 from topicweft.models.structure.base import Labelling, StructureModel
-from topicweft.models.structure.chain import Chain, draw
+from topicweft.models.structure.chain import Chain, draw, normalised
 from topicweft.models.structure.emissions import Emission, Sentences
 from topicweft.models.structure.encoding import Encoded
 from topicweft.models.structure.ordering import ChainScorer
 from topicweft.models.structure.preparing import Prepared
+
+_LEAST_SHARE = 1e-6
 
 
 class HMM(NamedTuple):
@@ -28,14 +30,6 @@ class HMM(NamedTuple):
 
 def expect(hmm: HMM, chunk: Sentences, counted: np.ndarray | None, stream: Stream) -> tuple[Statistics, Any]:
     return hmm.emission.expect(hmm.chain.opening_with(chunk.openings), chunk, counted)
-
-
-def expect_and_compare(hmm: HMM, chunk: Sentences, counted: Any, stream: Stream) -> tuple[Statistics, Any]:
-    """Also how many sentences' worth of probability has `moved` between topics since the last pass, of `weighed`."""
-    statistics, posteriors = expect(hmm, chunk, counted, stream)
-    weighed = posteriors.sum()
-    moved = weighed if counted is None else np.abs(posteriors - counted).sum() / 2
-    return statistics | {"moved": moved, "weighed": weighed}, posteriors
 
 
 def barred(log_emissions: np.ndarray, data: Encoded, constraints: np.ndarray | None) -> np.ndarray:
@@ -69,8 +63,6 @@ def mean_lengths(text: Prepared) -> dict[str, float]:
 class ChainModel(StructureModel):
     """It is applied as it was fitted: the emission scores each sentence, and the chain joins them."""
 
-    transitions_: Annotated[np.ndarray, "KK"]
-    start_: Annotated[np.ndarray, "K"]
     mean_lengths_: dict[str, float]
 
     @abstractmethod
@@ -88,6 +80,10 @@ class ChainModel(StructureModel):
     def _order_terms(self, data: Encoded) -> Iterator[tuple]:
         """For each document, what `ChainScorer` is to add to the likelihood of an order."""
         return iter([()] * data.n_documents)
+
+    @property
+    def hmm(self) -> HMM:
+        return HMM(self._chain(), self._emission())
 
     def _evidence(self, data: Encoded) -> tuple[Chain, np.ndarray, np.ndarray | None]:
         """The fitted chain for these documents, their (S, K) log emissions, and their constraints."""
@@ -116,6 +112,9 @@ class ChainModel(StructureModel):
             yield ChainScorer(chain._replace(start=start), log_emissions[first:stop], self.sentence_shares_, *terms)
 
     def _chain(self) -> Chain:
+        if self.start_ is None or self.transitions_ is None:  # no topic depends on the one before
+            shares = normalised(self.sentence_shares_ + _LEAST_SHARE)
+            return Chain(shares, np.tile(shares, (self.n_topics_, 1)), np.ones(self.n_topics_))
         if self.end_ is None:
             return Chain(self.start_, self.transitions_, np.ones(self.n_topics_))
         return Chain(self.start_, self.transitions_ * (1 - self.end_[:, None]), self.end_)

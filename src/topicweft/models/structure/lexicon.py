@@ -9,7 +9,7 @@ import numpy as np
 from topicweft.arrays.ragged import offsets
 from topicweft.corpus import Corpus
 from topicweft.models.records import record
-from topicweft.models.sentence_labels import label_key
+from topicweft.models.sentence_labels import alternatives, label_key
 from topicweft.models.structure.clues import find_clues, with_clues
 from topicweft.models.structure.encoding import Encoded
 from topicweft.models.structure.settings import named_topics
@@ -61,8 +61,13 @@ class Lexicon:
 
     def encode_words(self, corpus: Corpus, tokens: Tokens) -> Encoded:
         ids, sentence_starts = term_ids(tokens, self.vocabulary)
-        labels, clamps = self._label_matrix(corpus), self._clamps(corpus)
-        return Encoded(ids, sentence_starts, tokens.document_starts, labels, len(self.vocabulary), clamps)
+        data = Encoded(ids, sentence_starts, tokens.document_starts, self._label_matrix(corpus), len(self.vocabulary))
+        if not any(document.sentence_labels for document in corpus):
+            return data
+        given = self._given_topics(corpus)
+        n_given = given.sum(axis=1, keepdims=True)
+        either = given & (n_given > 1) if (n_given > 1).any() else None
+        return replace(data, clamps=np.where(n_given[:, 0] == 1, given.argmax(axis=1), -1), either=either)
 
     def with_vectors(self, corpus: Corpus, data: Encoded, n_threads: int | None) -> Encoded:
         if self.encoder is None:
@@ -89,12 +94,14 @@ class Lexicon:
             seeds[self.named_topics.index(name), : len(self.vocabulary)] = [term in terms for term in self.vocabulary]
         return seeds
 
-    def _clamps(self, corpus: Corpus) -> np.ndarray | None:
-        if not any(document.sentence_labels for document in corpus):
-            return None
+    def _given_topics(self, corpus: Corpus) -> np.ndarray:
         numbers = {label_key(label): number for number, label in reversed(list(enumerate(self.labels)))}
-        labels = (label for one in corpus for label in one.sentence_labels or [None] * len(one.sentences))
-        return np.array([-1 if label is None else numbers[label_key(label)] for label in labels])
+        cells = [label for one in corpus for label in one.sentence_labels or [None] * len(one.sentences)]
+        given = np.zeros((len(cells), self.n_topics), dtype=bool)
+        for row, cell in zip(given, cells, strict=True):
+            if cell is not None:  # only a shard can have a label that the sample lacked
+                row[[numbers[key] for key in map(label_key, alternatives(cell, numbers)) if key in numbers]] = True
+        return given
 
     def _label_matrix(self, corpus: Corpus) -> np.ndarray:
         numbers = {label: number for number, label in enumerate(self.labels)}

@@ -1,23 +1,26 @@
 """strTM+'s settings and fitted record, and the evidence about a sentence that its fit and its answers share."""
 
 import hashlib
+import logging
 from collections.abc import Iterator
 from dataclasses import replace
 from itertools import pairwise
 from pathlib import Path
-from typing import Annotated, Any, ClassVar, cast
+from typing import TYPE_CHECKING, Annotated, Any, ClassVar, cast
 
 import numpy as np
 from pydantic import Field, PositiveFloat
 
-from topicweft.corpus import Corpus, Document
+from topicweft.corpus import Corpus
 from topicweft.errors import SettingsError
 from topicweft.kernels.chain.emissions import sum_rows
 from topicweft.models.records import record
+from topicweft.models.sentence_labels import OTHER, label_key
 from topicweft.models.settings import PseudoCount
-from topicweft.models.structure.anchor import USUAL_TEMPERATURE, Anchor, Features, VectorGaussian, tempered
+from topicweft.models.structure.anchor import Anchor, Features, VectorGaussian
+from topicweft.models.structure.calibration import USUAL_TEMPERATURE, tempered
 from topicweft.models.structure.chain import normalised
-from topicweft.models.structure.emissions import DocumentMixture, Emission, LabelledBias, Sentences, Sum, TermScores
+from topicweft.models.structure.emissions import Clamps, DocumentMixture, Emission, LabelledBias, Sentences, Sum
 from topicweft.models.structure.encoding import Encoded
 from topicweft.models.structure.hmm import ChainModel
 from topicweft.models.structure.lexicon import Lexicon
@@ -32,18 +35,34 @@ from topicweft.models.structure.ordering import (
 )
 from topicweft.models.structure.precedence import Precedence
 from topicweft.models.structure.settings import StructureSettings
-from topicweft.models.structure.steering import label_constraints
+from topicweft.models.structure.steering import Marks, label_constraints
 from topicweft.text.vectors import MINILM
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+log = logging.getLogger(__name__)
 
 Weight = Annotated[float, Field(ge=0, le=1000)]
 
-ANCHOR_WEIGHT, VECTOR_WEIGHT = 0.7, 0.25  # of the regression on sentence labels, and of an encoder's Gaussian
-_SEED_BONUS = 3.0  # what a seed word adds to the log emission of its topic
+ANCHOR_WEIGHT, VECTOR_WEIGHT = 0.6, 0.25  # of the regression on sentence labels, and of an encoder's Gaussian
+MARK_BONUS = 3.0  # what a seed word adds to the log emission of its topic, where there are labels too
 _WORDS_BESIDE_VECTORS = 2 / 3  # of their weight, since the two say much the same
 
 # The model's fields that hold those of `Features` and `Anchor`, of `VectorGaussian` and of `Precedence`.
-ANCHOR = "term_rarity_", "latent_terms_", "feature_centre_", "anchor_weights_", "sentence_counts_", "name_terms_"
+ANCHOR = (
+    "term_rarity_",
+    "latent_terms_",
+    "feature_centre_",
+    "anchor_weights_",
+    "sentence_counts_",
+    "name_terms_",
+    "stem_weights_",
+    "prior_power_",
+    "name_bonus_",
+)
 GAUSSIAN = "vector_centre_", "vector_basis_", "vector_means_"
+_MARKS, _LABELLED = ("mark_terms_", "topic_biases_"), ("labelled_sentences_", "labelled_topics_")
 PRECEDENCE = "precedence_codes_", "precedence_rarity_", "precedence_weights_"
 
 
@@ -51,6 +70,10 @@ PRECEDENCE = "precedence_codes_", "precedence_rarity_", "precedence_weights_"
 class StrTMPlusSettings(StructureSettings):
     """Each departure from strTM is a setting, so that an experiment can switch it off.
 
+    n_topics: Not counting NULL. None means one for each label or seeded name, or else 8. With seed words and no labels,
+        `other` takes the sentences that no seed fits. It is added, or else it is the only free topic.
+    seed_words: Topic names, each with words, phrases or patterns such as "deliver*" that mark it; with an encoder, also
+        sentences that describe it. A name with none is its own seed. A name that is a label steers that label's topic.
     pi: The share of terms that come from the topic.
     document_weight: The share that come from the other sentences, which absorbs the document's subject.
     clues: Also use word pairs, first words, numbers, addresses, punctuation and length.
@@ -68,6 +91,7 @@ class StrTMPlusSettings(StructureSettings):
     cohesion_weight: In ordering, the weight of the words that neighbours share.
     precedence_weight: In ordering, the weight of a regression that tells which of two sentences comes first. At 0,
         `order` gives the likeliest order, and not the sentences by their mean places.
+    check_order: Keep the transitions only if they tell the order of held-out documents from a shuffled one.
     eta: Extra counts for each transition.
     gamma: Extra counts for each term, on average; they are spread like the background.
     momentum: With no labels, seed words or encoder, each pass goes on by this share of its step, to converge sooner.
@@ -96,10 +120,22 @@ class StrTMPlusSettings(StructureSettings):
     place_weight: Weight = 1.25
     cohesion_weight: Weight = 3.0
     precedence_weight: Weight = 1.5
+    check_order: bool = True
     eta: PseudoCount = 0.1
     gamma: PseudoCount = 0.1
     momentum: Annotated[float, Field(ge=0, le=0.9)] = 0.8
     tol: Annotated[float, Field(ge=0)] = 1e-3
+
+    def given_names(self, labels: list[str]) -> list[str]:
+        names = super().given_names(labels)
+        is_one_left = self.count_topics(labels) == len(names) + 1 and not self.null_topic
+        return [*names, OTHER] if is_one_left and names and not labels and OTHER not in map(label_key, names) else names
+
+    def count_topics(self, labels: list[str]) -> int:
+        if labels or not self.seed_words:
+            return super().count_topics(labels)
+        n_topics = StructureSettings.count_topics(replace(self, n_topics=self.n_topics or len(self.seed_words)), labels)
+        return n_topics + (n_topics == len(self.seed_words) and OTHER not in map(label_key, self.seed_words))
 
     def as_saved(self) -> dict[str, Any]:
         if self.encoder is None or self.encoder == MINILM:
@@ -125,7 +161,12 @@ class StrTMPlusModel(ChainModel):
     """A term comes from the sentence's topic, the background, or the other sentences of its document.
 
     cross_validation_: With sentence labels, the `accuracy` on held-out labelled documents, from `low` to `high`.
+        It says nothing of the `unknown` sentences that those documents also have.
     temperature_: The probabilities of `annotate` are the posteriors to the power of 1 over this, normalised.
+    doubt_: That share of each probability is then spread evenly, where only seed words vouch for the topics.
+    transitions_: (K, K). Row k gives the topic after k, if the document goes on. None if the fit found no order.
+    finding_: A sentence that says so, if the fit found no order or no parts. Otherwise None.
+    has_parts_: False if the topics predict held-out text no better than one topic does.
     """
 
     settings: StrTMPlusSettings
@@ -135,9 +176,18 @@ class StrTMPlusModel(ChainModel):
     background_: Annotated[np.ndarray, "T"]
     label_counts_: Annotated[np.ndarray, "L"]  # the documents that have each label
     temperature_: PositiveFloat = USUAL_TEMPERATURE
+    doubt_: Annotated[float, Field(ge=0, lt=1)] = 0.0
+    has_parts_: bool = True
+    # With seed words or labels, the fields of `Marks`:
+    mark_terms_: Annotated[np.ndarray | None, "TK"] = None
+    topic_biases_: Annotated[np.ndarray | None, "K"] = None
+    descriptions_: Annotated[np.ndarray | None, "QK"] = None
+    other_words_: Annotated[np.ndarray | None, "V"] = None  # those to show for a last topic that is the background
     # With sentence labels:
     cross_validation_: dict[str, Any] | None = None
     labelled_documents_: Annotated[np.ndarray | None, "D"] = None  # their fingerprints
+    labelled_sentences_: Annotated[np.ndarray | None, "S"] = None  # likewise, sorted
+    labelled_topics_: Annotated[np.ndarray | None, "S"] = None
     anchor_weight_: Weight = ANCHOR_WEIGHT
     term_rarity_: Annotated[np.ndarray | None, "T"] = None
     latent_terms_: Annotated[np.ndarray | None, "TN"] = None
@@ -145,6 +195,9 @@ class StrTMPlusModel(ChainModel):
     anchor_weights_: Annotated[np.ndarray | None, "AK"] = None
     sentence_counts_: Annotated[np.ndarray | None, "K"] = None
     name_terms_: Annotated[np.ndarray | None, "TK"] = None
+    stem_weights_: Annotated[np.ndarray | None, "TK"] = None
+    prior_power_: float | None = None
+    name_bonus_: float | None = None
     # With an encoder:
     encoder_sha256_: str | None = None
     vector_weight_: Weight = VECTOR_WEIGHT
@@ -163,10 +216,32 @@ class StrTMPlusModel(ChainModel):
         encoder = (str(name), sha256) if name and sha256 else None
         return replace(super().lexicon, clue_codes=self.clue_codes_, encoder=encoder)
 
+    @property
+    def marks(self) -> Marks | None:
+        if self.mark_terms_ is not None and self.topic_biases_ is not None:
+            return Marks(self.mark_terms_, self.topic_biases_, self.descriptions_)
+        if self.settings.seed_words:  # a file of format 1 or 2
+            return Marks(MARK_BONUS * self.lexicon.seeds().T, np.zeros(self.n_topics_))
+        return None
+
+    @property
+    def finding_(self) -> str | None:
+        if self.transitions_ is not None:
+            return None
+        if self.has_parts_:
+            return "The fit found no order: held-out documents are about as likely with their sentences shuffled."
+        return "The fit found no parts and no order: these topics predict held-out text no better than one topic does."
+
+    def order(self, corpus: Any) -> "pd.DataFrame":
+        """The best order of each document: `id`, `order` (the input's sentence numbers) and `sentences`."""
+        if self.transitions_ is None:
+            log.warning("the fit found no order in its documents, so these orders may be arbitrary")
+        return super().order(corpus)
+
     def was_labelled(self, corpus: Corpus) -> np.ndarray:
         """(D,) bool: the documents whose sentence labels the fit learnt from, known by their text."""
         seen = () if self.labelled_documents_ is None else self.labelled_documents_
-        return np.isin([fingerprint(document) for document in corpus], seen)
+        return np.isin([fingerprint(document.text) for document in corpus], seen)
 
     def order_scorers(self, corpus: Corpus) -> Iterator[OrderScorer]:
         """One for each document. Its emissions are computed once, so that scoring many orders is cheap."""
@@ -179,32 +254,45 @@ class StrTMPlusModel(ChainModel):
 
     def _check(self) -> None:
         super()._check()
-        for names in ANCHOR, GAUSSIAN, PRECEDENCE:
+        for names in ANCHOR, GAUSSIAN, PRECEDENCE, _MARKS, _LABELLED:
             if len(self._parts(names)) not in (0, len(names)):
                 raise ValueError(f"it lacks some of {', '.join(names)}")
         if (self.settings.encoder is None) != (self.encoder_sha256_ is None):
             raise ValueError("its encoder is damaged")
+        if self.labelled_topics_ is not None and not np.isin(self.labelled_topics_, range(self.n_topics_)).all():
+            raise ValueError("a labelled sentence has no topic")
         if self.zone_weights_.shape != (self.lexicon.n_terms, ZONES):
             raise ValueError("its tables do not match its terms")
 
-    def _parts(self, names: tuple[str, ...]) -> list[np.ndarray]:
+    def _parts(self, names: tuple[str, ...]) -> list[Any]:
         return [getattr(self, name) for name in names if getattr(self, name) is not None]
 
     def _mixture(self) -> DocumentMixture:
         return mixture_of(self.settings, np.ascontiguousarray(self.topic_terms_.T), self.background_)
 
+    def _encode(self, corpus: Corpus) -> Encoded:
+        """A sentence that the user labelled keeps its label."""
+        data = super()._encode(corpus)
+        if self.labelled_sentences_ is None or self.labelled_topics_ is None or not len(self.labelled_topics_):
+            return data
+        found = sentence_fingerprints(corpus)
+        places = np.searchsorted(self.labelled_sentences_[:-1], found)
+        return replace(
+            data, clamps=np.where(self.labelled_sentences_[places] == found, self.labelled_topics_[places], -1)
+        )
+
     def _emission(self) -> Emission:
         anchor, gaussian = self._parts(ANCHOR), self._parts(GAUSSIAN)
         return emission_of(
             self.settings,
-            self.lexicon,
             self._mixture(),
+            self.marks,
             self.anchor_weight_ * Anchor(Features(*anchor[:3]), *anchor[3:]) if anchor else None,
             self.vector_weight_ * VectorGaussian(*gaussian) if gaussian else None,
         )
 
     def _calibrated(self, posteriors: np.ndarray) -> np.ndarray:
-        return tempered(posteriors, self.temperature_)
+        return (1 - self.doubt_) * tempered(posteriors, self.temperature_) + self.doubt_ / self.n_topics_
 
     def _sentences(self, data: Encoded, observed: Any) -> Sentences:
         return Sentences(data, observed, constraints_of(self.settings, self.label_counts_, data))
@@ -233,7 +321,8 @@ class StrTMPlusModel(ChainModel):
         return (pi * self.topic_terms_ + (1 - pi) * self.background_)[:, : len(self.vocabulary_)]
 
     def topic_terms(self) -> tuple[list[str], np.ndarray]:
-        return self.vocabulary_, normalised(self.topic_terms_[:, : len(self.vocabulary_)])
+        words = normalised(self.topic_terms_[:, : len(self.vocabulary_)])
+        return self.vocabulary_, words if self.other_words_ is None else np.vstack([words[:-1], self.other_words_])
 
     def _term_ranking(self) -> np.ndarray:
         """Words that are frequent in the topic and far more so than elsewhere; frequency alone would list "the"."""
@@ -248,18 +337,18 @@ def mixture_of(settings: StrTMPlusSettings, terms: np.ndarray, background: np.nd
 
 
 def emission_of(
-    settings: StrTMPlusSettings, lexicon: Lexicon, mixture: DocumentMixture, anchor: Sum | None, vectors: Sum | None
+    settings: StrTMPlusSettings, mixture: DocumentMixture, marks: Marks | None, anchor: Sum | None, vectors: Sum | None
 ) -> Sum:
     """All that a sentence says about its topic. The anchor and the vectors bring their weights."""
     emission = settings.emission_weight * mixture
     if vectors is not None:
         emission = _WORDS_BESIDE_VECTORS * emission + vectors
     if anchor is not None:
-        emission += anchor
-    if settings.seed_words:
-        emission += _SEED_BONUS * TermScores(lexicon.seeds().T * 1.0)
+        emission += anchor + Clamps()
+    if marks is not None:
+        emission += marks
     if settings.null_topic:
-        emission += LabelledBias(np.log(settings.null_weight) * np.eye(lexicon.n_topics)[-1])
+        emission += LabelledBias(np.log(settings.null_weight) * np.eye(mixture.terms.shape[1])[-1])
     return emission
 
 
@@ -267,5 +356,11 @@ def constraints_of(settings: StrTMPlusSettings, label_counts: np.ndarray, data: 
     return label_constraints(data, label_counts, restrict=settings.restrict_to_labels, require=settings.require_labels)
 
 
-def fingerprint(document: Document) -> int:
-    return int.from_bytes(hashlib.blake2b(document.text.encode(errors="replace"), digest_size=7).digest())
+def fingerprint(text: str) -> int:
+    return int.from_bytes(hashlib.blake2b(text.encode(errors="replace"), digest_size=7).digest())
+
+
+def sentence_fingerprints(corpus: Corpus) -> np.ndarray:
+    """(S,) of each sentence together with the rest of its document, in whatever order."""
+    documents = ((fingerprint("\n".join(sorted(one.sentences))), one.sentences) for one in corpus)
+    return np.array([fingerprint(f"{whole} {text}") for whole, texts in documents for text in texts], dtype=np.int64)

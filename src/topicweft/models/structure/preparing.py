@@ -17,10 +17,12 @@ from topicweft.models.structure.lexicon import Lexicon
 from topicweft.models.structure.settings import StructureSettings
 from topicweft.text.boilerplate import Wordings, drop_sentences, find_boilerplate
 from topicweft.text.forms import with_written_forms
-from topicweft.text.seeds import find_seeds
+from topicweft.text.seeds import find_seeds, seed_terms
 from topicweft.text.tokens import Tokens, choose_words, count_matrix, tokenize, without_stop_phrases
 
 log = logging.getLogger(__name__)
+
+_DESCRIPTION_WORDS = 4  # a seed of so many words is a description
 
 
 @record
@@ -39,7 +41,7 @@ def prepare(settings: StructureSettings, corpus: Corpus, count_words: CountWords
 
 
 def prepare_words(
-    settings: StructureSettings, corpus: Corpus, count_words: CountWords | None
+    settings: StructureSettings, corpus: Corpus, count_words: CountWords | None, has_encoder: bool = False
 ) -> tuple[Prepared, Corpus, Tokens]:
     """Also the corpus without its boilerplate, and its tokens, for a model that reads more than words."""
     check_has_text(corpus)
@@ -55,14 +57,16 @@ def prepare_words(
         skipped = {*stop_words, *set(sampled_words).difference(tokens.types)}  # the count includes the boilerplate
         spread = {w: n for w, n in count_words(tokens.tokenizer, settings.min_documents).items() if w not in skipped}
     words = list(spread) or _choose_words(tokens, set(stop_words), settings.min_documents)
+    seeds = _literal_seeds(settings.seeds, tokens) if has_encoder else settings.seeds
     lexicon = Lexicon(
         n_topics=n_topics,
         labels=labels,
-        seed_words=settings.seed_words or {},
+        seed_words=seeds,
         tokenizer=with_written_forms(tokens, words).tokenizer,
         stop_words=stop_words,
         boilerplate=boilerplate,
-        vocabulary=words + sorted(find_seeds(settings.seed_words or {}, tokens).difference(words)),
+        vocabulary=words
+        + sorted(find_seeds({name: own for name, own in seeds.items() if own}, tokens).difference(words)),
     )
     sample = lexicon.encode_words(corpus, tokens)
 
@@ -88,6 +92,16 @@ def _without_boilerplate(corpus: Corpus, tokens: Tokens, min_documents: int | No
         return corpus, tokens, []
     corpus = drop_sentences(corpus, wordings.sentences_in(boilerplate))
     return corpus, tokenize(corpus, tokens.tokenizer), boilerplate
+
+
+def _literal_seeds(seeds: dict[str, list[str]], tokens: Tokens) -> dict[str, list[str]]:
+    """Those to look up in the text. The encoder takes the descriptions, and the seeds of a topic that it lacks."""
+    literal, known = {}, set(tokens.types)
+    for name, entries in seeds.items():
+        words = [entry for entry in entries if len(entry.split()) < _DESCRIPTION_WORDS]
+        is_found = any(known.intersection(seed_terms(entry, known, tokens.tokenizer)) for entry in words)
+        literal[name] = words if is_found else []
+    return literal
 
 
 def _choose_words(tokens: Tokens, stop_words: set[str], min_documents: int) -> list[str]:

@@ -28,6 +28,15 @@ class StructureSettings(Settings):
     null_topic: bool = False
     seed_words: dict[str, list[str]] | None = None
 
+    @property
+    def seeds(self) -> dict[str, list[str]]:
+        """A name that has no seed words is its own seed."""
+        return {name: words or [name.replace("_", " ")] for name, words in (self.seed_words or {}).items()}
+
+    def given_names(self, labels: list[str]) -> list[str]:
+        """Those of the first topics, in a corpus with these labels."""
+        return named_topics(labels, self.seeds)
+
     def count_topics(self, labels: list[str]) -> int:
         """With NULL, in a corpus with these labels."""
         named = named_topics(labels, self.seed_words or {})

@@ -13,6 +13,7 @@ import openpyxl
 
 from topicweft.corpus import Corpus, Document
 from topicweft.io.markup import strip_html
+from topicweft.models.sentence_labels import OTHER
 from topicweft.reproduce.datasets import newsgroups
 from topicweft.reproduce.datasets.records import labelled_document, opaque_id, read_records
 from topicweft.runtime.files import read_json
@@ -131,6 +132,18 @@ def load_mred(files: Sequence[Path]) -> list[Document]:
     return [labelled_document(opaque_id(f"mred {key}"), rows) for key, rows in reviews.items()]
 
 
+def load_oposum(files: Sequence[Path]) -> Iterator[Document]:
+    """Product reviews with aspects for each clause (Angelidis and Lapata 2018). A clause with several is not scored."""
+    for path in files:
+        header, *reviews = path.read_text(encoding="utf-8").strip().split("\n\n")
+        names = [OTHER if name == "None" else name.lower() for name in header.split("|")]
+        for review in reviews:
+            key, *rows = review.strip().split("\n")
+            clauses = [(text, numbers.split()) for text, numbers in (row.rsplit("\t", 1) for row in rows)]
+            labelled = ((text, names[int(numbers[0])] if len(numbers) == 1 else None) for text, numbers in clauses)
+            yield labelled_document(opaque_id(f"oposum {key}"), labelled)
+
+
 def load_samd(files: Sequence[Path]) -> list[Document]:
     """Abstracts with a rhetorical move for each sentence (Lin et al. 2023)."""
     abstracts: list[list[tuple[str, str]]] = []
@@ -172,11 +185,14 @@ def load_stackoverflow(files: Sequence[Path]) -> Iterator[Document]:
 LOADERS: dict[str, Callable[[Sequence[Path]], Iterable[Document]]] = {
     "ads": load_ads,
     "agnews": load_agnews,
+    "bags": load_oposum,
     "banking": load_banking,
+    "boots": load_oposum,
     "hotels": load_hotels,
     "imdb": load_imdb,
     "mred": load_mred,
     "newsgroups": newsgroups.load,
     "samd": load_samd,
     "stackoverflow": load_stackoverflow,
+    "tvs": load_oposum,
 }

@@ -30,7 +30,10 @@ class ModelSpec:
     def fit(self, corpus: Corpus, seed: int, **more: Any) -> Any:
         shared = {"n_topics": self.n_topics, "random_state": seed, "n_threads": self.threads}
         every_sentence = {"boilerplate_documents": None}  # the experiments score them all
-        return fit_model(make_settings(self.method, **{**every_sentence, **self.settings, **more, **shared}), corpus)
+        chain = {"check_order": False} if self.method == "strtm-plus" else {}  # and the transitions, however weak
+        return fit_model(
+            make_settings(self.method, **{**every_sentence, **chain, **self.settings, **more, **shared}), corpus
+        )
 
 
 def fit_record(model: Any) -> dict[str, Any]:

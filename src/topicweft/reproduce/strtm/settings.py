@@ -27,6 +27,8 @@ _SET_BY_THE_PROTOCOL = {"n_topics", "null_topic", "random_state", "n_threads"}
 class CurveSettings(Section):
     """The learning curves, on each corpus that has sentence labels."""
 
+    more_corpora: Names = Field(default=[])
+    """Corpora with sentence labels for the curves alone, besides those of `strtm.corpora`."""
     sizes: list[PositiveInt] = Field(default=[5, 20, 100, 200])
     """Numbers of labelled documents. One that a corpus cannot supply is left out."""
     draws: PositiveInt = 4
@@ -53,7 +55,7 @@ class CurveSettings(Section):
 
     def design(self) -> dict[str, Any]:
         """What every method shares."""
-        return self.model_dump(exclude={"picks", "encoder", "seed_words"})
+        return self.model_dump(exclude={"more_corpora", "picks", "encoder", "seed_words"})
 
     def usable_encoder(self) -> str | None:
         if self.encoder is None:

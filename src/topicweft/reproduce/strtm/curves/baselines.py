@@ -16,7 +16,7 @@ from sklearn.linear_model import LogisticRegression
 
 from topicweft.arrays.ragged import offsets
 from topicweft.corpus import Corpus
-from topicweft.reproduce.strtm.curves import CRF, LABEL_SETS, MAJORITY, TFIDF, VECTORS
+from topicweft.reproduce.strtm.curves import CRF, LABEL_SETS, MAJORITY, SEED_WORDS, TFIDF, VECTORS
 from topicweft.reproduce.strtm.curves.draws import Design, Draw, Sample, sentence_labels, sentences_of
 from topicweft.reproduce.strtm.curves.vectors import read_vectors
 from topicweft.runtime.files import write_json
@@ -67,6 +67,9 @@ def fit_baselines(corpus: Path, plan: Path, vectors: list[Path], fits: Path, des
     for number in range(design.label_set_draws):
         draw = sample.draw(number, design)  # label sets cannot show the commonest label, so it sees every sentence's
         records.append(draw.record(MAJORITY, LABEL_SETS, draw.labelled, *majority(draw.labelled, draw.test)))
+    for number in range(design.draws):
+        draw = sample.draw(number, design)  # nor can seed words
+        records.append(draw.record(MAJORITY, SEED_WORDS, Corpus([]), *majority(draw.labelled, draw.test)))
     write_json(fits, records)
 
 

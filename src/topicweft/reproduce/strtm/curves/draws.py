@@ -44,7 +44,7 @@ class Draw:
     def record(self, model: str, given: str, examples: Corpus, labels: Any, probabilities: Any) -> dict[str, Any]:
         """One fit's scores, from the (S,) label that it chose for each test sentence and that label's probability."""
         about = {"model": model, "given": given, "draw": self.number, "documents": len(examples)}
-        n_sentences = sum(label is not None for label in sentence_labels(examples))
+        n_sentences = len(sentences_of(examples))
         return {**about, "sentences": n_sentences, **score(sentence_labels(self.test), labels, probabilities)}
 
 

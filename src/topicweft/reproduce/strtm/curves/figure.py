@@ -8,7 +8,7 @@ import pandas as pd
 
 from topicweft.report.style import figure_to, model_colour
 from topicweft.reproduce.datasets.plan import Corpora
-from topicweft.reproduce.strtm.curves import CRF, MAJORITY, PLAIN, TFIDF, VECTORS, WITH_VECTORS
+from topicweft.reproduce.strtm.curves import CRF, KEYWORDS, MAJORITY, PLAIN, TFIDF, VECTORS, WITH_VECTORS
 from topicweft.reproduce.tables import read_table
 
 _OURS, _BLUE, _GREEN = map(model_colour, ("strtm-plus", "strtm", "htmm"))
@@ -18,6 +18,7 @@ _LOOKS: dict[str, dict[str, Any]] = {
     TFIDF: {"color": _BLUE, "marker": "s"},
     VECTORS: {"color": _BLUE, "marker": "s", "linestyle": "--", "markerfacecolor": "white"},
     CRF: {"color": _GREEN, "marker": "^"},
+    KEYWORDS: {"color": "black", "marker": "x", "linestyle": "none"},
     MAJORITY: {"color": model_colour(MAJORITY), "linestyle": ":"},
 }
 _PANELS_IN_A_ROW = 2

@@ -7,7 +7,9 @@ import pandas as pd
 
 from topicweft.reproduce.strtm.curves import (
     ALL_LABELS,
+    AS_MANY,
     CRF,
+    KEYWORDS,
     LABEL_SETS,
     MAJORITY,
     PICKED,
@@ -16,20 +18,22 @@ from topicweft.reproduce.strtm.curves import (
     SENTENCE_LABELS,
     TFIDF,
     VECTORS,
+    WITH_BLANKS,
     WITH_VECTORS,
 )
 from topicweft.reproduce.strtm.curves.draws import Design
 from topicweft.reproduce.strtm.tables import read_fits
 from topicweft.reproduce.tables import out_of, write_table
 
-_MODELS = (PLAIN, WITH_VECTORS, TFIDF, VECTORS, CRF, MAJORITY)
+_MODELS = (PLAIN, WITH_VECTORS, TFIDF, VECTORS, CRF, KEYWORDS, MAJORITY)
 _EASIEST = "pubmed"  # its labels are its authors' headings, which follow a fixed order
 
 _SCORES_NOTE = (
     "Mean ± standard deviation over draws. A sentence that gets no label is wrong. The calibration error has 10 bins, "
     "of the chosen label's probability. Own estimate is the cross-validated accuracy that the fit reports. With 0 "
-    "documents, a fit has only seed words; those of the built-in corpora are model-written. Every baseline but the "
-    "majority label also sees position."
+    "documents, a fit has only seed words; those of the built-in corpora are model-written. The keyword rule "
+    "gives the label with the most seeds in the sentence, or else `other`. The regressions and the CRF "
+    "also see position."
 )
 
 
@@ -38,11 +42,14 @@ def tabulate_curves(
     summary: list[Path],
     curves: list[Path],
     label_sets: list[Path],
+    steering: list[Path],
     picking: list[Path],
     design: Design,
     encoder: str | None,
 ) -> None:
-    records = read_fits(fits).astype({"own_estimate": float, "calibration_error": float})
+    records = read_fits(fits)
+    for column in "own_estimate", "covered", "calibration_error":
+        records[column] = pd.Series(records.get(column), index=records.index).astype(float)
     records["labelled"] = records["documents"].astype(str).where(records["given"] != ALL_LABELS, "all")
     notes = [
         f"A fit reads at most {design.fitted_documents:,} documents, unless more are labelled. It is scored on at most "
@@ -59,13 +66,29 @@ def tabulate_curves(
         by_sets,
         label_sets,
         f"Accuracy of strTM+ from the label sets of {design.label_set_documents} documents",
-        ["The majority label is that of all labelled sentences outside the test fifth.", *notes],
+        [
+            "The majority label is that of all labelled sentences outside the test fifth. A fit is refused where the "
+            "sets cannot tell two common labels apart, and the scores are of the other draws.",
+            *notes,
+        ],
+    )
+    write_table(
+        steering_table(records, design),
+        steering,
+        "strTM+ from seed words, from labels with blanks, and its own estimate",
+        [
+            "A lead is a difference of means over draws. With blanks, the commonest label is left blank in "
+            f"{design.label_set_documents} documents, and not typed. An interval holds if the test fifth's accuracy "
+            "lies in it.",
+            *notes,
+            *of_vectors,
+        ],
     )
     write_table(
         by_picks,
         picking,
         "Accuracy of strTM+ from the documents that to_label picks, and from random ones",
-        ["A fit with no labels picks them all at once. Sentences counts those that were labelled.", *notes],
+        ["A fit with no labels picks them all at once. The random ones have about as many sentences.", *notes],
     )
     write_table(
         summary_table(by_size, by_sets, by_picks),
@@ -100,24 +123,56 @@ def label_set_table(records: pd.DataFrame) -> pd.DataFrame:
     rows = []
     for corpus, own in records[records["given"] == LABEL_SETS].groupby("corpus", sort=False):
         accuracy = own.pivot(index="draw", columns="model", values="accuracy")
-        ours, lead = accuracy[PLAIN], accuracy[PLAIN] - accuracy[MAJORITY]
+        ours, lead = accuracy[PLAIN].dropna(), (accuracy[PLAIN] - accuracy[MAJORITY]).dropna()
         rows.append(
             {
                 "corpus": corpus,
+                "refused": out_of(accuracy[PLAIN].isna()),
                 "accuracy": ours.mean(),
                 "accuracy_sd": ours.std(),
                 "worst_draw": ours.min(),
                 "majority_label": accuracy[MAJORITY].mean(),
                 "least_lead": lead.min(),
                 "draws_not_behind": out_of(lead >= 0),
+                "calibration_error": own.loc[own["model"] == PLAIN, "calibration_error"].mean(),
             }
         )
     return pd.DataFrame(rows)
 
 
+def steering_table(records: pd.DataFrame, design: Design) -> pd.DataFrame:
+    """A row for each quantity that the run has, and a column for each corpus."""
+
+    def mean(model: str, given: str, column: str = "accuracy", size: int = 0) -> pd.Series:
+        own = records[(records["model"] == model) & (records["given"] == given) & (records["documents"] == size)]
+        return own.groupby("corpus")[column].mean()
+
+    quantities = {}
+    for model, prefix in (PLAIN, "seed words"), (WITH_VECTORS, "seed words with vectors"):
+        quantities[f"{prefix}: accuracy"] = mean(model, SEED_WORDS)
+        for rival in KEYWORDS, MAJORITY:
+            for column, name in ("accuracy", "accuracy"), ("macro_f1", "macro F1"):
+                lead = mean(model, SEED_WORDS, column) - mean(rival, SEED_WORDS, column)
+                quantities[f"{prefix}: lead in {name} over the {rival}"] = lead
+        quantities[f"{prefix}: calibration error"] = mean(model, SEED_WORDS, "calibration_error")
+    size, ours = design.label_set_documents, records[records["model"] == PLAIN]
+    typed = mean(PLAIN, SENTENCE_LABELS, size=size)
+    quantities |= {
+        f"{size} labelled documents: accuracy": typed,
+        f"{size} labelled documents: lead of blanks over a typed label": mean(PLAIN, WITH_BLANKS, size=size) - typed,
+        "share of the fits whose interval holds": ours[ours["given"] == SENTENCE_LABELS]
+        .groupby("corpus")["covered"]
+        .mean(),
+    }
+    table = pd.DataFrame(quantities, index=records["corpus"].unique()).T.dropna(how="all")
+    if table.shape[1] > 1:
+        table["mean of all"] = table.mean(axis=1, skipna=False)
+    return table.round(3).add(0.0).reset_index(names="what is measured")
+
+
 def picking_table(records: pd.DataFrame) -> pd.DataFrame:
     ours = records[records["model"] == PLAIN]
-    picked, random = (ours[ours["given"] == given] for given in (PICKED, SENTENCE_LABELS))
+    picked, random = (ours[ours["given"] == given] for given in (PICKED, AS_MANY))
     pairs = picked.merge(random, on=["corpus", "documents", "draw"], suffixes=("", "_random"))
     pairs["lead"] = pairs["accuracy"] - pairs["accuracy_random"]
     return pairs.groupby(["corpus", "documents"], as_index=False, sort=False).agg(
@@ -151,7 +206,7 @@ def summary_table(curves: pd.DataFrame, label_sets: pd.DataFrame, picking: pd.Da
         "lead of our 20 with vectors over its 200": at(WITH_VECTORS, 20) - at(TFIDF, 200),
         "label sets: accuracy of the worst draw": sets["worst_draw"],
         "label sets: least lead over the majority label": sets["least_lead"],
-        **{f"lead of {size} picked over {size} random": of_picks(size, "lead") for size in picks},
+        **{f"lead of {size} picked over as many random sentences": of_picks(size, "lead") for size in picks},
         **{
             f"lead of {size} picked over {2 * size} random": of_picks(size, "picked") - of_picks(2 * size, "random")
             for size in picks
