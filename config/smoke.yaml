@@ -38,4 +38,8 @@ subjects: {corpora: [pubmed], documents: 120, seeds: [0]}
 
 planted_claims: {subject_shares: [0.3], phrase_steps: [{phrases: 5, links: 1}], scale: 0.01}
 
+sweeps:
+  topics: {method: phraselda, corpus: pubmed, setting: n_topics, values: [4, 8]}
+  pi: {method: strtm, corpus: pubmed, setting: pi, values: [0.4]}
+
 effects: {replicates: 1, documents: 150, trials: 1}

@@ -1,4 +1,4 @@
-"""The config's manual page and JSON schema, made from the settings by `make reference`."""
+"""The config's manual page, made from the settings by `make reference`."""
 
 import json
 from collections.abc import Iterator
@@ -20,11 +20,8 @@ is an error. `data.own.NAME` also takes the [reading options](input.md#options).
 """
 
 
-def generated_files() -> dict[str, str]:
-    return {
-        "docs/config.md": "\n".join([_INTRODUCTION, *_lines(RunSettings, "", set())]) + "\n",
-        "workflow/schemas/config.schema.json": json.dumps(RunSettings.model_json_schema(), indent=2) + "\n",
-    }
+def config_page() -> str:
+    return "\n".join([_INTRODUCTION, *_lines(RunSettings, "", set())]) + "\n"
 
 
 def _lines(section: type[Section], prefix: str, shown: set[type[Section]]) -> Iterator[str]:
@@ -56,5 +53,4 @@ def _sections_within(annotation: Any, infix: str) -> Iterator[tuple[type[Section
 
 
 if __name__ == "__main__":
-    for path, text in generated_files().items():
-        write_text(project_root() / path, text)
+    write_text(project_root() / "docs" / "config.md", config_page())

@@ -10,6 +10,7 @@ dependencies:
       - ahocorasick-rs==1.0.3
       - chardet==7.7.0
       - formulaic==1.2.2
+      - huggingface-hub==2.8.0
       - icu4py==1.2.0
       - jinja2==3.1.6
       - llvmlite==0.50.0
@@ -20,6 +21,8 @@ dependencies:
       - networkx==3.6.1
       - numba==0.68.1
       - numpy==2.4.6
+      - onnx==1.24.0
+      - onnxruntime==1.32.0
       - openpyxl==3.1.5
       - pandas==3.1.2
       - pillow==13.0.0
@@ -44,5 +47,6 @@ dependencies:
       - sentencex==1.0.32
       - snakemake==9.27.2
       - threadpoolctl==3.8.0
+      - tokenizers==0.23.3
       - typer==0.29.5
       - urllib3==2.8.1

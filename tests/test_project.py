@@ -4,13 +4,12 @@ import re
 import subprocess
 import sys
 import tomllib
-from importlib.metadata import version
 
 import pytest
 import yaml
 
 import topicweft
-from docs.config_reference import generated_files
+from docs.config_reference import config_page
 from docs.quote_results import refreshed
 from topicweft.reproduce.config import parse_config
 from topicweft.runtime.sources import project_root
@@ -19,11 +18,8 @@ ROOT = project_root()
 PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
 
 
-def test_the_config_page_and_schema_are_current():
-    if f"pydantic=={version('pydantic')}\n" not in (ROOT / "envs/requirements.txt").read_text():
-        pytest.skip("each version of pydantic words the schema in its own way")
-    stale = [path for path, text in generated_files().items() if (ROOT / path).read_text(encoding="utf-8") != text]
-    assert stale == [], "run `make reference`"
+def test_the_config_page_is_current():
+    assert (ROOT / "docs/config.md").read_text(encoding="utf-8") == config_page(), "run `make reference`"
 
 
 @pytest.mark.parametrize("page", [page for page in PAGES if b"<!-- end -->" in page.read_bytes()], ids=lambda p: p.name)
@@ -34,14 +30,19 @@ def test_quoted_figures_are_the_published_ones(page, tmp_path):
     assert (tmp_path / "blank.md").read_text("utf-8") != text == refreshed(tmp_path / "blank.md")
 
 
-@pytest.mark.parametrize(("file", "run"), [("config", "quick"), ("paper", "paper"), ("smoke", "smoke")])
+@pytest.mark.parametrize(
+    ("file", "run"), [("config", "quick"), ("paper", "paper"), ("smoke", "smoke"), ("authors", "authors")]
+)
 def test_each_config_is_valid(file, run):
     assert parse_config(yaml.safe_load((ROOT / "config" / f"{file}.yaml").read_text())).run == run
 
 
 def test_the_conda_environment_has_the_pins_of_every_dependency():
     project = tomllib.loads((ROOT / "pyproject.toml").read_text())["project"]
-    dependencies = project["dependencies"] + project["optional-dependencies"]["wikipedia"]
+    dependencies = [
+        *project["dependencies"],
+        *(one for extra in ("embeddings", "wikipedia") for one in project["optional-dependencies"][extra]),
+    ]
     pins = dict(re.findall(r"^([\w.-]+)==(\S+)", (ROOT / "envs/requirements.txt").read_text(), re.MULTILINE))
     names = [re.match(r"[\w.-]+", dependency)[0] for dependency in dependencies]
     conda = yaml.safe_load((ROOT / "envs/environment.yaml").read_text())["dependencies"][-1]["pip"]

@@ -90,22 +90,6 @@ claims:
     planted: true
     printed: A part of one graph, with no threshold.
 
-  - id: edges-recur
-    short: Stage two's edges recur
-    claim: Its edges are no accident, which we read as most of those in one half of a corpus being edges of the other.
-    section: "3.3"
-    measure: recurring
-    beats: {variational: [0.5]}
-    printed: It measures nothing.
-
-  - id: recovers-correlations
-    short: Stage two recovers true correlations
-    claim: Stage two gives the phrase topics' correlations, which we read as finding most of those that are planted.
-    section: "3.3"
-    measure: found
-    beats: {variational: [0.5]}
-    printed: It measures nothing.
-
   - id: labelled-faster
     short: People label PhraseCTM's topics faster
     claim: People label PhraseCTM's topics faster than those of CTM on words. Our study shows our defaults' topics.
@@ -131,17 +115,31 @@ claims:
     section: "4.1"
     untestable: It is about MALLET's TNG on the authors' machine. The run fits our own TNG to every corpus.
 
+# Ours, about the model as printed. The paper makes no such claim, so they are counted apart.
+questions:
+  - id: edges-recur
+    short: Stage two's edges recur
+    claim: Its edges are no accident, which we read as most of those in one half of a corpus being edges of the other.
+    measure: recurring
+    beats: {variational: [0.5]}
+
+  - id: recovers-correlations
+    short: Stage two recovers true correlations
+    claim: Stage two gives the phrase topics' correlations, which we read as finding most of those that are planted.
+    measure: found
+    beats: {variational: [0.5]}
+
 improvements:
   - id: defaults-beat-printed
     short: Our defaults beat the paper's
     claim: With phrases in the paper's order, our defaults give a higher NPMI than the paper's settings.
-    measure: npmi
+    measure: npmi_unfitted
     beats: {phrasectm: [phrasectm-printed]}
 
   - id: defaults-beat-baselines
     short: Our defaults beat every baseline
     claim: With phrases in the paper's order, our defaults beat PhraseLDA, TNG, and LDA and CTM on phrases.
-    measure: npmi
+    measure: npmi_unfitted
     beats: {phrasectm: [phraselda, tng, lda, ctm]}
 
   - id: cohesion-helps

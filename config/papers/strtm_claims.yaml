@@ -67,22 +67,6 @@ claims:
     measure: accuracy
     beats: {strtm: [nb-em]}
 
-  - id: best-on-new-documents
-    short: strTM labels new documents most accurately
-    claim: The lead remains on held-out documents that bring no labels.
-    section: "5.3"
-    measure: held_out
-    beats: {strtm: [plsa, lperm, htmm, nb-em]}
-    printed: It does not make this comparison.
-
-  - id: leads-without-labels
-    short: strTM leads when none sees labels
-    claim: The lead also remains when no model sees a label, and all have their topics aligned afterwards.
-    section: "5.3"
-    measure: accuracy
-    beats: {strtm/aligned: [plsa/aligned, lperm/aligned, htmm/aligned]}
-    printed: It does not make this comparison.
-
   - id: best-on-regular
     short: strTM is best on documents of high fitness
     claim: On the held-out documents that best follow the usual order, strTM is more accurate than every baseline.
@@ -119,14 +103,6 @@ claims:
     measure: tau
     beats: {strtm: [lperm, htmm]}
     planted: true
-
-  - id: orders-best-unaided
-    short: strTM orders best in a free search
-    claim: The lead remains when the search is not handed the original order, and beside a regression on position.
-    section: "5.4"
-    measure: free_tau
-    beats: {strtm: [lperm, htmm, ridge]}
-    printed: It does not make this comparison.
 
   - id: ads-are-easier
     short: Ads are easier to order than reviews
@@ -165,6 +141,26 @@ claims:
     claim: Variational Bayes gives more skewed word and state distributions than plain EM.
     section: "4"
     untestable: The paper cites this and measures nothing, and the run has no fit by plain EM.
+
+# Ours, about the model as printed. The paper makes no such claim, so they are counted apart.
+questions:
+  - id: best-on-new-documents
+    short: strTM labels new documents most accurately
+    claim: The lead remains on held-out documents that bring no labels.
+    measure: held_out
+    beats: {strtm: [plsa, lperm, htmm, nb-em]}
+
+  - id: leads-without-labels
+    short: strTM leads when none sees labels
+    claim: The lead also remains when no model sees a label, and all have their topics aligned afterwards.
+    measure: accuracy
+    beats: {strtm/aligned: [plsa/aligned, lperm/aligned, htmm/aligned]}
+
+  - id: orders-best-unaided
+    short: strTM orders best in a free search
+    claim: The lead remains when the search is not handed the original order, and beside a regression on position.
+    measure: free_tau
+    beats: {strtm: [lperm, htmm, ridge]}
 
 improvements:
   - id: plus-kl

@@ -1,13 +1,15 @@
-"""The lock of `topicweft reproduce`, and what it says once Snakemake has ended."""
+"""When `topicweft reproduce` refuses to start, and what it says once Snakemake has ended."""
 
 import os
+import subprocess
 import sys
 from pathlib import Path
 
 import pytest
 
-from topicweft.cli.reproduce import _closing_lines, _command, _folder_of, _lock
+from topicweft.cli.reproduce import _closing_lines, _command, _folder_of, reproduce
 from topicweft.errors import TopicweftError
+from topicweft.reproduce.locking import hold_folder
 from topicweft.runtime.files import write_text
 
 
@@ -41,15 +43,17 @@ def test_only_a_current_report_is_named_and_only_a_paper_run_is_compared(tmp_pat
         assert ["so far" in line for line in _closing_lines(tmp_path / run)] == [True]
 
 
-def test_a_run_is_locked_for_as_long_as_its_lock_is_open(tmp_path, monkeypatch):
-    monkeypatch.chdir(tmp_path)
-    with _lock("quick"), _lock("paper"), pytest.raises(TopicweftError, match="another quick run"):
-        _lock("quick")
-    _lock("quick").close()
+@pytest.mark.parametrize(("more", "cause"), [("effects: {replicates: 1}", "another run"), ("", "would do nothing")])
+def test_a_run_stops_if_its_folder_is_held_or_it_has_nothing_to_do(tmp_path, more, cause):
+    hold_folder(tmp_path / "results/mine")
+    write_text(tmp_path / "mine.yaml", f"run: mine\n{more}")
+    command = [sys.executable, "-m", "topicweft", "reproduce", "--", "--configfile", "mine.yaml"]
+    done = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True)
+    assert done.returncode and cause in done.stderr and "Traceback" not in done.stderr
+    assert [path.name for path in (tmp_path / "results/mine").iterdir()] == [".lock"]
 
 
-def test_a_system_without_fcntl_is_told_which_are_supported(tmp_path, monkeypatch):
-    monkeypatch.chdir(tmp_path)
-    monkeypatch.setitem(sys.modules, "fcntl", None)
+def test_windows_is_told_which_systems_are_supported(monkeypatch):
+    monkeypatch.setattr(sys, "platform", "win32")
     with pytest.raises(TopicweftError, match=r"Linux or macOS.*WSL"):
-        _lock("quick")
+        reproduce()

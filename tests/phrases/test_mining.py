@@ -1,6 +1,8 @@
 """The choice of miner, with the real AutoPhrase where it is installed and with programs that fail as it does."""
 
+import subprocess
 import sys
+import tarfile
 import tempfile
 from itertools import product
 
@@ -13,6 +15,7 @@ from topicweft.phrases import autophrase_folder, mining
 from topicweft.phrases.autophrase import sample_documents
 from topicweft.phrases.autophrase_folder import AutoPhraseError, find_autophrase, program_identity
 from topicweft.phrases.matching import Mined
+from topicweft.phrases.unpacking import unpack
 from topicweft.settings.phrases import MiningSettings, TextSettings
 
 pytestmark = pytest.mark.skipif(sys.platform == "win32", reason="the stand-in programs are shell scripts")
@@ -103,7 +106,7 @@ def test_auto_passes_over_text_that_autophrase_cannot_learn_from(folder, caplog,
 
 
 def test_without_the_package_auto_says_so_and_autophrase_is_an_error(tokens, folder, monkeypatch, caplog):
-    monkeypatch.setattr(autophrase_folder, "find_spec", lambda name: None)
+    monkeypatch.setattr(autophrase_folder, "UNPACKED", folder / "nowhere")
     assert mine(tokens, None).record["name"] == "builtin"
     assert "using the built-in phrase miner" in caplog.text
     with pytest.raises(AutoPhraseError, match="--miner builtin"):
@@ -126,3 +129,17 @@ def test_the_sample_is_seeded_and_is_whole_documents(tokens):
     assert 2000 <= one.sum() < 2080
     assert ((one == 0) | (one == np.diff(tokens.document_token_starts))).all()
     assert one.tolist() == same.tolist() != other.tolist()
+
+
+def test_only_the_programs_and_word_lists_are_unpacked(folder, tmp_path_factory):
+    install_scripts(folder, "exit 0")
+    for name in "tools/treetagger/bin/tree-tagger", "data/EN/DBLP.5K.txt":
+        (folder / name).parent.mkdir(parents=True, exist_ok=True)
+        (folder / name).touch()
+    there = tmp_path_factory.mktemp("there")
+    with tarfile.open(there / "package.tar.gz", "w:gz") as archive:
+        archive.add(folder, "autophrase-1.7/autophrase")
+    unpack(there / "package.tar.gz", there / "kept")
+    kept = {path.relative_to(there / "kept").as_posix() for path in there.glob("kept/**/*") if path.is_file()}
+    assert kept == set(autophrase_folder.NEEDED)
+    assert subprocess.call([find_autophrase(str(there / "kept")) / autophrase_folder.TRAIN]) == 0

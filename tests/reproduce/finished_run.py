@@ -20,10 +20,13 @@ def finished_run(run, *, tau=0.5, verdict="holds", miner="autophrase", text="pla
     claims = {
         "paper": "strTM",
         "id": "orders-best",
+        "short": "It orders best",
         "claim": text,
         "section": "5.4",
         "corpus": "ads",
+        "stand_in": True,
         "verdict": verdict,
+        "on_equal_terms": "",
     }
     tables = {
         "phrasectm_topics_ads": {"model": "LDA", "terms": text},

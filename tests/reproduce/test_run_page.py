@@ -34,20 +34,24 @@ def test_each_caption_is_used_and_there():
 
 def test_the_page_is_in_the_papers_order_and_text_stays_text(tmp_path):
     html = report_of(finished_run(tmp_path, text=MARKUP)).read_text()
-    anchors = ["claims-summary", "claims", "strtm-table1", "strtm-figure3-ordering", "phrasectm-topics"]
+    anchors = ["claims-summary", "strtm-table1", "claims", "strtm-figure3-ordering", "phrasectm-topics"]
     assert re.findall(r'<section id="([\w-]+)"', html) == anchors
     assert "<script" not in html
     assert "sentence of the corpus" not in html
-    assert all(address.startswith(("#", "data:")) for address in re.findall(r'(?:src|href)="([^"]*)', html))
+    links = [one for one in re.findall(r'(?:src|href)="([^"]*)', html) if not one.startswith(("#", "data:"))]
+    assert len(links) == 7 and all((tmp_path / link).is_file() for link in links)
+    assert html.index("Reproduced on most corpora: “It orders best”.") < html.index("<table")
 
 
 @pytest.mark.full
-@pytest.mark.parametrize("width", [1280, 400])
+@pytest.mark.parametrize("width", [1280, 390])
 def test_the_page_needs_nothing_else_and_fits_its_window(tmp_path, visit, width):  # noqa: F811
     page = visit(report_of(finished_run(tmp_path, text=MARKUP)), width=width)
     assert page.evaluate("[...document.images].map(image => image.naturalWidth)") == [150]
     assert MARKUP in page.locator("th.claim").inner_text()
     assert page.evaluate("document.documentElement.scrollWidth") <= width
+    page.locator("figure label").click()
+    assert page.locator("img").bounding_box()["width"] > 300
 
 
 @pytest.mark.parametrize("models", [methods_of("structure"), list(VARIANTS)])

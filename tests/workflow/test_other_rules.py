@@ -1,14 +1,20 @@
 """The rules that the smoke run cannot reach, since it downloads only abstracts. Here they get invented inputs."""
 
+import gzip
 import hashlib
+import json
 import re
 import shutil
 import subprocess
 import sys
+from functools import partial
+from http.server import HTTPServer, SimpleHTTPRequestHandler
+from threading import Thread
 
 import numpy as np
 import pandas as pd
 import pytest
+import yaml
 
 from tests.invented import shop_table
 from tests.text.test_vectors import write_encoder
@@ -24,8 +30,10 @@ SMOKE = "--configfile", ROOT / "config/smoke.yaml"
 
 WITH_VECTORS = {"encode_sentences", "fit_curves_with_vectors"}
 OWN_CORPUS = {"record_checksums", "fit_own_corpus", "analyse_corpus", "present_analysis"}
+OUTSIDE = {"annotate_by_outside_method", "fit_outside_phrase_method"}
+AUTHORS = {"fetch_authors_corpus"}
 FILM_REVIEWS = {"compare_sentiments"}
-PAPER_RUN_ONLY = {"parse_wikipedia", "read_sparsetp_topics", "publish"}
+PAPER_RUN_ONLY = {"parse_wikipedia", "read_sparsetp_topics", "find_subjects_by_bertopic", "publish"}
 
 
 def rules_run_in(results):
@@ -33,15 +41,17 @@ def rules_run_in(results):
 
 
 def snakemake(folder, *arguments, root=ROOT):
-    command = [sys.executable, "-m", "snakemake", "-c1", "-s", root / "Snakefile", "-d", folder, *arguments]
+    command = [sys.executable, "-m", "snakemake", "-c1", "-s", root / "workflow/Snakefile", "-d", folder, *arguments]
     done = subprocess.run(command, capture_output=True, text=True)
     assert done.returncode == 0, done.stderr
 
 
 def test_every_other_rule_is_in_the_smoke_run():
     source = "".join(path.read_text(encoding="utf-8") for path in ROOT.glob("workflow/rules/*.smk"))
-    rules = set(re.findall(r"use rule job from base as (\w+)", source))
-    assert rules - rules_run_in(RESULTS) - PAPER_RUN_ONLY == WITH_VECTORS | OWN_CORPUS | FILM_REVIEWS
+    rules = set(re.findall(r"^rule (\w+):\n(?: .*\n)*?    shell:", source, re.MULTILINE))
+    assert (
+        rules - rules_run_in(RESULTS) - PAPER_RUN_ONLY == WITH_VECTORS | OWN_CORPUS | FILM_REVIEWS | OUTSIDE | AUTHORS
+    )
 
 
 def test_sentence_vectors_come_from_an_encoder_of_ones_own(tmp_path):
@@ -57,6 +67,52 @@ def test_sentence_vectors_come_from_an_encoder_of_ones_own(tmp_path):
     accuracies = pd.read_json(tmp_path / target)["accuracy"]
     assert len(accuracies) > 1
     assert accuracies.between(0.2, 1).all()
+
+
+def test_the_manuals_outside_methods_join_the_tables_and_nothing_else_is_fitted(tmp_path):
+    for folder in "results/smoke", "examples":
+        shutil.copytree(ROOT / folder, tmp_path / folder)
+    shutil.rmtree(tmp_path / "results/smoke/logs")
+    blocks = re.findall(r"```yaml\n(.*?)```", (ROOT / "docs/extending.md").read_text(encoding="utf-8"), re.DOTALL)
+    (tmp_path / "outside.yaml").write_text("".join(block for block in blocks if "outside:" in block))
+    tables = [f"results/smoke/tables/paper_{name}.pubmed.csv" for name in ("strtm_table3", "phrasectm_figure3")]
+    snakemake(tmp_path, *tables, *SMOKE, tmp_path / "outside.yaml")
+    fitted = {rule for rule in rules_run_in(tmp_path / "results/smoke") if rule.startswith(("fit", "annotate"))}
+    assert fitted == OUTSIDE
+    accuracy, npmi = (pd.read_csv(tmp_path / table).set_index("model") for table in tables)
+    assert (len(accuracy), len(npmi)) == (6, 7)
+    assert accuracy.loc["regression", "accuracy"] > 0.1
+    assert 0 < npmi.loc["svd", "npmi"] not in npmi["npmi"].drop("svd").tolist()
+
+
+def test_an_authors_corpus_comes_from_its_address_or_a_file_and_is_the_papers_only_by_its_count(tmp_path):
+    for name, count in ("Argentina.json.gz", 8617), ("mathematics.json.gz", 50):
+        lines = (json.dumps({"content": f"Red wine and {'beef' if n % 2 else 'maize'}."}) for n in range(count))
+        (tmp_path / name).write_bytes(gzip.compress("\n".join(lines).encode()))
+    config = yaml.safe_load((ROOT / "config/authors.yaml").read_text())
+    config["phrases"]["mining"]["miner"], config["phrasectm"]["corpora"] = "builtin", ["argentina", "mathematics"]
+    with HTTPServer(("127.0.0.1", 0), partial(SimpleHTTPRequestHandler, directory=tmp_path)) as server:
+        Thread(target=server.serve_forever, daemon=True).start()
+        address = f"http://127.0.0.1:{server.server_port}/Argentina.json.gz?dl=1"
+        config["data"]["authors"] = {"argentina": address, "mathematics": "mathematics.json.gz"}
+        (tmp_path / "authors.json").write_text(json.dumps(config))
+        snakemake(tmp_path, "phrasectm_table1", "--configfile", tmp_path / "authors.json")
+        server.shutdown()
+    assert rules_run_in(tmp_path / "results/authors") >= AUTHORS
+    table = (tmp_path / "results/authors/tables/phrasectm_table1_corpora.md").read_text()
+    assert table.count("8,617") == 2
+    assert "Stand-ins, not the paper's own corpora: mathematics." in table
+
+
+def test_the_workflow_serves_as_a_module(tmp_path):
+    (tmp_path / "workflow").mkdir()
+    (tmp_path / "workflow/Snakefile").write_text(
+        f"module topics:\n    snakefile: {str(ROOT / 'workflow/Snakefile')!r}\n"
+        "    config: {'run': 'inner', 'effects': {'replicates': 1, 'documents': 60}}\n"
+        "use rule * from topics as topics_*\n"
+    )
+    snakemake(tmp_path, "topics_all", root=tmp_path)
+    assert "effects_planted.csv" in (tmp_path / "results/inner/report.html").read_text(encoding="utf-8")
 
 
 def test_ones_own_corpus_gets_a_model_a_report_and_its_effects(tmp_path):
@@ -88,7 +144,6 @@ def test_the_sentiments_table_leads_with_what_only_positive_reviews_say(tmp_path
     # In a copy of the project, whose catalogue takes these for the real ones.
     for folder in ("src", "workflow", "config", "envs"):
         shutil.copytree(ROOT / folder, tmp_path / folder)
-    shutil.copy(ROOT / "Snakefile", tmp_path)
     catalogue = pd.read_csv(ROOT / "config/catalogue.tsv", sep="\t")
     catalogue.loc[catalogue["dataset"] == "imdb", "sha256"] = hashlib.sha256(reviews.read_bytes()).hexdigest()
     catalogue.to_csv(tmp_path / "config/catalogue.tsv", sep="\t", index=False)

@@ -19,7 +19,7 @@ RESULTS = ROOT / "results/smoke"
 
 
 def dry_run(*arguments, root=ROOT):
-    command = [sys.executable, "-m", "snakemake", "-n", "-c1", "-s", root / "Snakefile", "-d", ROOT]
+    command = [sys.executable, "-m", "snakemake", "-n", "-c1", "-s", root / "workflow/Snakefile", "-d", ROOT]
     return subprocess.run(
         [*command, "--configfile", ROOT / "config/smoke.yaml", *arguments], capture_output=True, text=True
     )
@@ -49,19 +49,28 @@ def test_kappa_reruns_phrasectm_and_what_follows_it():
     assert all(re.search(r"phrasectm|^tables/(claims|improvements)|^run\.json|^report\.html", path) for path in outputs)
 
 
-def outputs_after_editing(modules, copy):
+def test_a_further_value_in_a_sweep_is_all_that_is_fitted():
+    outputs = outputs_to_remake("--config", "sweeps={topics: {values: [4, 6, 8]}}")
+    shown = r"(tables|figures)/sweep_topics|run\.json|report\.html"
+    assert [path for path in outputs if not re.match(shown, path)] == ["sweeps/topics/pubmed/6.json"]
+
+
+def outputs_after_editing(modules, copy, line=b"EDITED = True\n"):
     for folder in ("src", "workflow", "config", "envs"):
         shutil.copytree(ROOT / folder, copy / folder)
-    shutil.copy(ROOT / "Snakefile", copy)
     for module in modules:
         path = copy / "src/topicweft" / f"{module.replace('.', '/')}.py"
-        path.write_bytes(path.read_bytes() + b"# edited\n")
+        path.write_bytes(path.read_bytes() + line)
     return outputs_to_remake(root=copy)
 
 
 @pytest.mark.parametrize(("method", "fit"), [("htmm", "strtm/htmm"), ("tng", "phrasectm/tng")])
 def test_editing_a_model_reruns_that_model(method, fit, tmp_path):
     assert fits_among(outputs_after_editing([METHODS[method].module], tmp_path)) == {fit}
+
+
+def test_a_comment_or_docstring_reruns_nothing(tmp_path):
+    assert not outputs_after_editing(["corpus.__init__", "text.tokens"], tmp_path, b'# edited\n"""Edited."""\n')
 
 
 def test_editing_the_tables_and_figures_fits_nothing(tmp_path):

@@ -43,6 +43,21 @@ def test_every_claim_has_a_verdict_whose_figures_are_the_tables():
         assert sorted(shown) == pytest.approx(sorted(as_in_the_paper[column]), abs=6e-4)
 
 
+def test_a_verdict_on_coherence_rests_on_the_two_columns_of_figure_3():
+    table = pd.read_csv(RESULTS / "tables/paper_phrasectm_figure3.pubmed.csv").set_index("model")
+    compared = pd.read_csv(RESULTS / "tables/claims_comparisons.csv").query("id == 'most-coherent'")
+    assert len(compared) == 8
+    for row in compared.itertuples():
+        column = table["on_equal_terms" if row.terms == "equal" else "npmi"]
+        assert (row.score, row.its_score) == pytest.approx((column[row.model], column[row.against]), abs=1e-4)
+
+
+def test_table_3_has_the_papers_rows_and_columns():
+    table = pd.read_csv(RESULTS / "tables/paper_strtm_table3.pubmed.csv")
+    assert table["model"].tolist() == ["pLSA", "lPerm", "HTMM", "NB+EM", "strTM"]
+    assert list(table)[1:] == [f"{who}{name}" for name in ("accuracy", "recall", "precision") for who in ("", "paper_")]
+
+
 def test_both_reports_have_every_table_and_figure(tmp_path):
     page = (RESULTS / "report.html").read_text(encoding="utf-8")
     done = snakemake("--report", tmp_path / "report.zip")

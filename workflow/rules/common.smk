@@ -2,6 +2,7 @@
 
 import os
 import sys
+from contextlib import suppress
 from importlib.util import find_spec
 from pathlib import Path
 
@@ -11,15 +12,15 @@ def put_first(variable, folder):
 
 
 # Jobs run on the Python that runs Snakemake, and a checkout's source wins over any installed copy.
-ROOT = Path(workflow.basedir)
 put_first("PATH", Path(sys.executable).parent)
-if (ROOT / "src").is_dir():
-    sys.path.insert(0, str(ROOT / "src"))
-    put_first("PYTHONPATH", ROOT / "src")
+SOURCE = Path(str(workflow.current_basedir)).parent.parent / "src"
+if (SOURCE / "topicweft").is_dir():
+    sys.path.insert(0, str(SOURCE.resolve()))
+    put_first("PYTHONPATH", SOURCE.resolve())
 
 from topicweft.errors import TopicweftError
-from topicweft.phrases.autophrase_folder import program_identity
-from topicweft.reproduce.config import check_run, departures_from_paper_run, parse_config
+from topicweft.phrases.autophrase_folder import find_autophrase, program_identity
+from topicweft.reproduce.config import check_run, departures_from_paper_run, parse_config, with_quick_run
 from topicweft.reproduce.phrasectm.settings import OTHER_BASELINES, VARIANTS
 from topicweft.reproduce.phrasectm.settings import half_settings, study_logs, sweep_settings, variant_settings
 from topicweft.reproduce.datasets.fetch import dataset_fingerprint, dataset_names
@@ -31,20 +32,29 @@ from topicweft.reproduce.datasets.plan import (
     wikipedia_dataset,
 )
 from topicweft.reproduce.exhibits import EXHIBITS, exhibit_of
-from topicweft.reproduce.steps import step, wildcard
+from topicweft.reproduce.locking import hold_folder
+from topicweft.reproduce.steps import named_files, step, wildcard
 from topicweft.reproduce.strtm import GRAPH_METHODS, ORDERING_METHODS, RIDGE, SUPERVISION, TRIVIAL
+from topicweft.runtime.sources import project_root
+
+ROOT = project_root()
+ENVIRONMENT = str(ROOT / "envs" / "environment.yaml")
+
+
+def facts_of(corpora, kind):
+    return {name: corpus_facts(name, kind, SETTINGS.data, f"results/{SETTINGS.run}/corpora") for name in corpora}
 
 
 def phrase_facts(corpora):
-    return {name: corpus_facts(name, "phrases", SETTINGS.data) for name in corpora}
+    return facts_of(corpora, "phrases")
 
 
 try:
-    SETTINGS = parse_config(config)
+    SETTINGS = parse_config(with_quick_run(config))
     check_run(SETTINGS)
     STRTM, PHRASECTM = SETTINGS.strtm, SETTINGS.phrasectm
-    STRTM_CORPORA = {name: corpus_facts(name, "structure", SETTINGS.data) for name in STRTM.corpora}
-    MORE_CURVE_FACTS = {name: corpus_facts(name, "structure", SETTINGS.data) for name in STRTM.curves.more_corpora}
+    STRTM_CORPORA = facts_of(STRTM.corpora, "structure")
+    MORE_CURVE_FACTS = facts_of(STRTM.curves.more_corpora, "structure")
     PHRASE_FACTS, SWEEP_FACTS = phrase_facts(PHRASECTM.corpora), phrase_facts(PHRASECTM.sweep_corpora)
     PLUS_FACTS = phrase_facts(PHRASECTM.plus_corpora)
     SUBJECT_FACTS = phrase_facts(SETTINGS.subjects.corpora)
@@ -55,22 +65,33 @@ except TopicweftError as error:
 # Jobs find the mirror in their environment. As a param, a change to it would rerun them.
 if SETTINGS.mirror:
     os.environ.update(TOPICWEFT_MIRROR=SETTINGS.mirror)
+# A conda environment has no AutoPhrase of its own.
+with suppress(TopicweftError):
+    os.environ.setdefault("TOPICWEFT_AUTOPHRASE", str(find_autophrase()))
 
 PUBMED, WIKIPEDIA = pubmed_dataset(SETTINGS.data), wikipedia_dataset(SETTINGS.data)
 HOLDS_OUT = SETTINGS.data.reference == "held-out"
 STRTM_LABELLED = {name: facts for name, facts in STRTM_CORPORA.items() if facts.sentence_labels}
-ANNOTATORS = [*SUPERVISION, TRIVIAL]
-PHRASE_MODELS = [*VARIANTS, *OTHER_BASELINES]
+ANNOTATORS = [*SUPERVISION, TRIVIAL, *STRTM.outside]
+PHRASE_MODELS = [*VARIANTS, *OTHER_BASELINES, *PHRASECTM.outside]
 HALVED = PHRASECTM.corpora if PHRASECTM.half.seeds else []
 ORDERERS = [RIDGE, *ORDERING_METHODS]
 TUNED_METHODS = [method for method in SUPERVISION if STRTM.grid_of(method)]
 JUDGED = {paper: facts for paper, facts in (("strtm", STRTM_CORPORA), ("phrasectm", PHRASE_FACTS)) if facts}
 # A corpus that was added for a paper's experiments is analysed only on request.
 IN_EXPERIMENTS = {*STRTM.corpora, *MORE_CURVE_FACTS, *PHRASECTM.corpora, *SUBJECT_FACTS}
+IN_EXPERIMENTS |= {sweep.corpus for sweep in SETTINGS.sweeps.values()}
 OWN_ALONE = [name for name in SETTINGS.data.own if name not in IN_EXPERIMENTS]
-SUBJECT_METHODS = {"ours": "ours.fit_ours", "baselines": "baselines.fit_baselines"}
-if SETTINGS.subjects.encoder and find_spec("bertopic"):
-    SUBJECT_METHODS["bertopic"] = "bertopic_peer.fit_bertopic"
+SUBJECT_METHODS = ["ours", "baselines", *["bertopic"] * bool(SETTINGS.subjects.encoder and find_spec("bertopic"))]
+
+
+def results_or_error(wildcards):
+    if not RESULTS:
+        sys.exit(
+            f"error: the run {SETTINGS.run!r} would do nothing. A config that names its run stands alone, so it must "
+            "name corpora, such as strtm.corpora, phrasectm.corpora or data.own. Without `run`, it amends the quick run"
+        )
+    return RESULTS
 
 
 def caption_file(exhibit):
@@ -132,6 +153,7 @@ def datasets_of_the_run():
     recipes = [corpus_recipe(name, "structure", SETTINGS.data) for name in [*STRTM.corpora, *MORE_CURVE_FACTS]]
     phrase_corpora = [*PHRASECTM.corpora, *PLUS_FACTS, *SUBJECT_FACTS]
     recipes += [corpus_recipe(name, "phrases", SETTINGS.data) for name in phrase_corpora]
+    recipes += [corpus_recipe(sweep.corpus, sweep.family, SETTINGS.data) for sweep in SETTINGS.sweeps.values()]
     datasets = {dataset for recipe in recipes for dataset in recipe.datasets}
     if PHRASECTM.corpora and not HOLDS_OUT:
         datasets.add(WIKIPEDIA)
@@ -147,6 +169,22 @@ def analysis_of(wildcards):
 def analysed(suffix, corpora):
     folder = "results/<run>/analysis"
     return [f"{folder}/{name}/{family}.{suffix}" for name in corpora for family in SETTINGS.analysis.of(name).chosen()]
+
+
+def one_of(names):
+    """A wildcard's pattern, which matches nothing if there are no names."""
+    return "|".join(names) or "(?!)"
+
+
+def points_of_sweep(wildcards):
+    sweep = SETTINGS.sweeps[wildcards.sweep]
+    return [f"results/<run>/sweeps/{wildcards.sweep}/{sweep.corpus}/{point}.json" for point in sweep.points]
+
+
+def settings_of_point(wildcards):
+    sweep = SETTINGS.sweeps[wildcards.sweep]
+    usual = {"n_topics": PHRASECTM.topics_of(sweep.corpus)} if sweep.family == "phrases" else {}
+    return usual | sweep.points[wildcards.point]
 
 
 def if_tuned(path):
@@ -171,10 +209,6 @@ def is_within_reference(corpus):
     return not HOLDS_OUT and WIKIPEDIA in corpus_recipe(corpus, "phrases", SETTINGS.data).datasets
 
 
-def subject_step(wildcards):
-    return step(f"subjects.{SUBJECT_METHODS[wildcards.methods]}", seeds=SETTINGS.subjects.seeds)(wildcards)
-
-
 def tng_priors(wildcards):
     return [f"results/<run>/phrasectm/{wildcards.corpus}/tng_priors.json"] if wildcards.get("model") == "tng" else []
 
@@ -184,10 +218,11 @@ def phrase_fit_step(settings_of):
         """The graph's fit has no `model` or `seed` wildcard."""
         model, seed = wildcards.get("model", "phrasectm"), int(wildcards.get("seed", PHRASECTM.seeds[0]))
         return step(
-            "phrasectm.fitting.fit",
+            "phrasectm.fitting",
             settings=settings_of(PHRASECTM, model, wildcards.corpus, seed),
             method=VARIANTS[model].method,
             as_printed=VARIANTS[model].as_printed,
+            both_starts=PHRASECTM.tries_both_starts(model, is_half=settings_of is half_settings),
             about={"corpus": wildcards.corpus, "model": model, "seed": seed},
         )(wildcards)
 
@@ -195,7 +230,7 @@ def phrase_fit_step(settings_of):
 
 
 BASELINE_STEP = step(
-    "phrasectm.baselines.fit_baseline",
+    "phrasectm.baselines",
     n_topics=lambda wildcards: PHRASECTM.topics_of(wildcards.corpus),
     about=lambda wildcards: {**wildcards, "seed": int(wildcards.seed)},
 )

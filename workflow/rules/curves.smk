@@ -9,7 +9,7 @@ CURVE_ENCODER = CURVES.usable_encoder()
 CURVE_MODELS = ["baselines", "plain", "vectors"] if CURVE_ENCODER else ["baselines", "plain"]
 
 
-use rule job from base as encode_sentences with:
+rule encode_sentences:
     input:
         corpus="results/<run>/strtm/{corpus}/corpus.jsonl",
         plan="results/<run>/strtm/{corpus}/plan.json",
@@ -17,16 +17,23 @@ use rule job from base as encode_sentences with:
         vectors="results/<run>/strtm/{corpus}/curves/vectors.npy",
     log:
         "results/<run>/logs/encode_sentences/{corpus}.log",
+    conda:
+        ENVIRONMENT
+    resources:
+        mem_mb=1000,
     params:
         step=step(
-            "strtm.curves.vectors.encode",
+            "strtm.curves.vectors",
             encoder=CURVE_ENCODER,
             fitted_documents=CURVES.fitted_documents,
             labelled_sentences=CURVES.labelled_sentences,
         ),
+        files=named_files,
+    shell:
+        "python -m topicweft.reproduce strtm.curves.vectors.encode {params.step:q} {params.files:q} {threads} {log:q}"
 
 
-use rule job from base as fit_curve_baselines with:
+rule fit_curve_baselines:
     input:
         corpus="results/<run>/strtm/{corpus}/corpus.jsonl",
         plan="results/<run>/strtm/{corpus}/plan.json",
@@ -35,13 +42,18 @@ use rule job from base as fit_curve_baselines with:
         fits="results/<run>/strtm/{corpus}/curves/baselines.json",
     log:
         "results/<run>/logs/fit_curve_baselines/{corpus}.log",
+    conda:
+        ENVIRONMENT
     resources:
         mem_mb=2000,
     params:
-        step=step("strtm.curves.baselines.fit_baselines", design=CURVES.design()),
+        step=step("strtm.curves.baselines", design=CURVES.design()),
+        files=named_files,
+    shell:
+        "python -m topicweft.reproduce strtm.curves.baselines.fit_baselines {params.step:q} {params.files:q} {threads} {log:q}"
 
 
-use rule job from base as fit_curves with:
+rule fit_curves:
     input:
         corpus="results/<run>/strtm/{corpus}/corpus.jsonl",
         plan="results/<run>/strtm/{corpus}/plan.json",
@@ -49,20 +61,25 @@ use rule job from base as fit_curves with:
         fits="results/<run>/strtm/{corpus}/curves/plain.json",
     log:
         "results/<run>/logs/fit_curves/{corpus}.log",
+    conda:
+        ENVIRONMENT
     resources:
         mem_mb=1500,
     params:
         step=step(
-            "strtm.curves.fits.fit_plain",
+            "strtm.curves.fits",
             name=wildcard("corpus"),
             seed_words=lambda wildcards: SEED_WORDS.get(wildcards.corpus, {}),
             own_seed_words=lambda wildcards: CURVES.seed_words.get(wildcards.corpus),
             design=CURVES.design(),
             picks=CURVES.picks,
         ),
+        files=named_files,
+    shell:
+        "python -m topicweft.reproduce strtm.curves.fits.fit_plain {params.step:q} {params.files:q} {threads} {log:q}"
 
 
-use rule job from base as fit_curves_with_vectors with:
+rule fit_curves_with_vectors:
     input:
         corpus="results/<run>/strtm/{corpus}/corpus.jsonl",
         plan="results/<run>/strtm/{corpus}/plan.json",
@@ -71,20 +88,25 @@ use rule job from base as fit_curves_with_vectors with:
         fits="results/<run>/strtm/{corpus}/curves/vectors.json",
     log:
         "results/<run>/logs/fit_curves_with_vectors/{corpus}.log",
+    conda:
+        ENVIRONMENT
     resources:
         mem_mb=2500,
     params:
         step=step(
-            "strtm.curves.fits.fit_with_vectors",
+            "strtm.curves.fits",
             name=wildcard("corpus"),
             seed_words=lambda wildcards: SEED_WORDS.get(wildcards.corpus, {}),
             own_seed_words=lambda wildcards: CURVES.seed_words.get(wildcards.corpus),
             design=CURVES.design(),
             encoder=CURVE_ENCODER,
         ),
+        files=named_files,
+    shell:
+        "python -m topicweft.reproduce strtm.curves.fits.fit_with_vectors {params.step:q} {params.files:q} {threads} {log:q}"
 
 
-use rule job from base as tabulate_curves with:
+rule tabulate_curves:
     input:
         fits=expand("results/<run>/strtm/{corpus}/curves/{model}.json", corpus=CURVE_CORPORA, model=CURVE_MODELS),
     output:
@@ -95,19 +117,33 @@ use rule job from base as tabulate_curves with:
         picking=table_files("results/<run>/tables/strtm_curves_picking"),
     log:
         "results/<run>/logs/tabulate_curves.log",
+    conda:
+        ENVIRONMENT
+    resources:
+        mem_mb=1000,
     params:
-        step=step("strtm.curves.tables.tabulate_curves", design=CURVES.design(), encoder=CURVES.encoder),
+        step=step("strtm.curves.tables", design=CURVES.design(), encoder=CURVES.encoder),
+        files=named_files,
+    shell:
+        "python -m topicweft.reproduce strtm.curves.tables.tabulate_curves {params.step:q} {params.files:q} {threads} {log:q}"
 
 
-use rule job from base as draw_curves with:
+rule draw_curves:
     input:
         table="results/<run>/tables/strtm_curves.csv",
     output:
         figure=figure_files("results/<run>/figures/strtm_curves"),
     log:
         "results/<run>/logs/draw_curves.log",
+    conda:
+        ENVIRONMENT
+    resources:
+        mem_mb=1000,
     params:
-        step=step("strtm.curves.figure.draw_curves", corpora=CURVE_CORPORA),
+        step=step("strtm.curves.figure", corpora=CURVE_CORPORA),
+        files=named_files,
+    shell:
+        "python -m topicweft.reproduce strtm.curves.figure.draw_curves {params.step:q} {params.files:q} {threads} {log:q}"
 
 
 rule strtm_curves:

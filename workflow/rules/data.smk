@@ -1,7 +1,7 @@
 # Download the sources and read them into corpora.
 
 
-use rule job from base as download_dataset with:
+rule download_dataset:
     output:
         checksums="results/<run>/checksums/{dataset}.json",
     log:
@@ -9,15 +9,22 @@ use rule job from base as download_dataset with:
     wildcard_constraints:
         dataset="|".join(dataset_names()),
     localrule: True  # a cluster's nodes may have no internet
+    conda:
+        ENVIRONMENT
+    resources:
+        mem_mb=1000,
     params:
         step=step(
-            "datasets.parsing.download_dataset",
+            "datasets.parsing",
             dataset=wildcard("dataset"),
             fingerprint=lambda wildcards: dataset_fingerprint(wildcards.dataset),
         ),
+        files=named_files,
+    shell:
+        "python -m topicweft.reproduce datasets.parsing.download_dataset {params.step:q} {params.files:q} {threads} {log:q}"
 
 
-use rule job from base as record_checksums with:
+rule record_checksums:
     input:
         lambda wildcards: trackable(files_of_dataset(wildcards)),
     output:
@@ -26,12 +33,42 @@ use rule job from base as record_checksums with:
         "results/<run>/logs/record_checksums/{dataset}.log",
     wildcard_constraints:
         dataset=r"(?:own|full|titles)/[^/]+",
+    conda:
+        ENVIRONMENT
+    resources:
+        mem_mb=1000,
     params:
-        step=step("datasets.parsing.record_checksums", local=files_of_dataset),
+        step=step("datasets.parsing", local=files_of_dataset),
         stamps=lambda wildcards: stamps(files_of_dataset(wildcards)),
+        files=named_files,
+    shell:
+        "python -m topicweft.reproduce datasets.parsing.record_checksums {params.step:q} {params.files:q} {threads} {log:q}"
 
 
-use rule job from base as parse_pubmed with:
+rule fetch_authors_corpus:
+    input:
+        local=lambda wildcards: local_files(f"authors/{wildcards.corpus}", SETTINGS.data),
+    output:
+        checksums="results/<run>/checksums/authors/{corpus}.json",
+    log:
+        "results/<run>/logs/fetch_authors_corpus/{corpus}.log",
+    localrule: True
+    conda:
+        ENVIRONMENT
+    resources:
+        mem_mb=1000,
+    params:
+        step=step(
+            "datasets.authors",
+            name=wildcard("corpus"),
+            source=lambda wildcards: SETTINGS.data.authors[wildcards.corpus],
+        ),
+        files=named_files,
+    shell:
+        "python -m topicweft.reproduce datasets.authors.fetch_corpus {params.step:q} {params.files:q} {threads} {log:q}"
+
+
+rule parse_pubmed:
     input:
         checksums=f"results/<run>/checksums/{PUBMED}.json",
     output:
@@ -39,11 +76,18 @@ use rule job from base as parse_pubmed with:
     log:
         "results/<run>/logs/parse_pubmed.log",
     priority: 1
+    conda:
+        ENVIRONMENT
+    resources:
+        mem_mb=1000,
     params:
-        step=step("datasets.parsing.parse_pubmed", local=lambda wildcards: local_files(PUBMED, SETTINGS.data)),
+        step=step("datasets.parsing", local=lambda wildcards: local_files(PUBMED, SETTINGS.data)),
+        files=named_files,
+    shell:
+        "python -m topicweft.reproduce datasets.parsing.parse_pubmed {params.step:q} {params.files:q} {threads} {log:q}"
 
 
-use rule job from base as parse_wikipedia with:
+rule parse_wikipedia:
     input:
         checksums=f"results/<run>/checksums/{WIKIPEDIA}.json",
     output:
@@ -51,41 +95,60 @@ use rule job from base as parse_wikipedia with:
         categories="results/<run>/corpora/wikipedia_categories.jsonl",
     log:
         "results/<run>/logs/parse_wikipedia.log",
+    conda:
+        ENVIRONMENT
     threads: 16 if SETTINGS.data.wikipedia_dump else 1
     resources:
         mem_mb=lambda wildcards, threads: 900 + 100 * threads,
     params:
-        step=step("datasets.parsing.parse_wikipedia", local=lambda wildcards: local_files(WIKIPEDIA, SETTINGS.data)),
+        step=step("datasets.parsing", local=lambda wildcards: local_files(WIKIPEDIA, SETTINGS.data)),
+        files=named_files,
+    shell:
+        "python -m topicweft.reproduce datasets.parsing.parse_wikipedia {params.step:q} {params.files:q} {threads} {log:q}"
 
 
-use rule job from base as read_sparsetp_topics with:
+rule read_sparsetp_topics:
     input:
         checksums="results/<run>/checksums/sparsetp.json",
     output:
         topics="results/<run>/corpora/sparsetp_topics.json",
     log:
         "results/<run>/logs/read_sparsetp_topics.log",
+    conda:
+        ENVIRONMENT
+    resources:
+        mem_mb=1000,
     params:
-        step=step("datasets.parsing.read_sparsetp_topics"),
+        step=step("datasets.parsing"),
+        files=named_files,
+    shell:
+        "python -m topicweft.reproduce datasets.parsing.read_sparsetp_topics {params.step:q} {params.files:q} {threads} {log:q}"
 
 
-use rule job from base as build_structure_corpus with:
+rule build_structure_corpus:
     input:
         unpack(corpus_inputs("structure")),
     output:
         corpus="results/<run>/corpora/structure/{corpus}.jsonl",
     log:
         "results/<run>/logs/build_structure_corpus/{corpus}.log",
+    conda:
+        ENVIRONMENT
+    resources:
+        mem_mb=1000,
     params:
         step=step(
-            "datasets.building.build_structure_corpus",
+            "datasets.building",
             recipe=recipe_of("structure"),
             size=size_cap_of("structure"),
             seed=SETTINGS.data.seed,
         ),
+        files=named_files,
+    shell:
+        "python -m topicweft.reproduce datasets.building.build_structure_corpus {params.step:q} {params.files:q} {threads} {log:q}"
 
 
-use rule job from base as build_phrase_corpus with:
+rule build_phrase_corpus:
     input:
         unpack(corpus_inputs("phrases")),
     output:
@@ -94,11 +157,18 @@ use rule job from base as build_phrase_corpus with:
     log:
         "results/<run>/logs/build_phrase_corpus/{corpus}.log",
     priority: 1
+    conda:
+        ENVIRONMENT
+    resources:
+        mem_mb=1000,
     params:
         step=step(
-            "datasets.building.build_phrase_corpus",
+            "datasets.building",
             recipe=recipe_of("phrases"),
             size=size_cap_of("phrases"),
             held_out_size=SETTINGS.data.max_documents.held_out if HOLDS_OUT else None,
             seed=SETTINGS.data.seed,
         ),
+        files=named_files,
+    shell:
+        "python -m topicweft.reproduce datasets.building.build_phrase_corpus {params.step:q} {params.files:q} {threads} {log:q}"

@@ -2,7 +2,7 @@
 # The rules that lead to TNG's fit have priority, or that long job would run alone at the end.
 
 
-use rule job from base as mine_phrases with:
+rule mine_phrases:
     input:
         corpus="results/<run>/corpora/phrases/{corpus}.jsonl",
     output:
@@ -10,18 +10,23 @@ use rule job from base as mine_phrases with:
     log:
         "results/<run>/logs/mine_phrases/{corpus}.log",
     priority: 1
+    conda:
+        ENVIRONMENT
     resources:
         mem_mb=2000,
     params:
         step=step(
-            "phrasectm.phrases.mine_phrases",
+            "phrasectm.phrases",
             text=SETTINGS.phrases.text,
             mining=SETTINGS.phrases.mining,
             program=program_identity(SETTINGS.phrases.mining),
         ),
+        files=named_files,
+    shell:
+        "python -m topicweft.reproduce phrasectm.phrases.mine_phrases {params.step:q} {params.files:q} {threads} {log:q}"
 
 
-use rule job from base as link_phrases with:
+rule link_phrases:
     input:
         corpus="results/<run>/corpora/phrases/{corpus}.jsonl",
         phrases="results/<run>/phrases/{corpus}.tsv",
@@ -31,19 +36,24 @@ use rule job from base as link_phrases with:
     log:
         "results/<run>/logs/link_phrases/{corpus}.log",
     priority: 1
+    conda:
+        ENVIRONMENT
     resources:
         mem_mb=1500,
     params:
-        step=step("phrasectm.phrases.link_phrases", text=SETTINGS.phrases.text, filters=SETTINGS.phrases.filters),
+        step=step("phrasectm.phrases", text=SETTINGS.phrases.text, filters=SETTINGS.phrases.filters),
+        files=named_files,
+    shell:
+        "python -m topicweft.reproduce phrasectm.phrases.link_phrases {params.step:q} {params.files:q} {threads} {log:q}"
 
 
 # Fit the phrase models, and compare their topics: Table 1 and Figure 3.
 
 
-ruleorder: fit_phrasectm > fit_phrase_baseline > fit_phrase_model
+ruleorder: fit_phrasectm > fit_outside_phrase_method > fit_phrase_baseline > fit_phrase_model
 
 
-use rule job from base as tabulate_phrase_corpora with:
+rule tabulate_phrase_corpora:
     input:
         encoded=expand("results/<run>/phrases/{corpus}.npz", corpus=PHRASECTM.corpora),
         paper=f"{ROOT}/config/papers/phrasectm.yaml",
@@ -51,11 +61,18 @@ use rule job from base as tabulate_phrase_corpora with:
         table=table_files("results/<run>/tables/phrasectm_table1_corpora"),
     log:
         "results/<run>/logs/tabulate_phrase_corpora.log",
+    conda:
+        ENVIRONMENT
+    resources:
+        mem_mb=1000,
     params:
-        step=step("phrasectm.tables.tabulate_corpora", facts=PHRASE_FACTS),
+        step=step("phrasectm.tables", facts=PHRASE_FACTS),
+        files=named_files,
+    shell:
+        "python -m topicweft.reproduce phrasectm.tables.tabulate_corpora {params.step:q} {params.files:q} {threads} {log:q}"
 
 
-use rule job from base as tune_tng with:
+rule tune_tng:
     input:
         encoded="results/<run>/phrases/{corpus}.npz",
         groups="results/<run>/phrasectm/{corpus}/groups.json",
@@ -64,31 +81,43 @@ use rule job from base as tune_tng with:
     log:
         "results/<run>/logs/tune_tng/{corpus}.log",
     priority: 1
+    conda:
+        ENVIRONMENT
     resources:
         mem_mb=1500,
     params:
         step=step(
-            "phrasectm.tng_priors.tune_tng",
+            "phrasectm.tng_priors",
             settings=lambda wildcards: variant_settings(PHRASECTM, "tng", wildcards.corpus, PHRASECTM.seeds[0]),
             min_support=SETTINGS.phrases.text.min_support,
             grid=PHRASECTM.tng_grid,
             words=PHRASECTM.tng.words,
             most_fits=SETTINGS.tuning_fits,
         ),
+        files=named_files,
+    shell:
+        "python -m topicweft.reproduce phrasectm.tng_priors.tune_tng {params.step:q} {params.files:q} {threads} {log:q}"
 
 
-use rule job from base as tabulate_tng_priors with:
+rule tabulate_tng_priors:
     input:
         tuned=expand("results/<run>/phrasectm/{corpus}/tng_priors.json", corpus=PHRASECTM.corpora),
     output:
         table=table_files("results/<run>/tables/phrasectm_tng_priors"),
     log:
         "results/<run>/logs/tabulate_tng_priors.log",
+    conda:
+        ENVIRONMENT
+    resources:
+        mem_mb=1000,
     params:
-        step=step("phrasectm.tables.tabulate_tng_priors"),
+        step=step("phrasectm.tables"),
+        files=named_files,
+    shell:
+        "python -m topicweft.reproduce phrasectm.tables.tabulate_tng_priors {params.step:q} {params.files:q} {threads} {log:q}"
 
 
-use rule job from base as fit_phrase_model with:
+rule fit_phrase_model:
     input:
         encoded="results/<run>/phrases/{corpus}.npz",
         tuned=tng_priors,
@@ -97,13 +126,18 @@ use rule job from base as fit_phrase_model with:
     log:
         "results/<run>/logs/fit_phrase_model/{corpus}/{model}/seed{seed}.log",
     priority: 1
+    conda:
+        ENVIRONMENT
     resources:
         mem_mb=2000,
     params:
         step=phrase_fit_step(variant_settings),
+        files=named_files,
+    shell:
+        "python -m topicweft.reproduce phrasectm.fitting.fit {params.step:q} {params.files:q} {threads} {log:q}"
 
 
-use rule job from base as fit_phrase_baseline with:
+rule fit_phrase_baseline:
     input:
         encoded="results/<run>/phrases/{corpus}.npz",
     output:
@@ -112,14 +146,46 @@ use rule job from base as fit_phrase_baseline with:
         "results/<run>/logs/fit_phrase_baseline/{corpus}/{model}/seed{seed}.log",
     wildcard_constraints:
         model="|".join(OTHER_BASELINES),
+    conda:
+        ENVIRONMENT
     resources:
         mem_mb=2000,
     params:
         step=BASELINE_STEP,
+        files=named_files,
+    shell:
+        "python -m topicweft.reproduce phrasectm.baselines.fit_baseline {params.step:q} {params.files:q} {threads} {log:q}"
+
+
+rule fit_outside_phrase_method:
+    input:
+        corpus="results/<run>/corpora/phrases/{corpus}.jsonl",
+        encoded="results/<run>/phrases/{corpus}.npz",
+        programs=lambda wildcards: trackable(PHRASECTM.outside[wildcards.model].files()),
+    output:
+        summary="results/<run>/phrasectm/{corpus}/{model}/seed{seed}.json",
+    log:
+        "results/<run>/logs/fit_outside_phrase_method/{corpus}/{model}/seed{seed}.log",
+    wildcard_constraints:
+        model=one_of(PHRASECTM.outside),
+    conda:
+        ENVIRONMENT
+    resources:
+        mem_mb=2000,
+    params:
+        step=step(
+            "phrasectm.outside",
+            program=lambda wildcards: PHRASECTM.outside[wildcards.model],
+            n_topics=lambda wildcards: PHRASECTM.topics_of(wildcards.corpus),
+            about=lambda wildcards: {**wildcards, "seed": int(wildcards.seed)},
+        ),
+        files=named_files,
+    shell:
+        "python -m topicweft.reproduce phrasectm.outside.fit {params.step:q} {params.files:q} {threads} {log:q}"
 
 
 # Our PhraseCTM at the first seed also runs stage two, and is kept as a model file.
-use rule job from base as fit_phrasectm with:
+rule fit_phrasectm:
     input:
         encoded="results/<run>/phrases/{corpus}.npz",
         tuned=tng_priors,
@@ -128,13 +194,18 @@ use rule job from base as fit_phrasectm with:
         model_file="results/<run>/phrasectm/{corpus}/phrasectm.model",
     log:
         "results/<run>/logs/fit_phrasectm/{corpus}.log",
+    conda:
+        ENVIRONMENT
     resources:
         mem_mb=2000,
     params:
         step=phrase_fit_step(variant_settings),
+        files=named_files,
+    shell:
+        "python -m topicweft.reproduce phrasectm.fitting.fit {params.step:q} {params.files:q} {threads} {log:q}"
 
 
-use rule job from base as tabulate_top_phrases with:
+rule tabulate_top_phrases:
     input:
         summaries=expand(
             "results/<run>/phrasectm/{corpus}/{model}/seed{seed}.json",
@@ -146,11 +217,18 @@ use rule job from base as tabulate_top_phrases with:
         table=table_files("results/<run>/tables/phrasectm_topics_{corpus}"),
     log:
         "results/<run>/logs/tabulate_top_phrases/{corpus}.log",
+    conda:
+        ENVIRONMENT
+    resources:
+        mem_mb=1000,
     params:
-        step=step("phrasectm.tables.tabulate_top_phrases", facts=own_phrase_facts),
+        step=step("phrasectm.tables", facts=own_phrase_facts),
+        files=named_files,
+    shell:
+        "python -m topicweft.reproduce phrasectm.tables.tabulate_top_phrases {params.step:q} {params.files:q} {threads} {log:q}"
 
 
-use rule job from base as score_phrase_models with:
+rule score_phrase_models:
     input:
         summaries=expand(
             "results/<run>/phrasectm/{corpus}/{model}/seed{seed}.json",
@@ -171,10 +249,15 @@ use rule job from base as score_phrase_models with:
         topic_scores="results/<run>/phrasectm/npmi_by_topic.csv",
     log:
         "results/<run>/logs/score_phrase_models.log",
+    conda:
+        ENVIRONMENT
     resources:
         mem_mb=1500,
     params:
-        step=step("phrasectm.scoring.score_fits", corpora=PHRASECTM.corpora),
+        step=step("phrasectm.scoring", corpora=PHRASECTM.corpora),
+        files=named_files,
+    shell:
+        "python -m topicweft.reproduce phrasectm.scoring.score_fits {params.step:q} {params.files:q} {threads} {log:q}"
 
 
 # The second reference: fit half of the corpus, and score in the other half.
@@ -183,7 +266,7 @@ use rule job from base as score_phrase_models with:
 ruleorder: fit_baseline_to_half > fit_phrase_model_to_half
 
 
-use rule job from base as fit_phrase_model_to_half with:
+rule fit_phrase_model_to_half:
     input:
         encoded="results/<run>/phrases/{corpus}.npz",
         groups="results/<run>/phrasectm/{corpus}/groups.json",
@@ -192,13 +275,18 @@ use rule job from base as fit_phrase_model_to_half with:
         summary="results/<run>/phrasectm/{corpus}/half/{model}/seed{seed}.json",
     log:
         "results/<run>/logs/fit_phrase_model_to_half/{corpus}/{model}/seed{seed}.log",
+    conda:
+        ENVIRONMENT
     resources:
         mem_mb=2000,
     params:
         step=phrase_fit_step(half_settings),
+        files=named_files,
+    shell:
+        "python -m topicweft.reproduce phrasectm.fitting.fit {params.step:q} {params.files:q} {threads} {log:q}"
 
 
-use rule job from base as fit_baseline_to_half with:
+rule fit_baseline_to_half:
     input:
         encoded="results/<run>/phrases/{corpus}.npz",
         groups="results/<run>/phrasectm/{corpus}/groups.json",
@@ -208,13 +296,18 @@ use rule job from base as fit_baseline_to_half with:
         "results/<run>/logs/fit_baseline_to_half/{corpus}/{model}/seed{seed}.log",
     wildcard_constraints:
         model="|".join(OTHER_BASELINES),
+    conda:
+        ENVIRONMENT
     resources:
         mem_mb=2000,
     params:
         step=BASELINE_STEP,
+        files=named_files,
+    shell:
+        "python -m topicweft.reproduce phrasectm.baselines.fit_baseline {params.step:q} {params.files:q} {threads} {log:q}"
 
 
-use rule job from base as score_in_other_half with:
+rule score_in_other_half:
     input:
         summaries=expand(
             "results/<run>/phrasectm/{corpus}/half/{model}/seed{seed}.json",
@@ -229,11 +322,18 @@ use rule job from base as score_in_other_half with:
         topic_scores="results/<run>/phrasectm/{corpus}/half/npmi_by_topic.csv",
     log:
         "results/<run>/logs/score_in_other_half/{corpus}.log",
+    conda:
+        ENVIRONMENT
+    resources:
+        mem_mb=1000,
     params:
-        step=step("phrasectm.scoring.score_halves"),
+        step=step("phrasectm.scoring"),
+        files=named_files,
+    shell:
+        "python -m topicweft.reproduce phrasectm.scoring.score_halves {params.step:q} {params.files:q} {threads} {log:q}"
 
 
-use rule job from base as tabulate_npmi with:
+rule tabulate_npmi:
     input:
         scores="results/<run>/phrasectm/npmi.json",
         halves=expand("results/<run>/phrasectm/{corpus}/half/npmi.json", corpus=HALVED),
@@ -242,25 +342,81 @@ use rule job from base as tabulate_npmi with:
         table=table_files("results/<run>/tables/phrasectm_figure3_npmi"),
     log:
         "results/<run>/logs/tabulate_npmi.log",
+    conda:
+        ENVIRONMENT
+    resources:
+        mem_mb=1000,
     params:
-        step=step("phrasectm.tables.tabulate_npmi", facts=PHRASE_FACTS, reference=SETTINGS.data.reference),
+        step=step("phrasectm.tables", facts=PHRASE_FACTS, reference=SETTINGS.data.reference),
+        files=named_files,
+    shell:
+        "python -m topicweft.reproduce phrasectm.tables.tabulate_npmi {params.step:q} {params.files:q} {threads} {log:q}"
 
 
-use rule job from base as plot_npmi with:
+rule cut_npmi_table:
+    input:
+        grid="results/<run>/tables/phrasectm_figure3_npmi.csv",
+        paper=f"{ROOT}/config/papers/phrasectm.yaml",
+    output:
+        table=table_files("results/<run>/tables/paper_phrasectm_figure3.{corpus}"),
+    log:
+        "results/<run>/logs/cut_npmi_table/{corpus}.log",
+    conda:
+        ENVIRONMENT
+    resources:
+        mem_mb=1000,
+    params:
+        step=step(
+            "paper_tables",
+            corpus=wildcard("corpus"),
+            facts=lambda wildcards: PHRASE_FACTS[wildcards.corpus],
+            outside=list(PHRASECTM.outside),
+        ),
+        files=named_files,
+    shell:
+        "python -m topicweft.reproduce paper_tables.cut_npmi_table {params.step:q} {params.files:q} {threads} {log:q}"
+
+
+rule plot_paper_npmi:
+    input:
+        tables=expand("results/<run>/tables/paper_phrasectm_figure3.{corpus}.csv", corpus=PHRASECTM.corpora),
+    output:
+        figure=figure_files("results/<run>/figures/paper_phrasectm_figure3"),
+    log:
+        "results/<run>/logs/plot_paper_npmi.log",
+    conda:
+        ENVIRONMENT
+    resources:
+        mem_mb=1000,
+    params:
+        step=step("figures", facts=PHRASE_FACTS),
+        files=named_files,
+    shell:
+        "python -m topicweft.reproduce figures.draw_paper_npmi {params.step:q} {params.files:q} {threads} {log:q}"
+
+
+rule plot_npmi:
     input:
         table="results/<run>/tables/phrasectm_figure3_npmi.csv",
     output:
         figure=figure_files("results/<run>/figures/phrasectm_figure3_npmi"),
     log:
         "results/<run>/logs/plot_npmi.log",
+    conda:
+        ENVIRONMENT
+    resources:
+        mem_mb=1000,
     params:
-        step=step("figures.draw_npmi", facts=PHRASE_FACTS, reference=SETTINGS.data.reference),
+        step=step("figures", facts=PHRASE_FACTS, reference=SETTINGS.data.reference),
+        files=named_files,
+    shell:
+        "python -m topicweft.reproduce figures.draw_npmi {params.step:q} {params.files:q} {threads} {log:q}"
 
 
 # The topic graph, and whether its edges can be trusted: Figure 4 and stage two.
 
 
-use rule job from base as draw_topic_graph with:
+rule draw_topic_graph:
     input:
         summary=f"results/<run>/phrasectm/{{corpus}}/phrasectm/seed{PHRASECTM.seeds[0]}.json",
     output:
@@ -268,31 +424,52 @@ use rule job from base as draw_topic_graph with:
         graphml="results/<run>/figures/phrasectm_figure4_graph_{corpus}.graphml",
     log:
         "results/<run>/logs/draw_topic_graph/{corpus}.log",
+    conda:
+        ENVIRONMENT
+    resources:
+        mem_mb=1000,
     params:
-        step=step("figures.draw_correlations", facts=own_phrase_facts),
+        step=step("figures", facts=own_phrase_facts),
+        files=named_files,
+    shell:
+        "python -m topicweft.reproduce figures.draw_correlations {params.step:q} {params.files:q} {threads} {log:q}"
 
 
-use rule job from base as recover_planted_correlations with:
+rule recover_planted_correlations:
     output:
         scores="results/<run>/phrasectm/planted.json",
     log:
         "results/<run>/logs/recover_planted_correlations.log",
+    conda:
+        ENVIRONMENT
+    resources:
+        mem_mb=1000,
     params:
-        step=step("phrasectm.stage_two.recover_planted", **PHRASECTM.planted.model_dump()),
+        step=step("phrasectm.stage_two", **PHRASECTM.planted.model_dump()),
+        files=named_files,
+    shell:
+        "python -m topicweft.reproduce phrasectm.stage_two.recover_planted {params.step:q} {params.files:q} {threads} {log:q}"
 
 
-use rule job from base as tabulate_planted_correlations with:
+rule tabulate_planted_correlations:
     input:
         scores="results/<run>/phrasectm/planted.json",
     output:
         table=table_files("results/<run>/tables/phrasectm_stage_two_planted"),
     log:
         "results/<run>/logs/tabulate_planted_correlations.log",
+    conda:
+        ENVIRONMENT
+    resources:
+        mem_mb=1000,
     params:
-        step=step("phrasectm.tables.tabulate_planted"),
+        step=step("phrasectm.tables"),
+        files=named_files,
+    shell:
+        "python -m topicweft.reproduce phrasectm.tables.tabulate_planted {params.step:q} {params.files:q} {threads} {log:q}"
 
 
-use rule job from base as group_phrase_documents with:
+rule group_phrase_documents:
     input:
         corpus="results/<run>/corpora/phrases/{corpus}.jsonl",
     output:
@@ -300,13 +477,18 @@ use rule job from base as group_phrase_documents with:
     log:
         "results/<run>/logs/group_phrase_documents/{corpus}.log",
     priority: 1
+    conda:
+        ENVIRONMENT
     resources:
         mem_mb=2000,
     params:
-        step=step("datasets.building.group_documents"),
+        step=step("datasets.building"),
+        files=named_files,
+    shell:
+        "python -m topicweft.reproduce datasets.building.group_documents {params.step:q} {params.files:q} {threads} {log:q}"
 
 
-use rule job from base as compare_halves with:
+rule compare_halves:
     input:
         model_file="results/<run>/phrasectm/{corpus}/phrasectm.model",
         encoded="results/<run>/phrases/{corpus}.npz",
@@ -315,27 +497,39 @@ use rule job from base as compare_halves with:
         scores="results/<run>/phrasectm/{corpus}/halves.json",
     log:
         "results/<run>/logs/compare_halves/{corpus}.log",
+    conda:
+        ENVIRONMENT
     resources:
         mem_mb=1500,
     params:
-        step=step("phrasectm.stage_two.compare_halves", corpus_name=wildcard("corpus")),
+        step=step("phrasectm.stage_two", corpus_name=wildcard("corpus")),
+        files=named_files,
+    shell:
+        "python -m topicweft.reproduce phrasectm.stage_two.compare_halves {params.step:q} {params.files:q} {threads} {log:q}"
 
 
-use rule job from base as tabulate_edge_recurrence with:
+rule tabulate_edge_recurrence:
     input:
         scores=expand("results/<run>/phrasectm/{corpus}/halves.json", corpus=PHRASECTM.corpora),
     output:
         table=table_files("results/<run>/tables/phrasectm_stage_two_recurrence"),
     log:
         "results/<run>/logs/tabulate_edge_recurrence.log",
+    conda:
+        ENVIRONMENT
+    resources:
+        mem_mb=1000,
     params:
-        step=step("phrasectm.tables.tabulate_recurrence", facts=PHRASE_FACTS),
+        step=step("phrasectm.tables", facts=PHRASE_FACTS),
+        files=named_files,
+    shell:
+        "python -m topicweft.reproduce phrasectm.tables.tabulate_recurrence {params.step:q} {params.files:q} {threads} {log:q}"
 
 
 # The sweep of kappa and the link threshold.
 
 
-use rule job from base as sweep_links with:
+rule sweep_links:
     input:
         corpus="results/<run>/corpora/phrases/{corpus}.jsonl",
         encoded="results/<run>/phrases/{corpus}.npz",
@@ -344,18 +538,23 @@ use rule job from base as sweep_links with:
         scores="results/<run>/phrasectm/{corpus}/sweep{seed}.json",
     log:
         "results/<run>/logs/sweep_links/{corpus}/seed{seed}.log",
+    conda:
+        ENVIRONMENT
     resources:
         mem_mb=2000,
     params:
         step=step(
-            "phrasectm.sweep.sweep_links",
+            "phrasectm.sweep",
             corpus_name=wildcard("corpus"),
             points=lambda wildcards: sweep_settings(PHRASECTM, wildcards.corpus, int(wildcards.seed)),
             documents=PHRASECTM.sweep.documents,
         ),
+        files=named_files,
+    shell:
+        "python -m topicweft.reproduce phrasectm.sweep.sweep_links {params.step:q} {params.files:q} {threads} {log:q}"
 
 
-use rule job from base as tabulate_link_sweep with:
+rule tabulate_link_sweep:
     input:
         scores=expand(
             "results/<run>/phrasectm/{corpus}/sweep{seed}.json",
@@ -366,14 +565,21 @@ use rule job from base as tabulate_link_sweep with:
         table=table_files("results/<run>/tables/phrasectm_link_sweep"),
     log:
         "results/<run>/logs/tabulate_link_sweep.log",
+    conda:
+        ENVIRONMENT
+    resources:
+        mem_mb=1000,
     params:
-        step=step("phrasectm.tables.tabulate_link_sweep", facts=SWEEP_FACTS),
+        step=step("phrasectm.tables", facts=SWEEP_FACTS),
+        files=named_files,
+    shell:
+        "python -m topicweft.reproduce phrasectm.tables.tabulate_link_sweep {params.step:q} {params.files:q} {threads} {log:q}"
 
 
 # The labelling study: its page, and Table 2 from the logs of the people who took part.
 
 
-use rule job from base as build_labelling_page with:
+rule build_labelling_page:
     input:
         summaries=expand(
             "results/<run>/phrasectm/{corpus}/{model}/seed{seed}.json",
@@ -385,11 +591,18 @@ use rule job from base as build_labelling_page with:
         page="results/<run>/phrasectm/labelling.html",
     log:
         "results/<run>/logs/build_labelling_page.log",
+    conda:
+        ENVIRONMENT
+    resources:
+        mem_mb=1000,
     params:
-        step=step("phrasectm.study.build_page", target=PHRASECTM.study_target),
+        step=step("phrasectm.study", target=PHRASECTM.study_target),
+        files=named_files,
+    shell:
+        "python -m topicweft.reproduce phrasectm.study.build_page {params.step:q} {params.files:q} {threads} {log:q}"
 
 
-use rule job from base as tabulate_labelling_times with:
+rule tabulate_labelling_times:
     input:
         logs=STUDY_LOGS,
         paper=f"{ROOT}/config/papers/phrasectm.yaml",
@@ -397,8 +610,15 @@ use rule job from base as tabulate_labelling_times with:
         table=table_files("results/<run>/tables/phrasectm_table2_labelling"),
     log:
         "results/<run>/logs/tabulate_labelling_times.log",
+    conda:
+        ENVIRONMENT
+    resources:
+        mem_mb=1000,
     params:
-        step=step("phrasectm.study.labelling_table"),
+        step=step("phrasectm.study"),
+        files=named_files,
+    shell:
+        "python -m topicweft.reproduce phrasectm.study.labelling_table {params.step:q} {params.files:q} {threads} {log:q}"
 
 
 # A target for each table and figure.
@@ -416,6 +636,8 @@ rule phrasectm_topics:
 
 rule phrasectm_figure3:
     input:
+        [table_files(f"results/<run>/tables/paper_phrasectm_figure3.{name}") for name in PHRASECTM.corpora],
+        figure_files("results/<run>/figures/paper_phrasectm_figure3"),
         table_files("results/<run>/tables/phrasectm_figure3_npmi"),
         figure_files("results/<run>/figures/phrasectm_figure3_npmi"),
         table_files("results/<run>/tables/phrasectm_tng_priors") if PHRASECTM.tng_grid else [],

@@ -10,7 +10,7 @@ PRINTED = {
 }
 
 
-use rule job from base as plant_structure with:
+rule plant_structure:
     output:
         fits="results/<run>/planted/strtm/{step}/annotation/all.json",
         annotated="results/<run>/planted/strtm/{step}/annotation/all.jsonl",
@@ -18,30 +18,37 @@ use rule job from base as plant_structure with:
         ordered="results/<run>/planted/strtm/{step}/ordering/all.jsonl",
     log:
         "results/<run>/logs/plant_structure/{step}.log",
+    conda:
+        ENVIRONMENT
     resources:
         mem_mb=2000,
     params:
         step=step(
-            "planted.structure.run_step",
+            "planted.structure",
             methods=SUPERVISION,
             shape=PRINTED["strtm"]["table1"]["Ads"],
             subject_share=lambda wildcards: PLANTED.subject_shares[int(wildcards.step)],
             scale=PLANTED.scale,
             seeds=PLANTED.seeds,
         ),
+        files=named_files,
+    shell:
+        "python -m topicweft.reproduce planted.structure.run_step {params.step:q} {params.files:q} {threads} {log:q}"
 
 
-use rule job from base as plant_phrases with:
+rule plant_phrases:
     output:
         scores="results/<run>/planted/phrasectm/{step}/scores.json",
     log:
         "results/<run>/logs/plant_phrases/{step}.log",
+    conda:
+        ENVIRONMENT
     resources:
         mem_mb=2000,
     params:
         step=step(
-            "planted.phrases.run_step",
-            methods=["phrasectm-plus", "phraselda", "tng", "lda", "ctm"],
+            "planted.phrases",
+            methods=["phrasectm", "phraselda", "tng", "lda", "ctm"],
             printed={name: PRINTED["phrasectm"][name] for name in ("table1", "figure3")},
             phrases=lambda wildcards: PLANTED.phrase_steps[int(wildcards.step)].phrases,
             links=lambda wildcards: PLANTED.phrase_steps[int(wildcards.step)].links,
@@ -51,9 +58,12 @@ use rule job from base as plant_phrases with:
             tng_words=PHRASECTM.tng.words,
             most_fits=SETTINGS.tuning_fits,
         ),
+        files=named_files,
+    shell:
+        "python -m topicweft.reproduce planted.phrases.run_step {params.step:q} {params.files:q} {threads} {log:q}"
 
 
-use rule job from base as judge_planted_claims with:
+rule judge_planted_claims:
     input:
         listed=f"{ROOT}/config/papers/{{paper}}_claims.yaml",
         printed=f"{ROOT}/config/papers/{{paper}}.yaml",
@@ -66,15 +76,22 @@ use rule job from base as judge_planted_claims with:
         scores=table_files("results/<run>/tables/planted_scores_{paper}"),
     log:
         "results/<run>/logs/judge_planted_claims/{paper}.log",
+    conda:
+        ENVIRONMENT
+    resources:
+        mem_mb=1000,
     params:
         step=step(
-            "planted.verdicts.judge_steps",
+            "planted.verdicts",
             paper=wildcard("paper"),
             steps=lambda wildcards: PLANTED.step_names(wildcards.paper),
         ),
+        files=named_files,
+    shell:
+        "python -m topicweft.reproduce planted.verdicts.judge_steps {params.step:q} {params.files:q} {threads} {log:q}"
 
 
-use rule job from base as draw_planted_claims with:
+rule draw_planted_claims:
     input:
         verdicts="results/<run>/tables/planted_claims_{paper}.csv",
         scores="results/<run>/tables/planted_scores_{paper}.csv",
@@ -82,8 +99,15 @@ use rule job from base as draw_planted_claims with:
         figure=figure_files("results/<run>/figures/planted_claims_{paper}"),
     log:
         "results/<run>/logs/draw_planted_claims/{paper}.log",
+    conda:
+        ENVIRONMENT
+    resources:
+        mem_mb=1000,
     params:
-        step=step("planted.verdicts.draw_steps", paper=wildcard("paper")),
+        step=step("planted.verdicts", paper=wildcard("paper")),
+        files=named_files,
+    shell:
+        "python -m topicweft.reproduce planted.verdicts.draw_steps {params.step:q} {params.files:q} {threads} {log:q}"
 
 
 rule planted_claims:

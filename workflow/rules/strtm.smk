@@ -1,7 +1,7 @@
 # The strTM paper: prepare each corpus, then tune, fit and score each model on it.
 
 
-use rule job from base as prepare_strtm_corpus with:
+rule prepare_strtm_corpus:
     input:
         source="results/<run>/corpora/structure/{corpus}.jsonl",
     output:
@@ -9,11 +9,18 @@ use rule job from base as prepare_strtm_corpus with:
         plan="results/<run>/strtm/{corpus}/plan.json",
     log:
         "results/<run>/logs/prepare_strtm_corpus/{corpus}.log",
+    conda:
+        ENVIRONMENT
+    resources:
+        mem_mb=1000,
     params:
-        step=step("strtm.corpus.prepare_corpus", n_topics=lambda wildcards: STRTM.n_topics.get(wildcards.corpus)),
+        step=step("strtm.corpus", n_topics=lambda wildcards: STRTM.n_topics.get(wildcards.corpus)),
+        files=named_files,
+    shell:
+        "python -m topicweft.reproduce strtm.corpus.prepare_corpus {params.step:q} {params.files:q} {threads} {log:q}"
 
 
-use rule job from base as tune_structure_model with:
+rule tune_structure_model:
     input:
         corpus="results/<run>/strtm/{corpus}/corpus.jsonl",
         plan="results/<run>/strtm/{corpus}/plan.json",
@@ -21,18 +28,25 @@ use rule job from base as tune_structure_model with:
         tuned="results/<run>/strtm/{corpus}/tuning/{model}.json",
     log:
         "results/<run>/logs/tune_structure_model/{corpus}/{model}.log",
+    conda:
+        ENVIRONMENT
+    resources:
+        mem_mb=1000,
     params:
         step=step(
-            "strtm.fits.tune",
+            "strtm.fits",
             method=wildcard("model"),
             fixed=strtm_fixed,
             grid=lambda wildcards: STRTM.grid_of(wildcards.model),
             most_fits=SETTINGS.tuning_fits,
             seed=STRTM.seeds[0],
         ),
+        files=named_files,
+    shell:
+        "python -m topicweft.reproduce strtm.fits.tune {params.step:q} {params.files:q} {threads} {log:q}"
 
 
-use rule job from base as fit_transition_graph with:
+rule fit_transition_graph:
     input:
         corpus="results/<run>/strtm/{corpus}/corpus.jsonl",
         plan="results/<run>/strtm/{corpus}/plan.json",
@@ -42,13 +56,20 @@ use rule job from base as fit_transition_graph with:
         graph="results/<run>/strtm/{corpus}/graph/{model}.json",
     log:
         "results/<run>/logs/fit_transition_graph/{corpus}/{model}.log",
+    conda:
+        ENVIRONMENT
     resources:
         mem_mb=1500,
     params:
-        step=step("strtm.fits.fit_graph", method=wildcard("model"), fixed=strtm_fixed, seed=STRTM.seeds[0]),
+        step=step(
+            "strtm.fits", methods=["strtm-plus"], method=wildcard("model"), fixed=strtm_fixed, seed=STRTM.seeds[0]
+        ),
+        files=named_files,
+    shell:
+        "python -m topicweft.reproduce strtm.fits.fit_graph {params.step:q} {params.files:q} {threads} {log:q}"
 
 
-use rule job from base as annotate_sentences with:
+rule annotate_sentences:
     input:
         corpus="results/<run>/strtm/{corpus}/corpus.jsonl",
         plan="results/<run>/strtm/{corpus}/plan.json",
@@ -58,19 +79,57 @@ use rule job from base as annotate_sentences with:
         documents="results/<run>/strtm/{corpus}/annotation/{model}.jsonl",
     log:
         "results/<run>/logs/annotate_sentences/{corpus}/{model}.log",
+    conda:
+        ENVIRONMENT
     resources:
         mem_mb=1500,
     params:
         step=step(
-            "strtm.annotation.annotate",
+            "strtm.annotation",
+            methods=["strtm-plus"],
             method=wildcard("model"),
             fixed=strtm_fixed,
             seeds=STRTM.seeds,
             n_held_out=STRTM.fitness_documents,
         ),
+        files=named_files,
+    shell:
+        "python -m topicweft.reproduce strtm.annotation.annotate {params.step:q} {params.files:q} {threads} {log:q}"
 
 
-use rule job from base as order_sentences with:
+ruleorder: annotate_by_outside_method > annotate_sentences
+
+
+rule annotate_by_outside_method:
+    input:
+        corpus="results/<run>/strtm/{corpus}/corpus.jsonl",
+        plan="results/<run>/strtm/{corpus}/plan.json",
+        programs=lambda wildcards: trackable(STRTM.outside[wildcards.model].files()),
+    output:
+        fits="results/<run>/strtm/{corpus}/annotation/{model}.json",
+        documents="results/<run>/strtm/{corpus}/annotation/{model}.jsonl",
+    log:
+        "results/<run>/logs/annotate_by_outside_method/{corpus}/{model}.log",
+    wildcard_constraints:
+        model=one_of(STRTM.outside),
+    conda:
+        ENVIRONMENT
+    resources:
+        mem_mb=2000,
+    params:
+        step=step(
+            "strtm.outside",
+            name=wildcard("model"),
+            program=lambda wildcards: STRTM.outside[wildcards.model],
+            seeds=STRTM.seeds,
+            n_held_out=STRTM.fitness_documents,
+        ),
+        files=named_files,
+    shell:
+        "python -m topicweft.reproduce strtm.outside.annotate {params.step:q} {params.files:q} {threads} {log:q}"
+
+
+rule order_sentences:
     input:
         corpus="results/<run>/strtm/{corpus}/corpus.jsonl",
         plan="results/<run>/strtm/{corpus}/plan.json",
@@ -80,16 +139,23 @@ use rule job from base as order_sentences with:
         documents="results/<run>/strtm/{corpus}/ordering/{model}.jsonl",
     log:
         "results/<run>/logs/order_sentences/{corpus}/{model}.log",
+    conda:
+        ENVIRONMENT
     resources:
         mem_mb=1500,
     params:
-        step=step("strtm.ordering.order", method=wildcard("model"), fixed=strtm_fixed, seeds=STRTM.seeds),
+        step=step(
+            "strtm.ordering", methods=["strtm-plus"], method=wildcard("model"), fixed=strtm_fixed, seeds=STRTM.seeds
+        ),
+        files=named_files,
+    shell:
+        "python -m topicweft.reproduce strtm.ordering.order {params.step:q} {params.files:q} {threads} {log:q}"
 
 
 ruleorder: order_by_ridge > order_sentences
 
 
-use rule job from base as order_by_ridge with:
+rule order_by_ridge:
     input:
         corpus="results/<run>/strtm/{corpus}/corpus.jsonl",
         plan="results/<run>/strtm/{corpus}/plan.json",
@@ -98,11 +164,18 @@ use rule job from base as order_by_ridge with:
         documents="results/<run>/strtm/{corpus}/ordering/ridge.jsonl",
     log:
         "results/<run>/logs/order_by_ridge/{corpus}.log",
+    conda:
+        ENVIRONMENT
+    resources:
+        mem_mb=1000,
     params:
-        step=step("strtm.ridge.order_by_ridge", seeds=STRTM.seeds),
+        step=step("strtm.ridge", seeds=STRTM.seeds),
+        files=named_files,
+    shell:
+        "python -m topicweft.reproduce strtm.ridge.order_by_ridge {params.step:q} {params.files:q} {threads} {log:q}"
 
 
-use rule job from base as ablate_structure_model with:
+rule ablate_structure_model:
     input:
         corpus="results/<run>/strtm/{corpus}/corpus.jsonl",
         plan="results/<run>/strtm/{corpus}/plan.json",
@@ -111,23 +184,35 @@ use rule job from base as ablate_structure_model with:
         fits="results/<run>/strtm/{corpus}/ablation/{model}.json",
     log:
         "results/<run>/logs/ablate_structure_model/{corpus}/{model}.log",
+    conda:
+        ENVIRONMENT
     resources:
         mem_mb=1500,
     params:
         step=step(
-            "strtm.ablation.ablate",
+            "strtm.ablation",
             method=wildcard("model"),
             fixed=strtm_fixed,
             seeds=STRTM.seeds[: STRTM.ablation_seeds],
             labelled=lambda wildcards: wildcards.corpus in STRTM_LABELLED,
             most_documents=STRTM.ablation_documents,
         ),
+        files=named_files,
+    shell:
+        "python -m topicweft.reproduce strtm.ablation.ablate {params.step:q} {params.files:q} {threads} {log:q}"
 
 
 # Tables and figures, from the saved scores.
 
+STRTM_GRIDS = {
+    "2": "strtm_table2_transitions",
+    "3": "strtm_table3_annotation",
+    "4": "strtm_table4_annotation",
+    "5": "strtm_table5_fitness",
+}
 
-use rule job from base as tabulate_strtm_statistics with:
+
+rule tabulate_strtm_statistics:
     input:
         plans=expand("results/<run>/strtm/{corpus}/plan.json", corpus=STRTM_CORPORA),
         paper=f"{ROOT}/config/papers/strtm.yaml",
@@ -135,22 +220,36 @@ use rule job from base as tabulate_strtm_statistics with:
         table=table_files("results/<run>/tables/strtm_table1_statistics"),
     log:
         "results/<run>/logs/tabulate_strtm_statistics.log",
+    conda:
+        ENVIRONMENT
+    resources:
+        mem_mb=1000,
     params:
-        step=step("strtm.tables.tabulate_statistics", corpora=STRTM_CORPORA),
+        step=step("strtm.tables", corpora=STRTM_CORPORA),
+        files=named_files,
+    shell:
+        "python -m topicweft.reproduce strtm.tables.tabulate_statistics {params.step:q} {params.files:q} {threads} {log:q}"
 
 
-use rule job from base as tabulate_strtm_tuning with:
+rule tabulate_strtm_tuning:
     input:
         tuned=expand("results/<run>/strtm/{corpus}/tuning/{model}.json", corpus=STRTM_CORPORA, model=TUNED_METHODS),
     output:
         table=table_files("results/<run>/tables/strtm_tuning"),
     log:
         "results/<run>/logs/tabulate_strtm_tuning.log",
+    conda:
+        ENVIRONMENT
+    resources:
+        mem_mb=1000,
     params:
-        step=step("strtm.tables.tabulate_tuning"),
+        step=step("strtm.tables"),
+        files=named_files,
+    shell:
+        "python -m topicweft.reproduce strtm.tables.tabulate_tuning {params.step:q} {params.files:q} {threads} {log:q}"
 
 
-use rule job from base as tabulate_transitions with:
+rule tabulate_transitions:
     input:
         fits=expand("results/<run>/strtm/{corpus}/annotation/{model}.json", corpus=STRTM_LABELLED, model=ANNOTATORS),
         paper=f"{ROOT}/config/papers/strtm.yaml",
@@ -158,11 +257,18 @@ use rule job from base as tabulate_transitions with:
         table=table_files("results/<run>/tables/strtm_table2_transitions"),
     log:
         "results/<run>/logs/tabulate_transitions.log",
+    conda:
+        ENVIRONMENT
+    resources:
+        mem_mb=1000,
     params:
-        step=step("strtm.tables.tabulate_transitions", corpora=STRTM_LABELLED),
+        step=step("strtm.tables", corpora=STRTM_LABELLED),
+        files=named_files,
+    shell:
+        "python -m topicweft.reproduce strtm.tables.tabulate_transitions {params.step:q} {params.files:q} {threads} {log:q}"
 
 
-use rule job from base as tabulate_annotation with:
+rule tabulate_annotation:
     input:
         fits=lambda wildcards: expand(
             "results/<run>/strtm/{corpus}/annotation/{model}.json",
@@ -176,15 +282,22 @@ use rule job from base as tabulate_annotation with:
         "results/<run>/logs/tabulate_annotation/{number}.log",
     wildcard_constraints:
         number="[34]",
+    conda:
+        ENVIRONMENT
+    resources:
+        mem_mb=1000,
     params:
         step=step(
-            "strtm.tables.tabulate_annotation",
+            "strtm.tables",
             corpora=lambda wildcards: annotated_in(wildcards.number),
             number=wildcard("number"),
         ),
+        files=named_files,
+    shell:
+        "python -m topicweft.reproduce strtm.tables.tabulate_annotation {params.step:q} {params.files:q} {threads} {log:q}"
 
 
-use rule job from base as tabulate_fitness with:
+rule tabulate_fitness:
     input:
         fits=expand("results/<run>/strtm/{corpus}/annotation/{model}.json", corpus=STRTM_LABELLED, model=ANNOTATORS),
         documents=expand(
@@ -195,11 +308,18 @@ use rule job from base as tabulate_fitness with:
         table=table_files("results/<run>/tables/strtm_table5_fitness"),
     log:
         "results/<run>/logs/tabulate_fitness.log",
+    conda:
+        ENVIRONMENT
+    resources:
+        mem_mb=1000,
     params:
-        step=step("strtm.tables.tabulate_fitness", corpora=STRTM_LABELLED),
+        step=step("strtm.tables", corpora=STRTM_LABELLED),
+        files=named_files,
+    shell:
+        "python -m topicweft.reproduce strtm.tables.tabulate_fitness {params.step:q} {params.files:q} {threads} {log:q}"
 
 
-use rule job from base as tabulate_ordering with:
+rule tabulate_ordering:
     input:
         fits=expand("results/<run>/strtm/{corpus}/ordering/{model}.json", corpus=STRTM_CORPORA, model=ORDERERS),
         documents=expand("results/<run>/strtm/{corpus}/ordering/{model}.jsonl", corpus=STRTM_CORPORA, model=ORDERERS),
@@ -209,11 +329,18 @@ use rule job from base as tabulate_ordering with:
         histograms=table_files("results/<run>/tables/strtm_figure3_histograms"),
     log:
         "results/<run>/logs/tabulate_ordering.log",
+    conda:
+        ENVIRONMENT
+    resources:
+        mem_mb=1000,
     params:
-        step=step("strtm.tables.tabulate_ordering", corpora=STRTM_CORPORA),
+        step=step("strtm.tables", corpora=STRTM_CORPORA),
+        files=named_files,
+    shell:
+        "python -m topicweft.reproduce strtm.tables.tabulate_ordering {params.step:q} {params.files:q} {threads} {log:q}"
 
 
-use rule job from base as tabulate_reorderings with:
+rule tabulate_reorderings:
     input:
         prepared=expand("results/<run>/strtm/{corpus}/corpus.jsonl", corpus=STRTM_CORPORA),
         plans=expand("results/<run>/strtm/{corpus}/plan.json", corpus=STRTM_CORPORA),
@@ -226,37 +353,103 @@ use rule job from base as tabulate_reorderings with:
         with_text=multiext("results/<run>/strtm/table6_with_text", ".csv", ".md", ".tex"),
     log:
         "results/<run>/logs/tabulate_reorderings.log",
+    conda:
+        ENVIRONMENT
+    resources:
+        mem_mb=1000,
     params:
-        step=step("strtm.tables.tabulate_reorderings", corpora=STRTM_CORPORA, seed=STRTM.seeds[0]),
+        step=step("strtm.tables", corpora=STRTM_CORPORA, seed=STRTM.seeds[0]),
+        files=named_files,
+    shell:
+        "python -m topicweft.reproduce strtm.tables.tabulate_reorderings {params.step:q} {params.files:q} {threads} {log:q}"
 
 
-use rule job from base as tabulate_ablations with:
+rule tabulate_ablations:
     input:
         ablated=expand("results/<run>/strtm/{corpus}/ablation/{model}.json", corpus=STRTM_CORPORA, model="strtm-plus"),
     output:
         table=table_files("results/<run>/tables/strtm_ablations"),
     log:
         "results/<run>/logs/tabulate_ablations.log",
+    conda:
+        ENVIRONMENT
+    resources:
+        mem_mb=1000,
     params:
-        step=step("strtm.tables.tabulate_ablations", corpora=STRTM_CORPORA),
+        step=step("strtm.tables", corpora=STRTM_CORPORA),
+        files=named_files,
+    shell:
+        "python -m topicweft.reproduce strtm.tables.tabulate_ablations {params.step:q} {params.files:q} {threads} {log:q}"
 
 
-use rule job from base as draw_transition_graph with:
+rule draw_transition_graph:
     input:
         graph="results/<run>/strtm/{corpus}/graph/{model}.json",
     output:
         figure=figure_files("results/<run>/figures/strtm_figure2_{corpus}.{model}"),
     log:
         "results/<run>/logs/draw_transition_graph/{corpus}/{model}.log",
+    conda:
+        ENVIRONMENT
+    resources:
+        mem_mb=1000,
     params:
         step=step(
-            "figures.draw_transitions",
+            "figures",
             model=wildcard("model"),
             facts=lambda wildcards: STRTM_CORPORA[wildcards.corpus],
         ),
+        files=named_files,
+    shell:
+        "python -m topicweft.reproduce figures.draw_transitions {params.step:q} {params.files:q} {threads} {log:q}"
 
 
-use rule job from base as draw_tau_histograms with:
+rule cut_strtm_table:
+    input:
+        grid=lambda wildcards: f"results/<run>/tables/{STRTM_GRIDS[wildcards.number]}.csv",
+    output:
+        table=table_files("results/<run>/tables/paper_strtm_table{number}.{corpus}"),
+    log:
+        "results/<run>/logs/cut_strtm_table/{number}.{corpus}.log",
+    wildcard_constraints:
+        number="[2-5]",
+    conda:
+        ENVIRONMENT
+    resources:
+        mem_mb=1000,
+    params:
+        step=step(
+            "paper_tables",
+            corpus=wildcard("corpus"),
+            facts=lambda wildcards: STRTM_CORPORA[wildcards.corpus],
+            number=wildcard("number"),
+            outside=list(STRTM.outside),
+        ),
+        files=named_files,
+    shell:
+        "python -m topicweft.reproduce paper_tables.cut_structure_table {params.step:q} {params.files:q} {threads} {log:q}"
+
+
+rule draw_paper_tau_histograms:
+    input:
+        table="results/<run>/tables/strtm_figure3_ordering.csv",
+        histograms="results/<run>/tables/strtm_figure3_histograms.csv",
+    output:
+        figure=figure_files("results/<run>/figures/paper_strtm_figure3"),
+    log:
+        "results/<run>/logs/draw_paper_tau_histograms.log",
+    conda:
+        ENVIRONMENT
+    resources:
+        mem_mb=1000,
+    params:
+        step=step("figures", corpora=STRTM_CORPORA, models=["lperm", "htmm", "strtm"]),
+        files=named_files,
+    shell:
+        "python -m topicweft.reproduce figures.draw_tau_histograms {params.step:q} {params.files:q} {threads} {log:q}"
+
+
+rule draw_tau_histograms:
     input:
         table="results/<run>/tables/strtm_figure3_ordering.csv",
         histograms="results/<run>/tables/strtm_figure3_histograms.csv",
@@ -264,8 +457,15 @@ use rule job from base as draw_tau_histograms with:
         figure=figure_files("results/<run>/figures/strtm_figure3_ordering"),
     log:
         "results/<run>/logs/draw_tau_histograms.log",
+    conda:
+        ENVIRONMENT
+    resources:
+        mem_mb=1000,
     params:
-        step=step("figures.draw_tau_histograms", corpora=STRTM_CORPORA),
+        step=step("figures", corpora=STRTM_CORPORA),
+        files=named_files,
+    shell:
+        "python -m topicweft.reproduce figures.draw_tau_histograms {params.step:q} {params.files:q} {threads} {log:q}"
 
 
 # A target for each table and figure. One that applies to none of the corpora is empty.
@@ -288,21 +488,25 @@ rule strtm_figure2:
 rule strtm_table2:
     input:
         table_files("results/<run>/tables/strtm_table2_transitions") if STRTM_LABELLED else [],
+        [table_files(f"results/<run>/tables/paper_strtm_table2.{name}") for name in STRTM_LABELLED],
 
 
 rule strtm_table3:
     input:
         table_files("results/<run>/tables/strtm_table3_annotation") if annotated_in(3) else [],
+        [table_files(f"results/<run>/tables/paper_strtm_table3.{name}") for name in annotated_in(3)],
 
 
 rule strtm_table4:
     input:
         table_files("results/<run>/tables/strtm_table4_annotation") if annotated_in(4) else [],
+        [table_files(f"results/<run>/tables/paper_strtm_table4.{name}") for name in annotated_in(4)],
 
 
 rule strtm_table5:
     input:
         table_files("results/<run>/tables/strtm_table5_fitness") if STRTM_LABELLED else [],
+        [table_files(f"results/<run>/tables/paper_strtm_table5.{name}") for name in STRTM_LABELLED],
 
 
 rule strtm_figure3:
@@ -310,6 +514,7 @@ rule strtm_figure3:
         table_files("results/<run>/tables/strtm_figure3_ordering") if STRTM_CORPORA else [],
         table_files("results/<run>/tables/strtm_figure3_histograms") if STRTM_CORPORA else [],
         figure_files("results/<run>/figures/strtm_figure3_ordering") if STRTM_CORPORA else [],
+        figure_files("results/<run>/figures/paper_strtm_figure3") if STRTM_CORPORA else [],
 
 
 rule strtm_table6:

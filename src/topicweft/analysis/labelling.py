@@ -113,7 +113,8 @@ def _most_typical(data: Encoded, lengths: np.ndarray, n: int) -> list[int]:
     """
     is_common = np.bincount(data.document_counts.indices, minlength=data.n_words) >= _LEAST_DOCUMENTS
     rarity = np.log((1 + data.n_sentences) / (1 + np.bincount(data.words, minlength=data.n_words))) + 1
-    sums, sizes = data.document_sums(unit_rows(data.counts, rarity * is_common)), np.diff(data.document_starts)
+    sums: Any = data.document_sums(unit_rows(data.counts, rarity * is_common))
+    sizes = np.diff(data.document_starts)
     mean = sums.sum(axis=0) / data.n_sentences
     gap, n_labelled = sums[len(lengths) :].sum(axis=0) - sizes[len(lengths) :].sum() * mean, sizes[len(lengths) :].sum()
     sums, sizes = sums[: len(lengths)], sizes[: len(lengths)]

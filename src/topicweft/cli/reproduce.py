@@ -5,7 +5,7 @@ import subprocess
 import sys
 from collections.abc import Iterator
 from pathlib import Path
-from typing import IO, Annotated
+from typing import Annotated
 
 from typer import Argument, Exit, Option
 
@@ -13,15 +13,16 @@ from topicweft.errors import TopicweftError
 from topicweft.runtime.orphans import tie_to_parent
 from topicweft.runtime.sources import project_root
 
-_CONFIGS = {"quick": "config.yaml", "paper": "paper.yaml", "smoke": "smoke.yaml"}
+_CONFIGS = {"quick": "config.yaml", "paper": "paper.yaml", "authors": "authors.yaml", "smoke": "smoke.yaml"}
 
 
 def reproduce(
     arguments: Annotated[
         list[str] | None,
         Argument(
-            metavar="[quick|paper|smoke] [-- SNAKEMAKE ARGS]",
-            help="quick (the default) takes minutes, paper uses every corpus, and smoke only checks that all runs.",
+            metavar="[quick|paper|authors|smoke] [-- SNAKEMAKE ARGS]",
+            help="quick (the default) takes minutes, paper uses every corpus, authors uses the PhraseCTM author's own, "
+            "and smoke only checks that all runs.",
         ),
     ] = None,
     cores: Annotated[int | None, Option("--cores", "-c", min=1, metavar="N", help="Every core by default.")] = None,
@@ -31,20 +32,23 @@ def reproduce(
     ] = None,
 ) -> None:
     """Reproduce both papers into results/."""
+    if sys.platform == "win32":
+        raise TopicweftError("the workflow needs Linux or macOS; on Windows, run it under WSL")
     extra = list(arguments or [])
     named = extra.pop(0) if extra and extra[0] in _CONFIGS else None
     run = named or "quick"
     if extra and "--" not in sys.argv:
-        raise TopicweftError(f"there is no run {extra[0]!r}; choose quick, paper or smoke, and put targets after --")
+        raise TopicweftError(
+            f"there is no run {extra[0]!r}; choose quick, paper, authors or smoke, and put targets after --"
+        )
     environment = {**os.environ, **({"TOPICWEFT_MIRROR": str(mirror.resolve())} if mirror else {})}
     command = _command(named, cores, extra)
-    with _lock(run) as lock:
-        snakemake = subprocess.Popen(command, env=environment, pass_fds=[lock.fileno()], preexec_fn=tie_to_parent())
-        try:
-            status = snakemake.wait()
-        finally:
-            snakemake.terminate()  # does nothing once it has ended
-            snakemake.wait()
+    snakemake = subprocess.Popen(command, env=environment, preexec_fn=tie_to_parent())
+    try:
+        status = snakemake.wait()
+    finally:
+        snakemake.terminate()  # does nothing once it has ended
+        snakemake.wait()
     if status:
         print("The run stopped. The same command takes it up again where it left off.", file=sys.stderr)
         raise Exit(max(status, 1))
@@ -89,27 +93,9 @@ def _command(run: str | None, cores: int | None, extra: list[str]) -> list[str]:
     # "all" would override a profile's cores, and cap a cluster job's threads at this host's.
     has_profile = any(word.partition("=")[0] == "--profile" for word in extra)
     return [
-        *(sys.executable, "-m", "snakemake", "--snakefile", str(root / "Snakefile")),
+        *(sys.executable, "-m", "snakemake", "--snakefile", str(root / "workflow" / "Snakefile")),
         *([] if has_profile and not cores else ["--cores", str(cores or "all")]),
         *([] if extra else ["--quiet", "rules", "host"]),
-        *("--rerun-incomplete", "--nolock"),
+        *("--rerun-incomplete", "--nolock"),  # the workflow holds its own lock
         *arguments,
     ]
-
-
-def _lock(run: str) -> IO[str]:
-    """Snakemake's own lock outlives a killed run and blocks the next. This one dies with its processes."""
-    try:
-        import fcntl
-    except ImportError:
-        raise TopicweftError("the workflow needs Linux or macOS; on Windows, run it under WSL") from None
-    Path(".snakemake").mkdir(exist_ok=True)
-    lock = Path(".snakemake", f"topicweft-{run}.lock").open("w")  # noqa: SIM115
-    try:
-        fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
-    except BlockingIOError:
-        lock.close()
-        raise TopicweftError(f"another {run} run is under way in this folder") from None
-    except OSError:  # some cluster file systems have no locks
-        print("warning: this folder cannot be locked, so start no second run in it", file=sys.stderr)
-    return lock

@@ -3,7 +3,7 @@
 import hashlib
 import os
 import platform
-from importlib.util import find_spec
+import sys
 from pathlib import Path
 
 from topicweft.errors import SettingsError, TopicweftError
@@ -11,6 +11,8 @@ from topicweft.settings.phrases import MiningSettings
 
 TRAIN, SEGMENT = "bin/segphrase_train", "bin/segphrase_segment"
 STOP_WORDS, ALL_TITLES, GOOD_TITLES = (f"data/EN/{name}.txt" for name in ("stopwords", "wiki_all", "wiki_quality"))
+NEEDED = TRAIN, SEGMENT, STOP_WORDS, ALL_TITLES, GOOD_TITLES
+UNPACKED = Path(sys.prefix, "share", "autophrase")
 
 
 class AutoPhraseError(TopicweftError):
@@ -18,23 +20,20 @@ class AutoPhraseError(TopicweftError):
 
 
 def find_autophrase(folder: str | None = None) -> Path:
-    """The user's folder, or else the installed package, which is never imported: importing it downloads files."""
+    """The user's folder, or else the one that we unpacked."""
     if named := folder or os.environ.get("TOPICWEFT_AUTOPHRASE"):
         if missing := _missing(Path(named).expanduser()):
             raise SettingsError(f"{named} is not a built AutoPhrase folder: it has no {missing}")
         return Path(named).expanduser().resolve()
     if (platform.system(), platform.machine()) != ("Linux", "x86_64"):
         raise AutoPhraseError("the AutoPhrase package runs on Linux x86-64 only")
-    spec = find_spec("autophrase")
-    for location in (spec and spec.submodule_search_locations) or []:
-        if not _missing(Path(location)):
-            return Path(location)
-    raise AutoPhraseError("AutoPhrase is not installed (see docs/phrases.md)")
+    if _missing(UNPACKED):
+        raise AutoPhraseError("AutoPhrase is not installed; `python -m topicweft.phrases.unpacking` fetches it")
+    return UNPACKED
 
 
 def _missing(folder: Path) -> str | None:
-    needed = TRAIN, SEGMENT, STOP_WORDS, ALL_TITLES, GOOD_TITLES
-    return next((name for name in needed if not (folder / name).is_file()), None)
+    return next((name for name in NEEDED if not (folder / name).is_file()), None)
 
 
 def program_hashes(folder: Path) -> dict[str, str]:

@@ -40,6 +40,10 @@ _COLOURS = {
     "ctm": "#E69F00",
     "lda": "#F0E442",
     "word-ctm": "#000000",
+    "phraselda-paper": "#80CFB9",
+    "tng-paper": "#E6BCD3",
+    "ctm-paper": "#F3CF80",
+    "lda-paper": "#F8F2A1",
 }
 _STYLE: Any = {
     "text.parse_math": False,  # "$x_1$" in a user's text stays text

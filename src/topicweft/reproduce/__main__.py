@@ -1,4 +1,4 @@
-"""Run one workflow job: `python -m topicweft.reproduce STEP FILES THREADS LOG`, with STEP and FILES as JSON."""
+"""Run one workflow job: `python -m topicweft.reproduce FUNCTION STEP FILES THREADS LOG`. STEP and FILES are JSON."""
 
 import inspect
 import json
@@ -18,15 +18,17 @@ from topicweft.runtime.startup import start_command
 log = logging.getLogger("topicweft")
 
 
-def main(step_json: str, files_json: str, threads: str, log_path: str) -> int:
+def main(full_name: str, step_json: str, files_json: str, threads: str, log_path: str) -> int:
     logging.basicConfig(filename=log_path, filemode="w", encoding="utf-8", format="%(levelname)s %(message)s")
     logging.captureWarnings(True)
     log.setLevel(logging.INFO)
     step = json.loads(step_json)
-    log.info("%s %s", step["function"], step["settings"])
+    log.info("%s %s", full_name, step["settings"])
     started = time.monotonic()
     try:
-        module, name = step["function"].rsplit(".", 1)
+        module, name = full_name.rsplit(".", 1)
+        if module != step["module"]:
+            raise TopicweftError(f"the rule runs {full_name}, but would rerun on edits to {step['module']}")
         function = getattr(import_module(f"topicweft.reproduce.{module}"), name)
         arguments = {**json.loads(files_json), **step["settings"]}
         if "threads" in inspect.signature(function).parameters:

@@ -11,10 +11,11 @@ from pydantic import Field, NonNegativeInt, PositiveInt, ValidationError, field_
 
 from topicweft.errors import SettingsError, suggest
 from topicweft.models.methods import methods_of
-from topicweft.reproduce.datasets.plan import DataSettings, check_local_files
+from topicweft.reproduce.datasets.plan import DataSettings, check_corpus_name, check_local_files
 from topicweft.reproduce.phrasectm.settings import VARIANTS, PhraseCTMSettings
 from topicweft.reproduce.strtm.settings import StrTMSettings
 from topicweft.reproduce.subjects.settings import SubjectSettings
+from topicweft.reproduce.sweeps.settings import Sweep
 from topicweft.runtime.sources import project_root
 from topicweft.settings import Name, Section, Seeds
 from topicweft.settings.phrases import FilterSettings, MiningSettings, PhraseSettings, TextSettings
@@ -159,6 +160,8 @@ class RunSettings(Section):
     subjects: SubjectSettings = SubjectSettings()
     planted_claims: PlantedClaims = PlantedClaims()
     effects: EffectSettings = EffectSettings()
+    sweeps: dict[Name, Sweep] = Field(default={})
+    """By name, [sweeps](extending.md#sweeping-a-setting) of one setting of one model."""
     analysis: AnalysisSettings = AnalysisSettings()
 
     @field_validator("run")
@@ -167,6 +170,17 @@ class RunSettings(Section):
         if run == "published":
             raise ValueError("results/published/ is a copy of a finished run; choose another name")
         return run
+
+
+def with_quick_run(config: dict[str, Any]) -> dict[str, Any]:
+    """A config that names its run stands alone. Anything else amends the quick run."""
+    from snakemake.utils import update_config
+
+    if "run" in config:
+        return config
+    quick = yaml.safe_load((project_root() / "config" / "config.yaml").read_text(encoding="utf-8"))
+    update_config(quick, config)
+    return quick
 
 
 def parse_config(config: dict[str, Any]) -> RunSettings:
@@ -190,6 +204,19 @@ def check_run(settings: RunSettings) -> None:
         for extreme in (min, max):
             _check_model(method, {name: extreme(values) for name, values in grid.items()})
     check_model_settings(settings.phrasectm)
+    for name, sweep in settings.sweeps.items():
+        _check_sweep(name, sweep, settings.data)
+
+
+def _check_sweep(name: str, sweep: Sweep, data: DataSettings) -> None:
+    try:
+        check_corpus_name(sweep.corpus, "phrases" if sweep.family == "phrases" else "structure", data)
+        for point in sweep.points.values():
+            _check_model(sweep.method, point)
+            for key in point.keys() & (_SET_ELSEWHERE.keys() - {"n_topics"}) if sweep.family == "phrases" else ():
+                raise SettingsError(f"{key} cannot be set here; use {_SET_ELSEWHERE[key]}")
+    except SettingsError as error:
+        raise SettingsError(f"sweeps.{name}: {error}") from None
 
 
 def _check_model(method: str, settings: dict[str, Any]) -> None:

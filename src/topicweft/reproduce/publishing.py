@@ -12,6 +12,7 @@ import pandas as pd
 from PIL import Image
 
 from topicweft.errors import InputError, TopicweftError
+from topicweft.reproduce.claims.overview import overview
 from topicweft.reproduce.config import RunSettings, changed_settings, departures_from_paper_run
 from topicweft.reproduce.exhibits import in_reading_order
 from topicweft.reproduce.tables import read_table
@@ -24,9 +25,15 @@ _COPIED = ("tables/*.csv", "tables/*.md", "figures/*.png", "figures/*.graphml")
 _ENTRIES = ("tables", "figures", "README.md", "run.json")
 _PATH_PREFIX = re.compile(r"(?<![\w.:/])~?/(?:[^/\n]+/)+")
 
-_VERDICTS = ("tables/claims.csv", "tables/improvements.csv")
+_VERDICTS = ("tables/claims.csv", "tables/questions.csv", "tables/improvements.csv")
 # Lists of topics and of samples have no figures to compare, and the rest repeats the verdicts.
-_WITHOUT_TOLERANCE = ("tables/phrasectm_topics_*", "tables/strtm_table6_*", "tables/claims*", "tables/improvements*")
+_WITHOUT_TOLERANCE = (
+    "tables/phrasectm_topics_*",
+    "tables/strtm_table6_*",
+    "tables/claims*",
+    "tables/questions*",
+    "tables/improvements*",
+)
 _MOST_LINES = 5
 
 ABSOLUTE, RELATIVE, DEVIATIONS = 0.02, 0.05, 3  # the tolerances that docs/claims.md states
@@ -62,7 +69,7 @@ def publish(finished: list[Path], settings: RunSettings, target: Path) -> None:
             for picture in new.glob("figures/*.png"):
                 shrink(picture)
             write_json(new / "run.json", _without_folders({**record, "results": copied}))
-            write_text(new / "README.md", _index(new, copied))
+            write_text(new / "README.md", _index(new, {**record, "results": copied}))
             _refuse_local_paths(new)
             _swap(new, target, old)
     except OSError as error:
@@ -111,15 +118,16 @@ def _swap(new: Path, target: Path, old: Path) -> None:
         raise
 
 
-def _index(folder: Path, results: list[str]) -> str:
+def _index(folder: Path, record: dict[str, Any]) -> str:
     lines = [
         "# The published run",
         "`topicweft reproduce paper -- publish` wrote this page, `tables/`, `figures/` and [run.json](run.json), which"
         " has the run's settings, versions and commit. The [tests](../../docs/claims.md) behind the verdicts are"
         " in the manual.",
     ]
+    lines += [f"**{paper}.** {' '.join(sentences)}" for paper, sentences in overview(folder, record).items()]
     links: dict[str, list[str]] = {}
-    for exhibit, paths in in_reading_order(results):
+    for exhibit, paths in in_reading_order(record["results"]):
         if exhibit.caption in ("claims_summary", "planted_claims"):
             lines += [(folder / path).read_text(encoding="utf-8").strip() for path in paths if path.suffix == ".md"]
         listed = ", ".join(f"[{path.name}]({path})" for path in paths)

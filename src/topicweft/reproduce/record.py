@@ -12,7 +12,7 @@ from topicweft import __version__
 from topicweft.models.methods import METHODS
 from topicweft.phrases.matching import Mined
 from topicweft.runtime.files import read_json, write_json
-from topicweft.runtime.sources import project_root, source_hash
+from topicweft.runtime.sources import code_hash, project_root
 
 _LIBRARIES = ("llvmlite", "matplotlib", "numba", "numpy", "pandas", "regex", "scipy", "sentencex", "snakemake")
 _DONE = re.compile(r"^INFO done in ([\d.]+) s$", re.MULTILINE)
@@ -39,7 +39,7 @@ def record_run(
             },
             "git": git_state(project_root()),
             "platform": f"{platform.system()} {platform.machine()}",
-            "model_sources": {name: source_hash(method.module) for name, method in METHODS.items()},
+            "model_sources": {name: code_hash(method.module) for name, method in METHODS.items()},
             "inputs": {name: digest for path in checksums for name, digest in read_json(path).items()},
             "miners": {path.stem: Mined.load(path).record for path in mined},
             "results": [path.relative_to(record.parent).as_posix() for path in results],

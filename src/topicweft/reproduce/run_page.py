@@ -8,13 +8,14 @@ from typing import Any, NamedTuple
 
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 
-from topicweft.reproduce.claims.verdicts import FAILS, HOLDS, INCONCLUSIVE, NOT_TESTABLE
+from topicweft.reproduce.claims.overview import overview
+from topicweft.reproduce.claims.verdicts import FAILS, HOLDS, INCONCLUSIVE, NOT_TESTED
 from topicweft.reproduce.config import flattened
 from topicweft.reproduce.exhibits import in_reading_order
 from topicweft.runtime.files import read_json, write_text
 
 _ASSETS = Path(__file__).with_name("run_page_assets")
-_VERDICT_CLASSES = {HOLDS: "holds", FAILS: "fails", INCONCLUSIVE: "inconclusive", NOT_TESTABLE: "untested"}
+_VERDICT_CLASSES = {HOLDS: "holds", FAILS: "fails", INCONCLUSIVE: "inconclusive", NOT_TESTED: "untested"}
 _CELL = re.compile(r"\| ((?:\\.|[^\\|])*) (?=\|)")
 _PIXELS_PER_POINT = 1.5  # figures are saved at 150 dots an inch
 
@@ -45,7 +46,7 @@ def write_run_report(record: Path, captions: list[Path], page: Path) -> None:
     for exhibit, paths in in_reading_order(run["results"]):
         shown = {
             "heading": exhibit.heading,
-            "anchor": re.sub(r"[*_]+", "-", exhibit.files).strip("-"),
+            "anchor": re.sub(r"[\W_]+", "-", exhibit.files).strip("-"),
             "caption": caption_texts[exhibit.caption],
             "folded": exhibit.folded,
             "figures": [_figure(folder / path) for path in paths if path.suffix == ".png"],
@@ -60,6 +61,7 @@ def write_run_report(record: Path, captions: list[Path], page: Path) -> None:
         loader=FileSystemLoader(_ASSETS), autoescape=True, undefined=StrictUndefined, trim_blocks=True
     )
     html = environment.get_template("page.html").render(
+        overview=overview(folder, run),
         parts=parts,
         record=run,
         analyses=[result for result in run["results"] if result.startswith("analysis/")],

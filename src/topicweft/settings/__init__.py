@@ -20,6 +20,6 @@ Grid = dict[str, Annotated[list[float], Field(min_length=1)]]
 
 
 class Section(BaseModel):
-    """An unknown key is an error. A field's docstring is its line in the schema and in the docs."""
+    """An unknown key is an error. A field's docstring is its line in the docs."""
 
     model_config = ConfigDict(extra="forbid", frozen=True, use_attribute_docstrings=True)

@@ -9,7 +9,7 @@ import pytest
 
 from topicweft.errors import SettingsError
 from topicweft.reproduce.claims.tables import judge_claims, read_claims
-from topicweft.reproduce.claims.verdicts import FAILS, HOLDS, INCONCLUSIVE, NOT_TESTABLE
+from topicweft.reproduce.claims.verdicts import FAILS, HOLDS, INCONCLUSIVE, NOT_TESTED
 from topicweft.reproduce.datasets.plan import CorpusFacts
 from topicweft.reproduce.strtm import EXAMPLES, ORDERING_METHODS, SUPERVISION, THROUGHOUT
 from topicweft.runtime.files import write_json, write_text
@@ -146,8 +146,8 @@ def test_every_claim_holds_where_the_scores_are_as_the_papers_say(tmp_path):
         ),
     )
     claims = ids_by_verdict(tables["claims"])
-    assert set(claims) == {HOLDS, NOT_TESTABLE}
-    assert claims[NOT_TESTABLE] == untestable("strtm") | untestable("phrasectm")
+    assert set(claims) == {HOLDS, NOT_TESTED}
+    assert claims[NOT_TESTED] == untestable("strtm") | untestable("phrasectm")
     assert set(tables["improvements"]["verdict"]) == {HOLDS}
     row = of_corpus(tables["claims"], "a").loc["beats-htmm"]
     assert row["paper_figure"] == "Accuracy: strTM 0.747; HTMM 0.606 (on Ads)"
@@ -167,9 +167,9 @@ def test_every_strtm_claim_fails_where_the_baselines_win_whatever_our_model_does
     for path in planted[0]["annotated"] + planted[1]["annotated"]:  # high fitness is now the worse half
         path.write_text(path.read_text().replace("top", "was").replace("bottom", "top").replace("was", "bottom"))
     claims = ids_by_verdict(judged(tmp_path, {"strtm": {"a": ADS, "r": REVIEW}}, *planted)["claims"])
-    assert set(claims) == {FAILS, INCONCLUSIVE, NOT_TESTABLE}
+    assert set(claims) == {FAILS, INCONCLUSIVE, NOT_TESTED}
     assert claims[INCONCLUSIVE] == {"ads-are-easier"}  # the two corpora score alike
-    assert claims[NOT_TESTABLE] == untestable("strtm")
+    assert claims[NOT_TESTED] == untestable("strtm")
 
 
 def test_both_verdicts_are_shown_where_the_same_supervision_changes_one(tmp_path):
@@ -209,11 +209,11 @@ def test_a_corpus_tests_only_the_claims_that_it_can(tmp_path):
     mine, other, nowhere = (of_corpus(table, name) for name in ("mine", "other", ""))
     assert mine.loc["orders-best", ["verdict", "stand_in", "paper_figure"]].tolist() == [HOLDS, False, ""]
     assert mine.loc["best-accuracy", ["verdict", "reason"]].tolist() == [
-        NOT_TESTABLE,
+        NOT_TESTED,
         "The corpus has no sentence labels.",
     ]
     assert "half-perfect" not in mine.index
-    assert other.loc["half-perfect", ["verdict", "stand_in"]].tolist() == [NOT_TESTABLE, True]
+    assert other.loc["half-perfect", ["verdict", "stand_in"]].tolist() == [NOT_TESTED, True]
     assert other.loc["half-perfect", "our_figure"] == "Share in perfect order: strTM 0.700"
     assert "neither the paper's Review corpus" in nowhere.loc["far-beyond-htmm", "reason"]
 
@@ -226,7 +226,7 @@ def test_links_that_change_nothing_and_short_topics_gain_nothing(tmp_path, seeds
     assert claims.loc["links-help", "reason"].endswith(f"exactly the same as PhraseCTM(-): lead +0.000 ({over}).")
     failed = {"links-help", "most-coherent", "beats-phraselda", "tng-beats-phrases-alone"}
     assert ids_by_verdict(claims.reset_index())[FAILS] == failed | {"finds-edges", "recovers-correlations"}
-    assert claims.loc[["phraselda-beats-tng", "labelled-faster"], "verdict"].tolist() == [HOLDS, NOT_TESTABLE]
+    assert claims.loc[["phraselda-beats-tng", "labelled-faster"], "verdict"].tolist() == [HOLDS, NOT_TESTED]
 
 
 def test_a_broken_list_of_claims_is_named(tmp_path):

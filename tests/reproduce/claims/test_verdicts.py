@@ -7,7 +7,7 @@ from topicweft.reproduce.claims.verdicts import (
     FAILS,
     HOLDS,
     INCONCLUSIVE,
-    NOT_TESTABLE,
+    NOT_TESTED,
     Claim,
     Scores,
     exactly,
@@ -99,7 +99,7 @@ def test_a_claim_needs_every_rival_and_falls_to_one():
     assert verdict(scores, beats={"a": ["weak"]}) == HOLDS
     assert verdict(scores, beats={"a": ["weak", "level"]}) == INCONCLUSIVE
     assert verdict(scores, beats={"a": ["weak", "level", "strong"]}) == FAILS
-    assert verdict(scores, beats={"a": ["weak", "absent"]}) == NOT_TESTABLE
+    assert verdict(scores, beats={"a": ["weak", "absent"]}) == NOT_TESTED
     assert verdict(scores, beats={"a": ["just stronger"]}) == FAILS
     assert verdict(scores, beats={"a": ["weak", "level", "just stronger"]}) == INCONCLUSIVE
 

@@ -102,7 +102,7 @@ def test_the_rules_read_nlm_files_and_a_new_mirror_reruns_nothing(tmp_path):
     def run(mirror):
         config = {"run": "toy", "mirror": mirror, "data": {"pubmed_files": ["n*.xml"]}}
         (tmp_path / "config.json").write_text(json.dumps(config))
-        snakemake = [sys.executable, "-m", "snakemake", "-c1", "-s", os.fspath(project_root() / "Snakefile")]
+        snakemake = [sys.executable, "-m", "snakemake", "-c1", "-s", os.fspath(project_root() / "workflow/Snakefile")]
         command = [*snakemake, f"{corpora}/phrases/pubmed.jsonl", "--configfile", "config.json"]
         done = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True)
         assert done.returncode == 0, done.stderr

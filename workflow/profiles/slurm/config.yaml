@@ -23,4 +23,4 @@ set-resources:
   fit_phrasectm: {runtime: 720}
   compare_halves: {runtime: 720}
   sweep_links: {runtime: 720}
-  analyse_corpus: {runtime: 720}
+  fit_own_corpus: {runtime: 720}

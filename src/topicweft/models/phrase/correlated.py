@@ -1,6 +1,6 @@
 """A fitted correlated topic model, of words, of phrases or of both, and its settings."""
 
-from typing import Annotated, ClassVar
+from typing import Annotated, ClassVar, Literal
 
 import numpy as np
 from pydantic import Field, NonNegativeInt
@@ -20,7 +20,8 @@ from topicweft.phrases.encoded import PhraseCorpus
 @record
 class CorrelatedSettings(PhraseModelSettings):
     """
-    start_sweeps: The topics start from this many Gibbs sweeps of LDA. None means 100, or up to 400 if it is cheap.
+    start: The first topics come from a Gibbs "sampler" of LDA, or from groups of documents that are "neighbours".
+    start_sweeps: The sampler's sweeps. None means 100, or up to 400 if it is cheap, and 0 starts at random.
     smoothing: A count added to each term in each topic.
     covariance_prior: The weight of a prior of uncorrelated logits, as a share of the documents.
     tol: The fit has converged when a pass changes its objective by less than this share.
@@ -29,6 +30,7 @@ class CorrelatedSettings(PhraseModelSettings):
     takes_shards: ClassVar[bool] = True
     reads_words: ClassVar[bool] = True
 
+    start: Literal["neighbours", "sampler"] = "sampler"
     start_sweeps: NonNegativeInt | None = None
     smoothing: Amount = 0.01
     covariance_prior: Amount = 0.1
@@ -39,6 +41,9 @@ class CorrelatedSettings(PhraseModelSettings):
 
     def link_strength(self) -> float:
         return 0.0
+
+    def idle(self) -> dict[str, str]:
+        return super().idle() | ({} if self.start == "sampler" else {"start_sweeps": "start='sampler'"})
 
 
 @record

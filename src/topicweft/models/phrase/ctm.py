@@ -4,7 +4,7 @@ from typing import ClassVar
 
 from topicweft.models.phrase.correlated import CorrelatedModel, CorrelatedSettings
 from topicweft.models.phrase.fit import Stages, phrase_recipe
-from topicweft.models.phrase.stage_one import run_variational_em, start_from_sampler
+from topicweft.models.phrase.stage_one import run_variational_em, start_correlated
 from topicweft.models.records import record
 
 
@@ -20,5 +20,5 @@ class WordCTMSettings(CorrelatedSettings):
     phrases_from: ClassVar[str] = "nowhere"
 
 
-_STAGES = Stages(start_from_sampler, run_variational_em)
+_STAGES = Stages(start_correlated, run_variational_em)
 RECIPES = {one.method: phrase_recipe(one, CorrelatedModel, _STAGES) for one in (CTMSettings, WordCTMSettings)}

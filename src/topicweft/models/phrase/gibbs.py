@@ -1,7 +1,7 @@
 """What the models that are fitted by collapsed Gibbs sampling share."""
 
 from abc import ABC, abstractmethod
-from typing import Annotated, Any, NamedTuple
+from typing import Annotated, Any, Literal, NamedTuple
 
 import numpy as np
 from pydantic import NonNegativeFloat, NonNegativeInt, PositiveInt
@@ -79,6 +79,7 @@ class GibbsSettings(PhraseModelSettings):
     """
     alpha_sum: The sum of the Dirichlet prior on a document's shares, or where that starts if it is learnt.
     learn_alpha: After each pass, fit a prior for each topic by Minka's fixed point.
+    start: "random", or the groups of documents that are "neighbours", with no annealing.
     annealing: The passes before the chain proper, in which the prior on terms falls to its value. 0 starts at random.
     max_iter: The most passes. A pass is 10 sweeps, or up to 100 of a small corpus.
     tol: Stop when three passes raise the mean log probability by less than this share of it.
@@ -86,9 +87,13 @@ class GibbsSettings(PhraseModelSettings):
 
     alpha_sum: PseudoCount = 5.0
     learn_alpha: bool = True
+    start: Literal["random", "neighbours"] = "random"
     annealing: NonNegativeInt = 5
     max_iter: PositiveInt = 200
     tol: NonNegativeFloat = 1e-3
+
+    def idle(self) -> dict[str, str]:
+        return super().idle() | ({} if self.start == "random" else {"annealing": "start='random'"})
 
 
 @record

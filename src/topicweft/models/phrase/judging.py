@@ -86,6 +86,16 @@ def learn_judge(
     return Judge(idf, subjects, landmarks, bounds), tried
 
 
+def start_from_neighbours(counts: sparse.csr_array, n_topics: int, seed: int, n_threads: int | None) -> Start:
+    """PhraseCTM+'s kind of start for any other model, from the (D, terms) counts that this model reads."""
+    reading = Reading(tf_idf(counts, inverse_frequencies(counts)), counts.sum(axis=1), np.zeros(counts.shape[0]), None)
+    learnt = np.flatnonzero(reading.known)[:_MOST_LEARNT]
+    shares = subject_shares(find_subjects(reading.take(learnt), [n_topics], None, seed, n_threads).subjects, reading)
+    with_evidence = sparse.hstack([counts, sparse.csr_array(_TOKENS * shares)], format="csr", dtype=np.float32)
+    topics, logits = topics_of_subjects(with_evidence, n_topics, n_threads)
+    return Start(np.ascontiguousarray(topics[:-n_topics]), logits)
+
+
 def topics_of_subjects(counts: sparse.csr_array, n_topics: int, n_threads: int | None = 1) -> Start:
     """First topics, from (D, terms) counts whose last K columns are the evidence."""
     shares = counts[:, -n_topics:].toarray()

@@ -1,6 +1,6 @@
 """LDA over cliques of words that share a topic: LDA on phrases, and PhraseLDA (El-Kishky et al. 2014)."""
 
-from typing import Any, ClassVar, Literal, NamedTuple
+from typing import Any, ClassVar, NamedTuple
 
 import numpy as np
 
@@ -8,7 +8,6 @@ from topicweft.arrays.ragged import offsets, owners
 from topicweft.kernels.gibbs.folding import clique_log_likelihood, fold_in_cliques
 from topicweft.kernels.gibbs.lda import sweep_cliques
 from topicweft.kernels.simd.lanes import LANES
-from topicweft.models.phrase.bags import Counting, count_terms
 from topicweft.models.phrase.fit import Stages, phrase_recipe
 from topicweft.models.phrase.gibbs import (
     Chain,
@@ -23,12 +22,13 @@ from topicweft.models.phrase.gibbs import (
     sweeps_in_a_pass,
     tally,
 )
-from topicweft.models.phrase.judging import learn_judge, topics_of_subjects
+from topicweft.models.phrase.judging import start_from_neighbours
 from topicweft.models.phrase.preparing import Prepared, count_topics, count_with_words
 from topicweft.models.records import record
 from topicweft.models.settings import PseudoCount
 from topicweft.phrases.encoded import PhraseCorpus
 from topicweft.runtime.progress import progress
+from topicweft.text.tokens import count_matrix
 
 _AVERAGED_SWEEPS = 10
 _FIRST_BETA = 1.0  # times the mean count of a term in a topic
@@ -105,20 +105,11 @@ class LDASettings(GibbsSettings):
 
 @record
 class PhraseLDASettings(LDASettings):
-    """
-    start: "random", or the subjects of "neighbours" that PhraseCTM+ starts from, with no annealing.
-    """
-
     method: ClassVar[str] = "phraselda"
-
-    start: Literal["random", "neighbours"] = "random"
 
     def cliques(self, data: PhraseCorpus) -> Cliques:
         starts = data.unit_starts()
         return Cliques(data.words, starts, np.searchsorted(starts, data.word_starts))
-
-    def idle(self) -> dict[str, str]:
-        return super().idle() | ({} if self.start == "random" else {"annealing": "start='random'"})
 
 
 @record
@@ -145,9 +136,12 @@ class CliqueModel(GibbsModel):
         return per_token(total, len(scored.terms))
 
 
-def annealed(settings: Any, cliques: Cliques, n_terms: int, n_topics: int) -> ChainStart:
-    """From random topics. `settings` have a `beta`."""
+def first_chain(settings: Any, cliques: Cliques, n_terms: int, n_topics: int) -> ChainStart:
+    """`settings` have a `beta`."""
     rng = np.random.default_rng(settings.seed)
+    if settings.start == "neighbours":
+        first = _from_neighbours(settings, cliques, n_terms, n_topics)
+        return ChainStart(CliqueChain(cliques, n_terms, n_topics, settings.beta, first), rng)
     first = rng.integers(n_topics, size=len(cliques.starts) - 1, dtype=np.int32)
     chain = CliqueChain(cliques, n_terms, n_topics, settings.beta, first)
     chain.anneal(settings.alpha_sum, settings.annealing, rng)
@@ -157,23 +151,19 @@ def annealed(settings: Any, cliques: Cliques, n_terms: int, n_topics: int) -> Ch
 def _start_phrases(settings: LDASettings, prepared: Prepared) -> ChainStart:
     data = prepared.fitted
     n_topics = count_topics(settings, count_with_words(data))
-    return annealed(settings, settings.cliques(data), len(data.phrase_list), n_topics)
+    return first_chain(settings, settings.cliques(data), len(data.phrase_list), n_topics)
 
 
 def _start_words(settings: PhraseLDASettings, prepared: Prepared) -> ChainStart:
     data = prepared.fitted
-    cliques, n_topics = settings.cliques(data), count_topics(settings, count_with_words(data))
-    if settings.start == "random":
-        return annealed(settings, cliques, len(data.vocabulary), n_topics)
-    first = _from_subjects(settings, data, cliques, n_topics)
-    chain = CliqueChain(cliques, len(data.vocabulary), n_topics, settings.beta, first)
-    return ChainStart(chain, np.random.default_rng(settings.seed))
+    n_topics = count_topics(settings, count_with_words(data))
+    return first_chain(settings, settings.cliques(data), len(data.vocabulary), n_topics)
 
 
-def _from_subjects(settings: LDASettings, data: PhraseCorpus, cliques: Cliques, n_topics: int) -> np.ndarray:
-    """(C,) each clique's topic, drawn for its first word."""
-    evidence = learn_judge(data, [n_topics], None, settings.seed, settings.n_threads)[0].verdicts(data).tokens
-    start = topics_of_subjects(count_terms(data, Counting(words=True, phrases=False), evidence), n_topics)
+def _from_neighbours(settings: LDASettings, cliques: Cliques, n_terms: int, n_topics: int) -> np.ndarray:
+    """(C,) each clique's topic, drawn for its first term."""
+    counts = count_matrix(cliques.terms, cliques.starts[cliques.document_starts], n_terms)
+    start = start_from_neighbours(counts, n_topics, settings.seed, settings.n_threads)
     topics, rng = smoothed_topics(start.counts, settings.beta).T.copy(), np.random.default_rng(settings.seed)
     drawn = []
     for logits, words in zip(

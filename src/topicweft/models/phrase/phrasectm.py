@@ -18,7 +18,7 @@ from topicweft.models.phrase.stage_one import (
     drawn_phrases,
     lay_out,
     run_variational_em,
-    start_from_sampler,
+    start_correlated,
 )
 from topicweft.models.phrase.stage_two import fit_correlation
 from topicweft.models.records import record
@@ -72,7 +72,7 @@ def relate_by_phrases(model: Any, prepared: Prepared, start: CorrelatedStart) ->
     return Relations(found.correlation, converged=found.converged)
 
 
-_STAGES = Stages(start_from_sampler, run_variational_em, relate_by_phrases)
+_STAGES = Stages(start_correlated, run_variational_em, relate_by_phrases)
 RECIPES = {"phrasectm": phrase_recipe(PhraseCTMSettings, CorrelatedModel, _STAGES)}
 
 
@@ -82,7 +82,7 @@ def fit_from_one_start(data: PhraseCorpus, points: Iterable[PhraseCTMSettings]) 
 
     def start(settings: PhraseCTMSettings, prepared: Prepared) -> CorrelatedStart:
         if not first:
-            first.append(start_from_sampler(settings, prepared))
+            first.append(start_correlated(settings, prepared))
         layout = lay_out(settings, prepared, settings.counting())[0]
         return first[0]._replace(layout=layout, topics=deepcopy(first[0].topics))
 

@@ -72,9 +72,8 @@ class PhraseCTMPlusSettings(PhraseCTMSettings):
         return self.start == "neighbours"
 
     def idle(self) -> dict[str, str]:
-        if self.start == "sampler":
-            return super().idle() | dict.fromkeys(("seed_words", "encoder"), "start='neighbours'")
-        return super().idle() | {"start_sweeps": "start='sampler'"}
+        unused = ("seed_words", "encoder") if self.start == "sampler" else ()
+        return super().idle() | dict.fromkeys(unused, "start='neighbours'")
 
     def _check(self) -> None:
         super()._check()
@@ -126,7 +125,7 @@ def run_em_with_evidence(settings: PhraseCTMPlusSettings, prepared: Prepared, st
     return replace(
         with_judge(model, start.judge),
         passage_length_=prepared.sample.passage_length,
-        encoder_sha256_=encoder and encoder.sha256,
+        encoder_sha256_=encoder.sha256 if encoder else None,
         k_evidence_=None if settings.n_topics else start.sizes_tried or _only(model.n_topics_),
     )
 

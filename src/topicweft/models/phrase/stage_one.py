@@ -16,6 +16,7 @@ from topicweft.models.fitting import run_passes
 from topicweft.models.phrase.bags import Counted, Counting, count_documents, split_like
 from topicweft.models.phrase.base import common_fields
 from topicweft.models.phrase.correlated import CorrelatedModel, CorrelatedSettings
+from topicweft.models.phrase.judging import start_from_neighbours
 from topicweft.models.phrase.preparing import Prepared, count_topics, count_with_words, encode_shard
 from topicweft.models.phrase.start import Start, first_topics
 from topicweft.models.phrase.variational import (
@@ -77,10 +78,12 @@ def lay_out(
     return Layout(chunks, counting, n_documents, n_topics), counts
 
 
-def start_from_sampler(settings: CorrelatedSettings, prepared: Prepared) -> CorrelatedStart:
+def start_correlated(settings: CorrelatedSettings, prepared: Prepared) -> CorrelatedStart:
     layout, counts = lay_out(settings, prepared, settings.counting())
-    sample = partial(first_topics, counts, layout.n_topics, settings.start_sweeps, settings.seed, settings.n_threads)
-    return CorrelatedStart(layout, prepared.source.remember("the start", sample), (settings.smoothing,) * 2)
+    find = partial(first_topics, counts, layout.n_topics, settings.start_sweeps, settings.seed, settings.n_threads)
+    if settings.start == "neighbours":
+        find = partial(start_from_neighbours, counts, layout.n_topics, settings.seed, settings.n_threads)
+    return CorrelatedStart(layout, prepared.source.remember("the start", find), (settings.smoothing,) * 2)
 
 
 def run_variational_em(

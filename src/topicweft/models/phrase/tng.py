@@ -28,7 +28,7 @@ from topicweft.models.phrase.gibbs import (
     smoothed_topics,
     tally,
 )
-from topicweft.models.phrase.lda import Cliques, annealed
+from topicweft.models.phrase.lda import Cliques, first_chain
 from topicweft.models.phrase.preparing import Prepared, count_topics, count_with_words
 from topicweft.models.records import record
 from topicweft.models.settings import PseudoCount
@@ -254,7 +254,7 @@ def _start(settings: TNGSettings, prepared: Prepared) -> ChainStart:
     """A bound word says little of its topic, so LDA finds those first."""
     data = prepared.fitted
     n_topics = count_topics(settings, count_with_words(data))
-    lda, rng = annealed(settings, Cliques.of_one(data.words, data.word_starts), len(data.vocabulary), n_topics)
+    lda, rng = first_chain(settings, Cliques.of_one(data.words, data.word_starts), len(data.vocabulary), n_topics)
     return ChainStart(NgramChain(data, lda.topics, n_topics, settings.priors(), rng), rng)
 
 

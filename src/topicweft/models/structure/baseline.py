@@ -105,10 +105,10 @@ class BaselineModel(StructureModel):
 
 
 def best_of_starts(
-    settings: Any, draw: Callable[[np.random.Generator], Any], chunks: list[Any], e_step: EStep, m_step: MStep
+    settings: Any, text: Prepared, draw: Callable[..., Any], chunks: list[Any], e_step: EStep, m_step: MStep
 ) -> Start:
     """The start of the three baselines that EM fits."""
-    first = best_start(settings, draw, lambda: Chunks(chunks), e_step, m_step)
+    first = best_start(settings, draw, text.guesses, lambda: Chunks(chunks), e_step, m_step)
     stop = past_the_plateau(settings.tol, warm_up=5)
     return Start(parameters=first, chunks=Chunks(chunks), e_step=e_step, m_step=m_step, stop=stop)
 
@@ -129,13 +129,15 @@ def word_prior(settings: BaselineSettings, text: Prepared) -> np.ndarray:
     return np.ascontiguousarray(settings.smoothing + seeds * seed_counts)
 
 
-def starting_words(text: Prepared, prior: np.ndarray, rng: np.random.Generator) -> np.ndarray:
-    """(V, K): half the corpus's words, half those of the sentences that a topic may have, shared out at random."""
+def starting_words(
+    text: Prepared, prior: np.ndarray, rng: np.random.Generator, guess: np.ndarray | None = None
+) -> np.ndarray:
+    """(V, K): half the corpus's words, half those of the sentences that a topic may have, at random or by a guess."""
     data = text.sample
     allowed = text.lexicon.allowed_topics(data)[data.sentence_documents]
     shares = normalised(allowed * rng.exponential(size=allowed.shape))
     shares[~data.has_labels[:, 0], : len(text.lexicon.labels)] = 0
-    own = normalised(data.count_words(shares) + prior, axis=0)
+    own = normalised(data.count_words(shares if guess is None else guess) + prior, axis=0)
     return np.ascontiguousarray(own + normalised(text.term_counts)[:, None]) / 2
 
 

@@ -1,6 +1,6 @@
 """The fit of every structure model. Models differ by the stages that they give it."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from functools import partial
 from typing import Any
@@ -52,10 +52,15 @@ class Stages:
 
 
 def fit_structure(
-    stages: Stages, settings: StructureSettings, corpus: Any, sentence_labels: Any = None
+    stages: Stages,
+    settings: StructureSettings,
+    corpus: Any,
+    sentence_labels: Any = None,
+    guesses: Sequence[np.ndarray] = (),
 ) -> StructureModel:
+    """`guesses` are further starts for the papers' models: each fitted sentence's shares of the topics."""
     with open_source(settings, corpus, _read_labels(stages, settings, sentence_labels)) as source:
-        text = source.prepare(partial(stages.prepare, settings))
+        text = replace(source.prepare(partial(stages.prepare, settings)), guesses=guesses)
         model, order = side_by_side(
             lambda: stages.calibrate(learn_topics(stages, settings, text, source), text),
             lambda: stages.learn_order(settings, text, source),
@@ -115,29 +120,25 @@ def shared_fields(settings: StructureSettings, text: Prepared, fit: Fit) -> dict
 
 def best_start(
     settings: RestartSettings,
-    draw: Callable[[np.random.Generator], Any],
+    draw: Callable[[np.random.Generator, np.ndarray | None], Any],
+    guesses: Sequence[np.ndarray],
     chunks: Callable[[], Chunks],
     e_step: EStep,
     m_step: MStep,
 ) -> Any:
     """The start itself, so that `history_` and `max_iter` cover a whole fit. `chunks` gives them without states."""
-    rng = np.random.default_rng(settings.seed)
+    rng, tried = np.random.default_rng(settings.seed), [*[None] * settings.n_init, *guesses]
+    if len(tried) == 1:
+        return draw(rng, None)
+    starts = (draw(rng, guess) for guess in tried)
+    return max(starts, key=lambda start: trial_objective(settings, start, chunks(), e_step, m_step))
 
-    def objective(start: Any) -> float:
-        trial = run_em(
-            start,
-            chunks(),
-            e_step,
-            m_step,
-            stop=lambda history: False,
-            max_iter=_TRIAL_PASSES,
-            seed=settings.seed,
-            n_threads=settings.n_threads,
-            label="trying a start",
-        )
-        return trial.history[-1]
 
-    return draw(rng) if settings.n_init == 1 else max((draw(rng) for _ in range(settings.n_init)), key=objective)
+def trial_objective(settings: StructureSettings, start: Any, chunks: Chunks, e_step: EStep, m_step: MStep) -> float:
+    """After a few passes."""
+    own: dict[str, Any] = {"max_iter": _TRIAL_PASSES, "seed": settings.seed, "n_threads": settings.n_threads}
+    trial = run_em(start, chunks, e_step, m_step, stop=lambda _: False, label="trying a start", monotone=False, **own)
+    return trial.history[-1]
 
 
 def _read_labels(stages: Stages, settings: StructureSettings, given: Any) -> SentenceLabels:

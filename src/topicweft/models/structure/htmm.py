@@ -103,11 +103,11 @@ def _start(settings: HTMMSettings, text: Prepared, source: Source) -> Start:
         objective = totals["objective"] + np.vdot(prior, old.log_words) + np.log(old.switch * (1 - old.switch))
         return _WordsAndSwitch(np.log(normalised(totals["words"] + prior, axis=0)), float(switch)), objective
 
-    def draw(rng: np.random.Generator) -> _WordsAndSwitch:
-        return _WordsAndSwitch(np.log(starting_words(text, prior, rng)), 0.5)
+    def draw(rng: np.random.Generator, guess: np.ndarray | None) -> _WordsAndSwitch:
+        return _WordsAndSwitch(np.log(starting_words(text, prior, rng, guess)), 0.5)
 
     chunks = [(chunk, mix_priors(settings, text.lexicon, chunk)) for chunk in data.split()]
-    return best_of_starts(settings, draw, chunks, _e_step, m_step)
+    return best_of_starts(settings, text, draw, chunks, _e_step, m_step)
 
 
 def _e_step(

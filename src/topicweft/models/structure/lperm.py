@@ -30,7 +30,7 @@ from topicweft.models.structure.baseline import (
 )
 from topicweft.models.structure.chain import normalised
 from topicweft.models.structure.encoding import Encoded
-from topicweft.models.structure.fit import Stages, Start, fit_structure
+from topicweft.models.structure.fit import Stages, Start, fit_structure, trial_objective
 from topicweft.models.structure.ordering import OrderScorer
 from topicweft.models.structure.preparing import Prepared
 from topicweft.runtime.threads import map_in_order
@@ -156,10 +156,21 @@ def _log(shares: np.ndarray) -> np.ndarray:
 
 
 def _start(settings: LPermSettings, text: Prepared, source: Source) -> Start:
+    def objective(guess: np.ndarray | None) -> float:
+        trial = _start_from(settings, text, guess)
+        return trial_objective(settings, trial.parameters, trial.chunks, trial.e_step, trial.m_step)
+
+    return _start_from(settings, text, max([None, *text.guesses], key=objective) if text.guesses else None)
+
+
+def _start_from(settings: LPermSettings, text: Prepared, guess: np.ndarray | None) -> Start:
     data, n_topics, prior = text.sample, text.lexicon.n_topics, word_prior(settings, text)
     rng, allowed = np.random.default_rng([settings.seed, 1]), text.lexicon.allowed_topics(data)
     order, chances = np.arange(n_topics), allowed[data.sentence_documents]
-    if text.lexicon.named_topics:  # unnamed ones can take any order as canonical
+    if guess is not None:
+        chances = normalised(chances * (guess + 1e-9))
+        order = _usual_order(data, chances)
+    elif text.lexicon.named_topics:  # unnamed ones can take any order as canonical
         words = starting_words(text, prior, np.random.default_rng(settings.seed))
         chances = normalised(scaled_exp(data.counts @ np.log(words), chances)[0])
         order = _usual_order(data, chances)

@@ -89,13 +89,13 @@ def _start(settings: NaiveBayesSettings, text: Prepared, source: Source) -> Star
         objective = totals["objective"] + np.vdot(prior, old.log_words) + old.log_classes.sum()
         return _Classifier(np.log(words), np.log(classes)), objective
 
-    def draw(rng: np.random.Generator) -> _Classifier:
+    def draw(rng: np.random.Generator, guess: np.ndarray | None) -> _Classifier:
         even = np.full(n_topics, -np.log(n_topics))
-        return _Classifier(np.log(starting_words(text, prior, rng)), even)
+        return _Classifier(np.log(starting_words(text, prior, rng, guess)), even)
 
     weight = settings.unlabelled_weight if text.lexicon.labels else 1.0
     chunks = [_Chunk(chunk.counts, chunk.labels[chunk.sentence_documents], weight) for chunk in data.split()]
-    return best_of_starts(settings, draw, chunks, _e_step, m_step)
+    return best_of_starts(settings, text, draw, chunks, _e_step, m_step)
 
 
 def _e_step(parameters: _Classifier, chunk: _Chunk, state: None, stream: Stream) -> tuple[Statistics, None]:

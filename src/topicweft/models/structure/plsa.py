@@ -88,7 +88,7 @@ def _start(settings: PLSASettings, text: Prepared, source: Source) -> Start:
         return normalised(totals["words"] + prior, axis=0), totals["objective"] + log_prior(prior, words)
 
     chunks = [(chunk.document_counts, mix_priors(settings, text.lexicon, chunk)) for chunk in text.sample.split()]
-    return best_of_starts(settings, partial(starting_words, text, prior), chunks, _e_step, m_step)
+    return best_of_starts(settings, text, partial(starting_words, text, prior), chunks, _e_step, m_step)
 
 
 def _e_step(

@@ -1,7 +1,7 @@
 """The first stage of a structure fit: choose the labels, the boilerplate and the vocabulary, and encode the text."""
 
 import logging
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 
 import numpy as np
 
@@ -34,6 +34,7 @@ class Prepared:
     common_terms: list[str]
     # (T,) each term's count in the sample. A word that only other shards hold has the fraction that one would expect.
     term_counts: np.ndarray
+    guesses: Sequence[np.ndarray] = ()  # each (S, K): sentences' topics, to try as starts beside the model's own
 
 
 def prepare(settings: StructureSettings, corpus: Corpus, count_words: CountWords | None) -> Prepared:

@@ -103,21 +103,29 @@ def _start(settings: StrTMSettings, text: Prepared, source: Source) -> Start:
         updated = with_chain(steps, hmm.emission.updated(totals, settings.n_threads))
         return updated, totals["log_likelihood"] + hmm.log_prior
 
-    def draw(rng: np.random.Generator) -> HMM:
+    def draw(rng: np.random.Generator, guess: np.ndarray | None) -> HMM:
         even = np.full((n_topics + 1, n_topics), n_sentences / n_topics**2)
-        return with_chain(even, _first_emission(settings, text, n_tokens, rng))
+        steps = even if guess is None else _guessed_steps(text.sample, guess)
+        return with_chain(steps, _first_emission(settings, text, n_tokens, rng, guess))
 
     in_memory = cache(lambda: chunks_of(text, Source(None, settings.n_threads), lay_out)[0])  # they keep no state
-    first = source.remember("the start", lambda: best_start(settings, draw, in_memory, expect, m_step))
+    first = source.remember("the start", lambda: best_start(settings, draw, text.guesses, in_memory, expect, m_step))
     stop = past_the_plateau(settings.tol, warm_up=10)
     return Start(parameters=first, chunks=chunks, e_step=expect, m_step=m_step, stop=stop)
 
 
+def _guessed_steps(data: Encoded, guess: np.ndarray) -> np.ndarray:
+    follows = np.flatnonzero(data.places[0] > 0)
+    return np.vstack([guess[follows - 1].T @ guess[follows], guess[data.places[0] == 0].sum(axis=0)]) + 1
+
+
 def _first_emission(
-    settings: StrTMSettings, text: Prepared, n_tokens: int, rng: np.random.Generator
+    settings: StrTMSettings, text: Prepared, n_tokens: int, rng: np.random.Generator, guess: np.ndarray | None
 ) -> BackgroundMixture:
     seeds, frequencies = text.lexicon.seeds(), normalised(text.term_counts)
     topic_size, label_words = settings.pi * n_tokens / len(seeds), _label_words(text.sample, frequencies)
+    if guess is not None:  # half of it, as in the baselines' starts
+        label_words = (normalised(text.sample.count_words(guess).T + frequencies) + frequencies) / 2
     prior = np.full((len(seeds) + 1, len(frequencies)), settings.gamma)
     prior[:-1] += _SEED_MASS * topic_size * seeds / np.maximum(seeds.sum(axis=1, keepdims=True), 1)
     # Noise tells free topics apart, and labels that the same documents hold.

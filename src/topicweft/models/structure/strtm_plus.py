@@ -223,7 +223,7 @@ def _checked(model: StrTMPlusModel, text: PlusPrepared) -> StrTMPlusModel:
 
     def refit(data: Encoded) -> tuple[Chain, Sum]:
         brief, part = replace(settings, max_iter=_TRIAL_PASSES), replace(text, sample=data)
-        return learn_topics(STAGES, brief, part, Source(None, settings.n_threads)).hmm[:2]
+        return cast(StrTMPlusModel, learn_topics(STAGES, brief, part, Source(None, settings.n_threads))).hmm[:2]
 
     def refit_chain(data: Encoded) -> tuple[Chain, Sum]:
         """Labels and seeds say what the topics are, so only their order is in doubt."""

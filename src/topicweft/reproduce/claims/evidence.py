@@ -14,7 +14,7 @@ from topicweft.analysis.coherence import TOP_TERMS
 from topicweft.models.methods import METHODS
 from topicweft.reproduce.claims.verdicts import Scores, exactly, share_of
 from topicweft.reproduce.datasets.plan import Corpora, CorpusFacts
-from topicweft.reproduce.phrasectm.settings import OTHER_BASELINES, VARIANTS
+from topicweft.reproduce.phrasectm.settings import OTHER_BASELINES, PAPER_ROWS, VARIANTS
 from topicweft.reproduce.phrasectm.study import labelling_times, read_logs
 from topicweft.reproduce.phrasectm.tables import read_rows
 from topicweft.reproduce.strtm import EQUAL_SUPERVISION, EXAMPLES, LABELS, NOTHING, SUPERVISION, THROUGHOUT
@@ -45,17 +45,18 @@ _PHRASE_TITLES = {
     "phrases": "the count of phrases",
     "cohesion": "in its own order",
     "truth": "the planted topics",
-    "phrasectm-started": "PhraseCTM as printed, from neighbours",
-    "phrasectm-strong": "the same with kappa 10",
-    "phraselda-started": "PhraseLDA, from neighbours",
+    "phrasectm-strong": "PhraseCTM with kappa 10",
     "variational": "stage two as printed",
     "monte-carlo": "Monte Carlo EM",
 }
 _ENOUGH_SEEDS = 3
 
+ByRow = dict[tuple[str, str], dict[str, Scores]]
+
 
 class Measure(NamedTuple):
     title: str
+    table: str  # that has its figures; {} stands for 3 or 4
     lacking: str = "The run has no such score."  # why a corpus may be without it
     lower_is_better: bool = False
     synthetic: bool = False  # it is taken on PLANTED, and not on the run's corpora
@@ -73,8 +74,8 @@ class Evidence:
     measures: dict[str, Measure]
     titles: dict[str, str]  # of models, and of the conditions that follow a slash
     equal_terms: str  # what they are, for this paper
-    ours: dict[tuple[str, str], dict[str, Scores]] = field(default_factory=lambda: defaultdict(dict))
-    equal: dict[tuple[str, str], dict[str, Scores]] = field(default_factory=lambda: defaultdict(dict))
+    ours: ByRow = field(default_factory=lambda: defaultdict(dict))
+    equal: ByRow = field(default_factory=lambda: defaultdict(dict))
     theirs: dict[tuple[str, str | None], dict[str, float]] = field(default_factory=lambda: defaultdict(dict))
 
     def title(self, row: str | float) -> str:
@@ -85,20 +86,23 @@ class Evidence:
 
 
 _STRUCTURE_MEASURES = {
-    "kl": Measure("KL", _UNLABELLED, lower_is_better=True),
-    "accuracy": Measure("Accuracy", _UNLABELLED),
-    "held_out": Measure("Accuracy with no labels known", _UNLABELLED),
-    "recall": Measure("Recall", _UNLABELLED),
-    "precision": Measure("Precision", _UNLABELLED),
-    "fitness": Measure("Held-out accuracy", _UNLABELLED),
-    "tau": Measure("Tau", "The run has no film reviews to compare with."),
-    "free_tau": Measure("Free tau"),
-    "perfect": Measure("Share in perfect order"),
+    "kl": Measure("KL", "strtm_table2_transitions", _UNLABELLED, lower_is_better=True),
+    "accuracy": Measure("Accuracy", "strtm_table{}_annotation", _UNLABELLED),
+    "held_out": Measure("Accuracy with no labels known", "strtm_table{}_annotation", _UNLABELLED),
+    "recall": Measure("Recall", "strtm_table{}_annotation", _UNLABELLED),
+    "precision": Measure("Precision", "strtm_table{}_annotation", _UNLABELLED),
+    "fitness": Measure("Held-out accuracy", "strtm_table5_fitness", _UNLABELLED),
+    "tau": Measure("Tau", "strtm_figure3_ordering", "The run has no film reviews to compare with."),
+    "free_tau": Measure("Free tau", "strtm_figure3_ordering"),
+    "perfect": Measure("Share in perfect order", "strtm_figure3_ordering"),
 }
 
 
 _SAME_SUPERVISION = "every model is held to a document's labels on every sentence"
-_OWN_HALF = "every model is scored in a held-out half of the corpus, and not in the reference"
+_SAME_CARE = (
+    "every model has the same choice of starts, TNG is tuned, short topics gain nothing, and the reference holds no "
+    "fitted page"
+)
 
 
 def strtm_evidence(
@@ -184,19 +188,28 @@ def _add_reviews(evidence: Evidence) -> None:
 
 
 _PHRASE_MEASURES = {
-    "per_document": Measure("Per document"),
-    "npmi": Measure("NPMI", needs_reference=True),
-    "npmi_unfitted": Measure("NPMI", "The run does not rank phrases by cohesion.", needs_reference=True),
-    "edges": Measure("Edges"),
-    "recurring": Measure("Share of edges that recur", _NO_EDGES),
-    "found": Measure("Share of planted pairs found", "No correlation was planted.", synthetic=True),
-    "true": Measure("Share of edges that were planted", _NO_EDGES, synthetic=True),
-    "minutes": Measure("Minutes", "It needs human participants, and the run has no times.", lower_is_better=True),
+    "per_document": Measure("Per document", "phrasectm_table1_corpora"),
+    "npmi": Measure("NPMI", "phrasectm_figure3_npmi", needs_reference=True),
+    "npmi_unfitted": Measure(
+        "NPMI", "phrasectm_figure3_npmi", "The run does not rank phrases by cohesion.", needs_reference=True
+    ),
+    "edges": Measure("Edges", "phrasectm_stage_two_recurrence"),
+    "recurring": Measure("Share of edges that recur", "phrasectm_stage_two_recurrence", _NO_EDGES),
+    "found": Measure(
+        "Share of planted pairs found", "claims_comparisons", "No correlation was planted.", synthetic=True
+    ),
+    "true": Measure("Share of edges that were planted", "claims_comparisons", _NO_EDGES, synthetic=True),
+    "minutes": Measure(
+        "Minutes",
+        "phrasectm_table2_labelling",
+        "It needs human participants, and the run has no times.",
+        lower_is_better=True,
+    ),
 }
 
 
 def no_phrase_evidence(corpora: Corpora) -> Evidence:
-    return Evidence(corpora, _PHRASE_MEASURES, _PHRASE_TITLES, _OWN_HALF)
+    return Evidence(corpora, _PHRASE_MEASURES, _PHRASE_TITLES, _SAME_CARE)
 
 
 def phrasectm_evidence(
@@ -215,9 +228,7 @@ def phrasectm_evidence(
         counts = {kind: exactly(row[kind] / row["documents"]) for kind in ("words", "phrases")}
         evidence.ours["per_document", row["corpus"]] = counts
     ranked = set(read_rows([npmi]).query("ranking != 'probability'")["model"])
-    add_npmi(evidence.ours, read_table(npmi_by_topic), ranked)
-    for path in own_halves:
-        add_npmi(evidence.equal, read_table(path), ranked)
+    _add_npmi(evidence, read_table(npmi_by_topic), list(map(read_table, own_halves)), ranked)
     _add_planted(evidence, read_rows([planted]))
     _add_edges(evidence, read_rows(halves))
     for (corpus, model), times in labelling_times(read_logs(study_logs)).dropna().groupby(["corpus", "model"]):
@@ -229,23 +240,37 @@ def phrasectm_evidence(
     return evidence
 
 
-def add_npmi(scores: dict[tuple[str, str], dict[str, Scores]], topics: pd.DataFrame, ranked: Container[str]) -> None:
-    """The pairs that a short topic lacks score 0, so that no model gains by having short topics.
+def npmi_scores(topics: pd.DataFrame, column: str, corpus: str, *, padded: bool) -> Scores:
+    """One model's mean over its topics' pairs. If `padded`, the pairs that a short topic lacks score 0."""
+    terms = topics["terms_by_probability" if "by_probability" in column else "terms"]
+    weights = terms.map(lambda n: comb(n, 2) / comb(TOP_TERMS, 2))
+    if not padded:
+        weights /= weights.groupby(topics["seed"]).transform("mean").clip(lower=1e-9)
+    by_seed, by_topic = ((topics[column] * weights).groupby(topics[one]).mean().to_numpy() for one in ("seed", "topic"))
+    # Topics are no random sample, so their variance is used only where there are too few seeds.
+    return Scores(by_seed) if len(by_seed) >= _ENOUGH_SEEDS else Scores(by_seed, by_topic, "topics", corpus)
 
-    The `ranked` models also get a row for their own order of phrases.
-    """
-    topics["filled"] = topics["terms"].map(lambda terms: comb(terms, 2) / comb(TOP_TERMS, 2))
+
+def _add_padded(scores: ByRow, topics: pd.DataFrame, ranked: Container[str]) -> None:
+    """In a reference with no fitted page. The `ranked` models also get a row for their own order of phrases."""
     for (corpus, model), own in topics.groupby(["corpus", "model"]):
         unfitted = "_unfitted" if "npmi_unfitted" in own and own["npmi_unfitted"].notna().all() else ""
-        columns = {("npmi", model): "npmi_by_probability", ("npmi_unfitted", model): f"npmi_by_probability{unfitted}"}
+        rows = scores["npmi_unfitted", corpus]
+        rows[model] = npmi_scores(own, f"npmi_by_probability{unfitted}", corpus, padded=True)
         if model in ranked:
-            columns["npmi_unfitted", f"{model}/cohesion"] = f"npmi{unfitted}"
-        for (measure, row), column in columns.items():
-            padded = own[column] * own["filled"]
-            by_seed, by_topic = (padded.groupby(own[name]).mean().to_numpy() for name in ("seed", "topic"))
-            # Topics are no random sample, so their variance is used only where there are too few seeds.
-            enough = len(by_seed) >= _ENOUGH_SEEDS
-            scores[measure, corpus][row] = Scores(by_seed) if enough else Scores(by_seed, by_topic, "topics", corpus)
+            rows[f"{model}/cohesion"] = npmi_scores(own, f"npmi{unfitted}", corpus, padded=True)
+
+
+def _add_npmi(evidence: Evidence, topics: pd.DataFrame, halves: list[pd.DataFrame], ranked: Container[str]) -> None:
+    """The paper's protocol has its measure and its baselines. Equal terms have the padded measure and our own."""
+    _add_padded(evidence.ours, topics, ranked)
+    for half in halves:
+        _add_padded(evidence.equal, half, ranked)
+    for corpus, of_corpus in topics.groupby("corpus"):
+        for row, model in PAPER_ROWS.items():
+            if len(own := of_corpus[of_corpus["model"] == model]):
+                evidence.ours["npmi", corpus][row] = npmi_scores(own, "npmi_by_probability", corpus, padded=False)
+        evidence.equal["npmi", corpus] = (evidence.equal if halves else evidence.ours)["npmi_unfitted", corpus]
 
 
 def _add_planted(evidence: Evidence, fits: pd.DataFrame) -> None:

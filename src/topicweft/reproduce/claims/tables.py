@@ -7,7 +7,7 @@ from typing import Any
 
 import pandas as pd
 import yaml
-from pydantic import ValidationError
+from pydantic import Field, ValidationError
 
 from topicweft.errors import SettingsError
 from topicweft.reproduce.claims.evidence import PLANTED, Evidence, phrasectm_evidence, strtm_evidence
@@ -17,17 +17,22 @@ from topicweft.reproduce.claims.verdicts import (
     HOLDS,
     INCONCLUSIVE,
     NEGLIGIBLE,
-    NOT_TESTABLE,
+    NOT_TESTED,
     Claim,
     Comparison,
     Judgement,
     judge,
 )
-from topicweft.reproduce.datasets.plan import CorpusFacts
+from topicweft.reproduce.datasets.plan import Corpora, CorpusFacts
 from topicweft.reproduce.tables import write_table
 from topicweft.settings import Section
 
 _PAPERS = {"strtm": "strTM", "phrasectm": "PhraseCTM"}
+_CAPTIONS = {
+    "claims": "The {} paper's claims",
+    "questions": "Our own questions about {} as printed, which its paper does not ask",
+    "improvements": "Our changes to {}",
+}
 _LEAD_NOTE = (
     f"A lead is positive where the model named first is the better, and under {NEGLIGIBLE} it counts as none. A claim"
     f" must hold against every rival by a {1 - ALPHA:.0%} interval. To fail against one of several takes a wider one."
@@ -44,6 +49,7 @@ _AGAINST_A_THRESHOLD = {HOLDS: "is above", FAILS: "is not above", INCONCLUSIVE: 
 
 class ClaimsFile(Section):
     claims: list[Claim]
+    questions: list[Claim] = Field(default=[])  # ours, about the model as printed
     improvements: list[Claim]
 
 
@@ -65,13 +71,14 @@ def judge_claims(
     own_halves: list[Path],
     study_logs: list[Path],
     claims: list[Path],
+    questions: list[Path],
     improvements: list[Path],
     comparisons: list[Path],
     summaries: list[Path],
-    corpora: dict[str, dict[str, CorpusFacts]],
+    corpora: dict[str, Corpora],
 ) -> None:
     """`listed` and `printed` have a file for each paper in `corpora`, which holds those that the run has."""
-    verdicts: dict[str, list[Cells]] = {"claims": [], "improvements": []}
+    verdicts: dict[str, list[Cells]] = {kind: [] for kind in _CAPTIONS}
     compared: list[Cells] = []
     for (paper, facts), claims_file, figures in zip(corpora.items(), listed, printed, strict=True):
         if paper == "strtm":
@@ -86,25 +93,28 @@ def judge_claims(
             for claim in of_kind:
                 about = {"paper": _PAPERS[paper], "id": claim.id}
                 for row, behind in verdict_rows(claim, evidence):
-                    rows.append({**about, "claim": claim.claim, "section": claim.section, **row})
+                    rows.append({**about, "short": claim.short, "claim": claim.claim, "section": claim.section, **row})
                     compared += [about | each for each in behind]
             paths = [path for path in summaries if path.stem == f"{kind}_summary_{paper}"]
-            caption = f"The {_PAPERS[paper]} paper's claims" if kind == "claims" else f"Our changes to {_PAPERS[paper]}"
-            _write_summary(rows, of_kind, evidence, paths, caption)
+            _write_summary(rows, of_kind, evidence, paths, _CAPTIONS[kind].format(_PAPERS[paper]))
             verdicts[kind] += rows
     notes = ["Verdicts are about the models as printed. Paper figure is the authors'.", _LEAD_NOTE, _STAND_IN_NOTE]
     notes.append("On equal terms is a second verdict, where the paper's protocol treats the models differently.")
     write_table(pd.DataFrame(verdicts["claims"]), claims, "The papers' claims, and whether they hold", notes)
-    ours = pd.DataFrame(verdicts["improvements"]).drop(columns=["section", "paper_figure"])
-    write_table(ours, improvements, "Our improvements, and whether they hold", [_LEAD_NOTE])
+    for kind, paths in ("questions", questions), ("improvements", improvements):
+        ours = pd.DataFrame(verdicts[kind]).drop(columns=["section", "paper_figure"], errors="ignore")
+        write_table(ours, paths, f"Our {kind}, and the verdicts on them", [_LEAD_NOTE])
     write_table(pd.DataFrame(compared), comparisons, "Every comparison behind the verdicts", [_LEAD_NOTE])
 
 
 def _write_summary(rows: list[Cells], claims: list[Claim], evidence: Evidence, paths: list[Path], caption: str) -> None:
     """A row for each claim that some corpus could test, and a column for each corpus."""
-    verdicts = {(row["id"], row["corpus"]): _both_verdicts(row) for row in rows if row["verdict"] != NOT_TESTABLE}
+    verdicts = {(row["id"], row["corpus"]): _both_verdicts(row) for row in rows if row["our_figure"]}
     tested = {claim for claim, _ in verdicts}
-    headings = {name: name + "*" * facts.stand_in for name, facts in evidence.corpora.items()}
+    headings = {
+        name: name + "*" * facts.stand_in + " (not the paper's)" * (not facts.stands_for)
+        for name, facts in evidence.corpora.items()
+    }
     headings |= {corpus: corpus for _, corpus in verdicts if corpus not in headings}
     cells = [
         [claim.short, *(verdicts.get((claim.id, corpus), "") for corpus in headings)]
@@ -119,7 +129,7 @@ def _write_summary(rows: list[Cells], claims: list[Claim], evidence: Evidence, p
     if any("" in row for row in cells):
         notes.append("A cell is empty where the corpus cannot test the claim.")
     if untested := [claim.short for claim in claims if claim.id not in tested]:
-        notes.append(f"Not testable here: {'. '.join(untested)}.")
+        notes.append(f"Not tested: {'. '.join(untested)}.")
     write_table(pd.DataFrame(cells, columns=["the claim", *headings.values()]), paths, caption, notes)
 
 
@@ -141,7 +151,7 @@ def verdict_rows(claim: Claim, evidence: Evidence) -> Iterator[tuple[Cells, list
         scores = evidence.ours[claim.measure, name]
         judgement = judge(claim, scores, lower_is_better=measure.lower_is_better)
         if facts.stand_in and claim.stand_ins is not None and name not in claim.stand_ins:
-            judgement = Judgement(NOT_TESTABLE, [])
+            judgement = Judgement(NOT_TESTED, [])
             reason = f"It is about the paper's {claim.made_for} corpus, and this stand-in is another kind of text."
         else:
             reason = _reason(claim, judgement, evidence) if judgement.comparisons else measure.lacking
@@ -155,7 +165,10 @@ def verdict_rows(claim: Claim, evidence: Evidence) -> Iterator[tuple[Cells, list
             "verdict": judgement.verdict,
             "on_equal_terms": again.verdict if again else "",
             "paper_figure": claim.printed or (printed and f"{printed} (on {facts.stands_for})"),
-            "our_figure": _figures(claim, evidence, {row: each.mean for row, each in scores.items()}, "z.3f"),
+            "our_figure": _figures(claim, evidence, {row: each.mean for row, each in scores.items()}, "z.3f")
+            if judgement.comparisons
+            else "",
+            "table": measure.table.format(4 if facts.stands_for == "Review" else 3),
             "reason": reason,
         }
         compared = [("the paper's", each) for each in judgement.comparisons]
@@ -178,8 +191,8 @@ def _on_equal_terms(claim: Claim, evidence: Evidence, corpus: str) -> Judgement 
 
 def _untested(claim: Claim, reason: str | None) -> Cells:
     blank: Cells = {"corpus": None, "stand_in": None}
-    blank |= {"verdict": NOT_TESTABLE, "on_equal_terms": ""}
-    return {**blank, "paper_figure": claim.printed, "our_figure": "", "reason": reason}
+    blank |= {"verdict": NOT_TESTED, "on_equal_terms": ""}
+    return {**blank, "paper_figure": claim.printed, "our_figure": "", "table": "", "reason": reason}
 
 
 def _figures(claim: Claim, evidence: Evidence, values: Mapping[str, float], form: str) -> str:
@@ -198,7 +211,7 @@ def _reason(claim: Claim, judgement: Judgement, evidence: Evidence) -> str:
     worst = min(alike, key=lambda each: -abs(each.lead.size) if claim.within else each.lead.size)
     lead, n_comparisons = worst.lead, len(judgement.comparisons)
     is_model = isinstance(worst.rival, str) and claim.times == 1
-    verb = worst.finding if is_model or claim.matches else _AGAINST_A_THRESHOLD[worst.verdict]
+    verb = worst.finding if is_model or claim.matches else _AGAINST_A_THRESHOLD.get(worst.verdict, worst.finding)
     finding = f"{evidence.title(worst.row)} {verb} {_rival(claim, worst, evidence)}"
     if isfinite(lead.error):
         interval = " to ".join(f"{end:+z.3f}" for end in lead.interval(worst.alpha))
@@ -217,6 +230,8 @@ def _comparison(claim: Claim, comparison: Comparison, evidence: Evidence) -> Cel
     return {
         "model": evidence.title(comparison.row),
         "against": _rival(claim, comparison, evidence),
+        "score": comparison.scores[0],
+        "its_score": comparison.scores[1],
         "lead": comparison.lead.size,
         "confidence": 1 - comparison.alpha,
         "low": low,

@@ -11,7 +11,7 @@ from scipy.special import stdtrit
 
 from topicweft.settings import Section
 
-HOLDS, FAILS, INCONCLUSIVE, NOT_TESTABLE = "holds", "does not hold", "inconclusive", "not testable here"
+HOLDS, FAILS, INCONCLUSIVE, NOT_TESTED = "holds", "does not hold", "inconclusive", "not tested"
 _Z = 1.96
 ALPHA = 0.05  # the significance level
 NEGLIGIBLE = 0.005  # a smaller lead counts as none
@@ -130,6 +130,7 @@ class Claim(Section):
 class Comparison:
     row: str
     rival: Row
+    scores: tuple[float, float]  # of those two
     lead: Lead  # positive where `row` is the better
     verdict: str
     finding: str
@@ -144,7 +145,7 @@ class Judgement(NamedTuple):
 def judge(claim: Claim, scores: Mapping[str, Scores], *, lower_is_better: bool = False) -> Judgement:
     """It must hold against every rival, and fails if it fails against one."""
     if claim.untestable or any(isinstance(row, str) and row not in scores for pair in claim.pairs for row in pair):
-        return Judgement(NOT_TESTABLE, [])
+        return Judgement(NOT_TESTED, [])
     comparisons = []
     for row, rival in claim.pairs:
         ours, theirs = scores[row], (scores[rival] if isinstance(rival, str) else exactly(rival)).times(claim.times)
@@ -152,16 +153,17 @@ def judge(claim: Claim, scores: Mapping[str, Scores], *, lower_is_better: bool =
         # Any one comparison can sink a claim, so failing takes Bonferroni's wider interval. Holding needs them all.
         corrected_alpha = ALPHA / len(claim.pairs)
         verdict, finding = _verdict_on(lead, claim.within, corrected_alpha)
-        comparisons.append(
-            Comparison(row, rival, lead, verdict, finding, ALPHA if verdict == HOLDS else corrected_alpha)
-        )
+        alpha = ALPHA if verdict == HOLDS else corrected_alpha
+        comparisons.append(Comparison(row, rival, (ours.mean, theirs.mean), lead, verdict, finding, alpha))
     verdicts = {comparison.verdict for comparison in comparisons}
-    return Judgement(next(verdict for verdict in (FAILS, INCONCLUSIVE, HOLDS) if verdict in verdicts), comparisons)
+    return Judgement(
+        next(verdict for verdict in (FAILS, NOT_TESTED, INCONCLUSIVE, HOLDS) if verdict in verdicts), comparisons
+    )
 
 
 def _verdict_on(lead: Lead, within: float | None, corrected_alpha: float) -> tuple[str, str]:
     if not isfinite(lead.error):
-        return INCONCLUSIVE, "was not tested against"
+        return NOT_TESTED, "was not tested against"
     low, high = lead.interval(ALPHA)
     lowest, highest = lead.interval(corrected_alpha)
     if within is not None:

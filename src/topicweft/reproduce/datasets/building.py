@@ -10,7 +10,7 @@ from typing import Any
 from topicweft.corpus import Corpus, Document
 from topicweft.errors import InputError
 from topicweft.io import read_corpus
-from topicweft.reproduce.datasets import pubmed, wikipedia
+from topicweft.reproduce.datasets import authors, pubmed, wikipedia
 from topicweft.reproduce.datasets.fetch import dataset_files
 from topicweft.reproduce.datasets.loaders import LOADERS
 from topicweft.reproduce.datasets.plan import CorpusRecipe, Kind, Subject
@@ -43,7 +43,8 @@ def build_phrase_corpus(
     held_out: Path | None = None,
     held_out_size: int | None = None,
 ) -> None:
-    documents = source_documents(recipe, "phrases", parsed)
+    is_authors = recipe.datasets[0].startswith("authors/")
+    documents = authors.load(checksums[0]) if is_authors else source_documents(recipe, "phrases", parsed)
     if held_out:
         drawn, spared = hold_out(documents, size, held_out_size, seed)
         _save(spared, _metadata_of(spared, documents), held_out, in_passages=bool(parsed))

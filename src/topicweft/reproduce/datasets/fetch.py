@@ -21,6 +21,7 @@ from urllib3.exceptions import InvalidHeader
 
 from topicweft.errors import InputError, TopicweftError
 from topicweft.reproduce.datasets.records import opaque_id, open_compressed
+from topicweft.runtime.files import atomic_path
 from topicweft.runtime.progress import progress
 from topicweft.runtime.sources import project_root
 
@@ -106,6 +107,15 @@ def fetch(sources: Sequence[Source], folder: Path, mirror: Path | None = None) -
             paths.append(_fetch_one(source, folder, mirror))
             advance(1)
     return paths
+
+
+def fetch_unchecked(address: str, path: Path, key: str) -> None:
+    """A file that has no known checksum. `key` is the place in the config that could name a copy of it."""
+    try:
+        with atomic_path(path) as temporary, temporary.open("wb") as file:
+            _get_url(Source(path.name, "", address), file)
+    except (_AttemptError, requests.RequestException) as error:
+        raise DownloadError(f"cannot get {address}: {error}. If you hold that file, give its path as {key}") from None
 
 
 def _fetch_one(source: Source, folder: Path, mirror: Path | None) -> Path:

@@ -8,12 +8,14 @@ import re
 from dataclasses import dataclass, replace
 from functools import cache
 from pathlib import Path
-from typing import Literal, Self, get_args
+from typing import Annotated, Literal, Self, get_args
 
-from pydantic import Field, NonNegativeInt, PositiveInt, model_validator
+import yaml
+from pydantic import AfterValidator, Field, NonNegativeInt, PositiveInt, model_validator
 
 from topicweft.errors import InputError, SettingsError, suggest
-from topicweft.reproduce.datasets.records import open_compressed
+from topicweft.reproduce.datasets.records import open_compressed, read_records
+from topicweft.runtime.sources import project_root
 from topicweft.settings import Name, Section
 from topicweft.settings.reading import ReadOptions
 
@@ -27,9 +29,25 @@ class CorpusFacts:
     stands_for: str | None  # the paper's corpus whose figures go beside ours
     stand_in: bool  # it is compared with that corpus, but is not that corpus
     sentence_labels: bool = False
+    candidate: str | None = None  # the corpus as built, if it may be the paper's own; it is a stand-in until counted
 
 
-Corpora = dict[str, CorpusFacts]
+def _settled(facts: CorpusFacts) -> CorpusFacts:
+    """A corpus is the paper's only if it has as many documents as the paper's Table 1. Only a job can count them."""
+    if facts.candidate is None:
+        return facts
+    strtm, phrasectm = (
+        yaml.safe_load((project_root() / "config" / "papers" / f"{paper}.yaml").read_bytes())["table1"]
+        for paper in ("strtm", "phrasectm")
+    )
+    printed = {name: row["documents"] for name, row in strtm.items()}
+    printed |= {name: row[phrasectm["columns"].index("documents")] for name, row in phrasectm["rows"].items()}
+    n_documents = sum("sentences" in record for record in read_records(Path(facts.candidate)))
+    return replace(facts, stand_in=n_documents != printed[facts.stands_for])
+
+
+SettledFacts = Annotated[CorpusFacts, AfterValidator(_settled)]
+Corpora = dict[str, SettledFacts]
 
 _BUILT_IN: dict[tuple[Kind, str], CorpusFacts] = {
     ("structure", "pubmed"): CorpusFacts("PubMed", "Ads", stand_in=True, sentence_labels=True),
@@ -61,7 +79,8 @@ class OwnCorpus(ReadOptions):
     title: str | None = None
     """What tables call it. By default, its name."""
     original: PaperCorpus | None = None
-    """Declares that it is this corpus of a paper's own, so that tables compare the two and mark no stand-in."""
+    """The paper's corpus that this one is, so that tables compare the two. They mark it as a stand-in unless it has as
+    many documents as the paper's Table 1."""
     sentence_labels: bool | None = None
     """Whether it has sentence labels to score against. By default, whether a JSON record in the file has them."""
     keep: list[str] | str = Field(default_factory=list)
@@ -109,6 +128,8 @@ class DataSettings(Section):
     """NLM baseline and update files, or patterns with `*`, oldest first. They replace the built-in abstracts."""
     wikipedia_dump: list[str] = Field(default_factory=list)
     """A pages-articles dump or its parts, or patterns with `*`. It replaces the built-in sample."""
+    authors: dict[Literal["mathematics", "chemistry", "argentina"], str] = Field(default_factory=dict)
+    """For any of those three corpora, the address or the path of the PhraseCTM author's own file, to replace ours."""
     subjects: dict[Name, Subject] = Field(default_factory=dict)
     """Corpora of Wikipedia articles by name: new ones, or new definitions of the three that are built in."""
 
@@ -140,18 +161,18 @@ def check_corpus_name(name: str, kind: Kind, data: DataSettings) -> None:
         raise SettingsError(f"there is no {kind} corpus {name!r}; {suggest(name, known)} (data.own adds your own)")
 
 
-def corpus_facts(name: str, kind: Kind, data: DataSettings) -> CorpusFacts:
+def corpus_facts(name: str, kind: Kind, data: DataSettings, folder: str = "corpora") -> CorpusFacts:
+    """`folder` is where the run builds its corpora."""
     check_corpus_name(name, kind, data)
+    built = f"{folder}/{kind}/{name}.jsonl"
     if own := data.own.get(name):
         labelled = own.sentence_labels
         if labelled is None:
             labelled = kind == "structure" and _has_sentence_labels(Path(own.path).expanduser())
-        return CorpusFacts(own.title or name, own.original, stand_in=False, sentence_labels=labelled)
+        return CorpusFacts(own.title or name, own.original, bool(own.original), labelled, own.original and built)
     facts = _BUILT_IN.get((kind, name), CorpusFacts(name, None, stand_in=False))
-    # Only a whole dump, cut by the author's own list, is the paper's subset.
-    if data.wikipedia_dump and name in TITLE_LISTS and name not in data.subjects:
-        return replace(facts, stand_in=False)
-    return facts
+    is_whole = data.wikipedia_dump and name in TITLE_LISTS and name not in data.subjects
+    return replace(facts, candidate=built) if is_whole or name in data.authors else facts
 
 
 @cache
@@ -176,6 +197,8 @@ def corpus_recipe(name: str, kind: Kind, data: DataSettings) -> CorpusRecipe:
     check_corpus_name(name, kind, data)
     if name in data.own:
         return CorpusRecipe(name, (f"own/{name}",), own=data.own[name])
+    if name in data.authors:
+        return CorpusRecipe(name, (f"authors/{name}",))
     if name in data.subjects:
         subject = data.subjects[name]
         titles = [f"titles/{name}"] if subject.titles else []
@@ -200,6 +223,8 @@ def local_files(dataset: str, data: DataSettings) -> list[str]:
     group, _, name = dataset.rpartition("/")
     if group == "full":
         patterns = data.pubmed_files if name == "pubmed" else data.wikipedia_dump
+    elif group == "authors":
+        patterns = [source for key, source in data.authors.items() if key == name and "://" not in source]
     elif group == "own":
         patterns = [data.own[name].path]
     else:
@@ -210,7 +235,13 @@ def local_files(dataset: str, data: DataSettings) -> list[str]:
 def check_local_files(data: DataSettings) -> None:
     """Name a missing file before any job starts."""
     titles = [f"titles/{name}" for name, subject in data.subjects.items() if subject.titles]
-    for dataset in ("full/pubmed", "full/wikipedia", *titles, *(f"own/{name}" for name in data.own)):
+    for dataset in (
+        "full/pubmed",
+        "full/wikipedia",
+        *titles,
+        *(f"own/{name}" for name in data.own),
+        *(f"authors/{name}" for name in data.authors),
+    ):
         local_files(dataset, data)
 
 

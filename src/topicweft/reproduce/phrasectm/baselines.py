@@ -13,6 +13,7 @@ from sklearn.feature_extraction.text import TfidfTransformer
 from sklearn.preprocessing import normalize
 from threadpoolctl import threadpool_limits
 
+from topicweft.errors import SettingsError
 from topicweft.models.phrase.ranking import by_cohesion
 from topicweft.reproduce.phrasectm.fitting import KEPT_TERMS, read_encoded
 from topicweft.runtime.files import write_json
@@ -33,11 +34,13 @@ def fit_baseline(
         fit = NMF(n_topics, init="nndsvda", tol=1e-3, max_iter=_MOST_PASSES, random_state=about["seed"])
         with warnings.catch_warnings(action="ignore", category=ConvergenceWarning):  # the summary says so
             weights = fit.fit(table).components_[:, -phrases.shape[1] :]
-    else:
+    elif about["model"] == "clusters":
         points = TruncatedSVD(min(_DIMENSIONS, *table.shape), random_state=about["seed"]).fit_transform(table)
         fit = KMeans(n_topics, n_init=3, max_iter=_MOST_PASSES, random_state=about["seed"]).fit(normalize(points))
         by_cluster = (phrases.T @ np.eye(n_topics)[fit.labels_]).T
         weights = by_cluster * np.log1p(by_cluster.sum() / n_topics / np.maximum(by_cluster.sum(axis=0), 1))
+    else:
+        raise SettingsError(f"there is no baseline {about['model']!r}; add your own under phrasectm.outside")
     topics = normalize(weights.astype(float), "l1")
     filled = topics.any(axis=1)
     ranked = np.zeros_like(topics)

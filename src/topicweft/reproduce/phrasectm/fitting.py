@@ -27,6 +27,14 @@ def in_first_half(groups: Path) -> np.ndarray:
     return is_first
 
 
+def in_held_out_fifth(groups: Path) -> np.ndarray:
+    """(D,) bool. Near-duplicates share a fifth."""
+    is_held_out = np.array(read_json(groups)) % 5 == 0
+    if is_held_out.all():
+        raise InputError(f"{groups.parent.name} is too small for a sweep: it needs at least two distinct documents")
+    return is_held_out
+
+
 def read_encoded(encoded: Path, groups: Path | None) -> PhraseCorpus:
     """With `groups`, the first half alone."""
     data = PhraseCorpus.load(encoded)
@@ -40,11 +48,18 @@ def with_own_links(train: PhraseCorpus) -> PhraseCorpus:
     return replace(train, link_scores=link_scores(train.word_counts(), phrase_words))
 
 
-def fit_method(data: PhraseCorpus, method: str, settings: dict[str, Any], as_printed: bool, threads: int) -> Any:
-    """With `as_printed`, `settings` amend the paper's instead of the defaults."""
+def fit_method(
+    data: PhraseCorpus, method: str, settings: dict[str, Any], as_printed: bool, threads: int, both_starts: bool = False
+) -> Any:
+    """With `as_printed`, `settings` amend the paper's instead of the defaults.
+
+    With `both_starts` it is also fitted from neighbours, and the fit that ends with the higher objective is kept.
+    """
     if as_printed:  # imported by name, or an edit to PhraseCTM would rerun the baselines too
         settings = {**import_module(f"topicweft.{METHODS[method].module}").AS_PRINTED, **settings}
-    return fit_model(make_settings(method, **settings, n_threads=threads), data)
+    starts = [{}, {"start": "neighbours"}] if both_starts else [{}]
+    fits = (fit_model(make_settings(method, **settings | start, n_threads=threads), data) for start in starts)
+    return max(fits, key=lambda model: model.history_[-1])
 
 
 def fit(
@@ -54,6 +69,7 @@ def fit(
     method: str,
     settings: dict[str, Any],
     as_printed: bool,
+    both_starts: bool,
     about: dict[str, Any],
     threads: int,
     model_file: Path | None = None,
@@ -61,7 +77,7 @@ def fit(
 ) -> None:
     """`about` names the fit in its summary."""
     data = read_encoded(encoded, groups)
-    model = fit_method(data, method, with_tuned(settings, tuned), as_printed, threads)
+    model = fit_method(data, method, with_tuned(settings, tuned), as_printed, threads, both_starts)
     if model_file is not None:
         model.save(model_file)
     write_json(

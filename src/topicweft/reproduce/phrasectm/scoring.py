@@ -82,4 +82,5 @@ def _fit_row(fit: dict[str, Any], results: dict[str, Coherence]) -> dict[str, An
 
 def _topic_rows(fit: dict[str, Any], results: dict[str, Coherence]) -> pd.DataFrame:
     others = {f"npmi{suffix}": result.by_topic["npmi"] for suffix, result in results.items() if suffix}
+    others["terms_by_probability"] = results["_by_probability"].by_topic["terms"]
     return pd.DataFrame({**{name: fit[name] for name in _NAMES}, **results[""].by_topic, **others})

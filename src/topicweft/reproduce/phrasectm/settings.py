@@ -10,6 +10,7 @@ from pydantic import AfterValidator, Field, NonNegativeInt, PositiveInt, model_v
 
 from topicweft.errors import SettingsError, suggest
 from topicweft.models.methods import METHODS
+from topicweft.reproduce.outside import OutsideMethod
 from topicweft.settings import Grid, Name, Names, Section, Seeds
 
 
@@ -28,11 +29,24 @@ VARIANTS = {
     "phrasectm-printed": Variant("phrasectm", "PhraseCTM as printed", as_printed=True),
     "phrasectm-minus": Variant("phrasectm", "PhraseCTM(-)", as_printed=True),
     **{method: Variant(method, METHODS[method].title) for method in ("phraselda", "tng", "lda", "ctm", "word-ctm")},
+    "phraselda-paper": Variant("phraselda", "PhraseLDA as the paper ran it", settings=(("annealing", 0),)),
+    "tng-paper": Variant("tng", "TNG as the paper ran it", settings=(("annealing", 0),)),
+    "lda-paper": Variant("lda", "LDA on phrases as the paper ran it", settings=(("annealing", 0),)),
+    "ctm-paper": Variant("ctm", "CTM on phrases as the paper ran it", settings=(("start_sweeps", 0),)),
     "phraselda-plus": Variant(
         "phraselda",
         "PhraseLDA with our start and lists",
         settings=(("start", "neighbours"), ("ranking", "documents"), ("passage_words", 6)),
     ),
+}
+# The paper's own rows. Each baseline has a twin that starts at random and is not tuned, as the paper ran it.
+PAPER_ROWS = {
+    "lda": "lda-paper",
+    "ctm": "ctm-paper",
+    "tng": "tng-paper",
+    "phraselda": "phraselda-paper",
+    "phrasectm-minus": "phrasectm-minus",
+    "phrasectm-printed": "phrasectm-printed",
 }
 OTHER_BASELINES = {"nmf": "NMF", "clusters": "k-means with class TF-IDF"}  # rows of Figure 3 that are no model of ours
 _TNG_GRID: Grid = {"gamma_bound": [0.1, 1, 10, 100, 1000], "gamma_free": [0.2, 1, 10], "delta": [0.001, 0.01, 0.1]}
@@ -123,7 +137,7 @@ class HalfSettings(Section):
     seeds: list[NonNegativeInt] = Field(default=[])
     """With none, it is left out."""
     models: list[Annotated[str, AfterValidator(_known_row)]] | None = None
-    """By default, all those of Figure 3 that list phrases."""
+    """By default, all those of Figure 3 that list phrases, but for the baselines as the paper ran them."""
 
 
 class StudySettings(Section):
@@ -150,7 +164,10 @@ class PhraseCTMSettings(Section):
     """The link weight of our PhraseCTM. None is the model's default. The as-printed row keeps the paper's."""
     models: dict[Annotated[str, AfterValidator(_known_variant)], dict[str, Any]] = Field(default={})
     """Estimator settings for any of phrasectm-plus, phrasectm, phrasectm-printed, phrasectm-minus, phraselda, tng, lda,
-    ctm, word-ctm and phraselda-plus, such as {tng: {max_iter: 200}}."""
+    ctm, word-ctm, phraselda-plus, phraselda-paper, tng-paper, lda-paper and ctm-paper, such as
+    {tng: {max_iter: 200}}."""
+    outside: dict[Name, OutsideMethod] = Field(default={})
+    """By name, [your own programs](extending.md#topics-of-phrases), as further rows of Figure 3."""
     tng: TuningSettings = TuningSettings()
     half: HalfSettings = HalfSettings()
     sweep: SweepSettings = SweepSettings()
@@ -168,7 +185,14 @@ class PhraseCTMSettings(Section):
 
     @property
     def half_models(self) -> list[str]:
-        return self.half.models or [name for name in (*VARIANTS, *OTHER_BASELINES) if name != "word-ctm"]
+        left_out = {"word-ctm", *PAPER_ROWS.values()} - PAPER_ROWS.keys()
+        return self.half.models or [name for name in (*VARIANTS, *OTHER_BASELINES) if name not in left_out]
+
+    def tries_both_starts(self, name: str, *, is_half: bool) -> bool:
+        """The printed model always does, and its rivals in the fits that are judged on equal terms."""
+        if name not in PAPER_ROWS or {"start", "start_sweeps", "annealing"} & self.models.get(name, {}).keys():
+            return False
+        return VARIANTS[name].as_printed or is_half or not self.half.seeds
 
     @property
     def sweep_corpora(self) -> list[str]:
@@ -187,7 +211,9 @@ class PhraseCTMSettings(Section):
         return self.study.accurate_labels or min(map(self.topics_of, self.study_corpora), default=0) // 2
 
     @model_validator(mode="after")
-    def _check_the_study(self) -> Self:
+    def _check_the_names(self) -> Self:
+        for name in self.outside.keys() & {*VARIANTS, *OTHER_BASELINES, "sparsetp", "half"}:
+            raise ValueError(f"outside.{name} has the name of one of our rows; choose another")
         for corpus in self.study_corpora:
             if corpus not in self.corpora:
                 raise ValueError(f"study.corpora names {corpus!r}, which is not in phrasectm.corpora")

@@ -7,14 +7,11 @@ from typing import Any
 import numpy as np
 
 from topicweft.analysis.coherence import coherence_of_each, top_terms
-from topicweft.errors import InputError
 from topicweft.models.phrase.phrasectm import PhraseCTMSettings, fit_from_one_start
 from topicweft.phrases.encoded import PhraseCorpus
-from topicweft.reproduce.phrasectm.fitting import with_own_links
+from topicweft.reproduce.phrasectm.fitting import in_held_out_fifth, with_own_links
 from topicweft.reproduce.phrasectm.scoring import overall_scores, read_texts
-from topicweft.runtime.files import read_json, write_json
-
-_HELD_OUT_ONE_IN = 5
+from topicweft.runtime.files import write_json
 
 
 def sweep_links(
@@ -28,9 +25,7 @@ def sweep_links(
     threads: int,
 ) -> None:
     data = PhraseCorpus.load(encoded)
-    held_out = np.array(read_json(groups)) % _HELD_OUT_ONE_IN == 0
-    if held_out.all():
-        raise InputError(f"{corpus_name} is too small for the sweep: it needs at least two distinct documents")
+    held_out = in_held_out_fifth(groups)
     train = with_own_links(data.take(np.flatnonzero(~held_out)[:documents]))
     test = data.take(np.flatnonzero(held_out))
     rows, topics = [], []

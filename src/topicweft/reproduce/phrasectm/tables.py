@@ -21,6 +21,7 @@ TITLES = {
     "sparsetp": "SparseTP, as published",
 }
 
+_OWN_HALF = ["own_half", "own_half_by_probability"]
 _BESIDE_NPMI = ("npmi_minus_one", "npmi_padded", "pairs_seen", "pairs_nested", "diversity", "short_topics")
 _REFERENCES = {
     "wikipedia": "Reference: {sizes} English Wikipedia articles; the paper took all of Wikipedia.",
@@ -29,6 +30,11 @@ _REFERENCES = {
 
 _STAGE_TWO = {"variational": "variational, as printed", "monte-carlo": "Monte Carlo EM"}
 _EDGE = f"An edge is a centred correlation over {EDGE_THRESHOLD}."
+
+
+def title_of(model: str) -> str:
+    """An outside method goes by its name."""
+    return TITLES.get(model, model)
 
 
 def read_rows(paths: Sequence[Path]) -> pd.DataFrame:
@@ -41,8 +47,11 @@ def source_notes(rows: pd.DataFrame, facts: Corpora) -> list[str]:
     notes = [
         f"Phrases mined by {_MINERS.get(str(miner), miner)}: {', '.join(names)}." for miner, names in mined.items()
     ]
-    stand_ins = [name for name in rows["corpus"].unique() if facts[name].stand_in]
-    return notes + ([f"Stand-ins, not the paper's own corpora: {', '.join(stand_ins)}."] if stand_ins else [])
+    if stand_ins := [name for name in rows["corpus"].unique() if facts[name].stand_in]:
+        notes.append(f"Stand-ins, not the paper's own corpora: {', '.join(stand_ins)}.")
+    if others := [name for name in rows["corpus"].unique() if not facts[name].stands_for]:
+        notes.append(f"The paper has no corpus like these: {', '.join(others)}.")
+    return notes
 
 
 def tabulate_corpora(encoded: list[Path], paper: Path, table: list[Path], facts: Corpora) -> None:
@@ -77,7 +86,7 @@ def tabulate_corpora(encoded: list[Path], paper: Path, table: list[Path], facts:
 def tabulate_top_phrases(summaries: list[Path], table: list[Path], facts: Corpora) -> None:
     fits = [read_json(path) for path in summaries]
     rows = [
-        (TITLES[fit["model"]], number, "; ".join(terms[:TOP_TERMS]))
+        (title_of(fit["model"]), number, "; ".join(terms[:TOP_TERMS]))
         for fit in fits
         for number, terms in enumerate(fit["topics"])
     ]
@@ -98,14 +107,15 @@ def tabulate_tng_priors(tuned: list[Path], table: list[Path]) -> None:
 
 def with_headline(fits: pd.DataFrame) -> pd.DataFrame:
     """The NPMI that flatters least: no fitted page is in the reference, and short topics are padded."""
-    return fits.assign(headline=fits.get("npmi_padded_unfitted", fits["npmi_padded"]).fillna(fits["npmi_padded"]))
+    padded = {"headline": "npmi_padded", "headline_by_probability": "npmi_padded_by_probability"}
+    return fits.assign(**{new: fits.get(f"{old}_unfitted", fits[old]).fillna(fits[old]) for new, old in padded.items()})
 
 
 def with_own_half(fits: pd.DataFrame, halves: list[Path]) -> pd.DataFrame:
     if not halves:
         return fits
-    scores = read_rows(halves).groupby(["corpus", "model"])["npmi_padded"].mean()
-    return fits.join(scores.rename("own_half"), on=["corpus", "model"])
+    scores = read_rows(halves).groupby(["corpus", "model"])[["npmi_padded", "npmi_padded_by_probability"]].mean()
+    return fits.join(scores.set_axis(_OWN_HALF, axis=1), on=["corpus", "model"])
 
 
 def tabulate_npmi(
@@ -120,7 +130,8 @@ def tabulate_npmi(
             seeds=("seed", "size"),
             headline=("headline", "mean"),
             headline_sd=("headline", "std"),
-            **({"own_half": ("own_half", "mean")} if halves else {}),
+            headline_by_probability=("headline_by_probability", "mean"),
+            **{name: (name, "mean") for name in _OWN_HALF if halves},
             npmi=("npmi", "mean"),
             npmi_sd=("npmi", "std"),
             npmi_by_probability=("npmi_by_probability", "mean"),
@@ -131,7 +142,7 @@ def tabulate_npmi(
         .reset_index()
     )
     frame.insert(2, "comparable", ~frame["model"].isin(["word-ctm", "sparsetp"]))
-    frame["model"] = frame["model"].map(TITLES)
+    frame["model"] = frame["model"].map(title_of)
     frame["short_topics"] = frame["short_topics"].map("{:.3g}".format)
     sizes = ", ".join(f"{size:,}" for size in fits["reference_documents"].unique())
     notes = [_REFERENCES[reference].format(sizes=sizes), *_npmi_notes(fits, paper), *source_notes(fits, facts)]
@@ -142,7 +153,9 @@ def _npmi_notes(fits: pd.DataFrame, paper: Path) -> list[str]:
     theirs = read_paper(paper)["figure3"]
     ranking = " > ".join(", ".join(TITLES[name] for name in level) for level in theirs["ranking"])
     notes = [
-        "Compare rows by the headline: npmi padded, in a reference that holds no fitted page.",
+        "The headline is npmi padded, in a reference that holds no fitted page, with each model's own order of phrases."
+        " The paper's claims are judged by npmi by probability, with the baselines as the paper ran them. On equal"
+        " terms they are judged with our baselines, by own half by probability, or else by headline by probability.",
         "Means over seeds, ± one standard deviation. A pair that never shares a document scores 0 in npmi and -1 in"
         " npmi minus one. Npmi padded also gives 0 for each pair that a short topic lacks. A pair is nested if one"
         " phrase holds the other, and diversity is the share of distinct phrases: nesting and repeats both raise NPMI.",
@@ -165,7 +178,7 @@ def _npmi_notes(fits: pd.DataFrame, paper: Path) -> list[str]:
     if (fits["ranking"] == "cohesion").any():
         notes.append(
             "Our models, baselines included, list first the phrases that share fitted documents, which raises NPMI."
-            " Npmi by probability scores the same fits in the paper's plain order: use it to judge the paper's claims."
+            " Npmi by probability scores the same fits in the paper's plain order."
         )
     if "npmi_unfitted" in fits:
         inside = ", ".join(fits.dropna(subset="npmi_unfitted")["corpus"].unique())
@@ -175,7 +188,7 @@ def _npmi_notes(fits: pd.DataFrame, paper: Path) -> list[str]:
         )
     short = fits[fits["short_topics"] > 0].groupby("model", sort=False)["corpus"].unique()
     if len(short):
-        listed = "; ".join(f"{TITLES[str(model)]} ({', '.join(corpora)})" for model, corpora in short.items())
+        listed = "; ".join(f"{title_of(str(model))} ({', '.join(corpora)})" for model, corpora in short.items())
         notes.append(f"Some topics have under {TOP_TERMS} phrases, which raises npmi but not the headline: {listed}.")
     if "sparsetp" in set(fits["model"]):
         notes.append("SparseTP is an outside row: its author's topics, from his own phrases, in the plain order.")

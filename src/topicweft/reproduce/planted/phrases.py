@@ -10,7 +10,6 @@ from threadpoolctl import threadpool_limits
 
 from topicweft.analysis.coherence import TOP_TERMS, coherence_of_each
 from topicweft.arrays.ragged import offsets
-from topicweft.models.phrase.phrasectm import AS_PRINTED
 from topicweft.phrases.encoded import PhraseCorpus
 from topicweft.reproduce.phrasectm import EDGE_THRESHOLD
 from topicweft.reproduce.phrasectm.fitting import fit_method, likeliest_terms, with_own_links
@@ -27,16 +26,12 @@ _REFERENCE_PHRASES = 10  # in a document of the reference, at every step
 _MIN_SUPPORT = 5
 _FEWEST_TOPICS = 10
 
-# The paper names no start. The printed model from that of PhraseCTM+ shows how much is lost to our usual one.
-_STARTED = {**AS_PRINTED, "links": True, "smoothing": 0.01, "passage_words": None, "stage_two": "none"}
 # By row: the method, whether it starts from the paper's settings, and any others.
 _MODELS: dict[str, tuple[str, bool, dict[str, Any]]] = {
     "phrasectm-printed": ("phrasectm", True, {}),
     "phrasectm-minus": ("phrasectm", True, {"links": False, "stage_two": "none"}),
-    "phrasectm-started": ("phrasectm-plus", False, _STARTED),
-    "phrasectm-strong": ("phrasectm-plus", False, {**_STARTED, "kappa": 10}),
+    "phrasectm-strong": ("phrasectm", True, {"kappa": 10, "stage_two": "none"}),
     "phraselda": ("phraselda", False, {}),
-    "phraselda-started": ("phraselda", False, {"start": "neighbours"}),
     "tng": ("tng", False, {"min_support": _MIN_SUPPORT}),
     "lda": ("lda", False, {}),
     "ctm": ("ctm", False, {}),
@@ -117,7 +112,7 @@ def run_step(
     for name, (method, as_printed, settings) in _MODELS.items():
         for seed in seeds:
             chosen = {**settings, **(priors if method == "tng" else {}), "n_topics": n_topics, "random_state": seed}
-            model = fit_method(data, method, chosen, as_printed, threads)
+            model = fit_method(data, method, chosen, as_printed, threads, both_starts=True)
             fits.append({"model": name, "seed": seed})
             lists.append(likeliest_terms(model))
             if name == "phrasectm-printed":

@@ -9,27 +9,27 @@ from matplotlib.axes import Axes
 
 from topicweft.models.methods import METHODS
 from topicweft.report.style import figure_to, model_colour
-from topicweft.reproduce.claims.evidence import Evidence, add_npmi, no_phrase_evidence, strtm_evidence
+from topicweft.reproduce.claims.evidence import Evidence, no_phrase_evidence, npmi_scores, strtm_evidence
 from topicweft.reproduce.claims.tables import read_claims
-from topicweft.reproduce.claims.verdicts import FAILS, HOLDS, INCONCLUSIVE, exactly, judge
+from topicweft.reproduce.claims.verdicts import FAILS, HOLDS, INCONCLUSIVE, NOT_TESTED, exactly, judge
 from topicweft.reproduce.tables import read_table, write_table
 from topicweft.runtime.files import read_json
 
 _MEASURES = {"strtm": ("accuracy", "kl", "tau"), "phrasectm": ("npmi", "edges")}
 _TEXTS = {
     "strtm": "Planted text from strTM, with the shape of the paper's Ads. The step's share of the words then comes from"
-    " one of 20 subjects, which all the sentences of a document share. Every model has its defaults.",
+    " one of 20 subjects, which all the sentences of a document share. Every model has its defaults, and the same"
+    " choice of starts.",
     "phrasectm": "Planted text from PhraseCTM, with the shape of the paper's 20 Newsgroups. A step gives the phrases in"
-    " a document, and the chance that a phrase's word comes from the phrase's topic. NPMI is counted in a second draw.",
+    " a document, and the chance that a phrase's word comes from the phrase's topic. NPMI is counted in a second draw."
+    " Every model is fitted from its sampler and from neighbours, and keeps the fit with the higher objective.",
 }
-_SHADES = {HOLDS: "#BFE6D8", INCONCLUSIVE: "#EEEEEE", FAILS: "#F6CDB0"}
+_SHADES = {HOLDS: "#BFE6D8", INCONCLUSIVE: "#EEEEEE", NOT_TESTED: "#FFFFFF", FAILS: "#F6CDB0"}
 _HOLLOW = {"linestyle": "--", "markerfacecolor": "white"}
 _LOOKS: dict[str, dict[str, Any]] = {
     "truth": {"color": "black", "linestyle": ":", "marker": ""},
     "phrasectm-minus": {"linewidth": 5, "marker": ""},  # or the printed model would hide it
-    "phrasectm-started": {**_HOLLOW, "color": model_colour("phrasectm-printed")},
     "phrasectm-strong": {**_HOLLOW, "color": model_colour("phrasectm"), "marker": "s"},
-    "phraselda-started": {**_HOLLOW, "color": model_colour("phraselda")},
 }
 _CLAIM = "the claim"
 
@@ -60,8 +60,6 @@ def judge_steps(
     ]
     frame = pd.DataFrame(means, columns=["measure", "step", "name", "model", "score"])
     title, notes = METHODS[paper].title, [" ".join(sum_up(table)), _TEXTS[paper]]
-    if paper == "phrasectm":
-        notes.insert(1, on_the_start(frame.pivot_table("score", "step", "name")))
     write_table(table.reset_index(names=_CLAIM), verdicts, f"Planted: where the {title} paper's claims hold", notes)
     write_table(frame, scores, f"Planted: the scores behind the {title} paper's claims", [_TEXTS[paper]])
 
@@ -79,8 +77,9 @@ def _phrase_evidence(results: list[Path]) -> Evidence:
     evidence = no_phrase_evidence({})
     for path in results:
         step, saved = path.parent.name, read_json(path)
-        topics = pd.DataFrame(saved["topics"]).rename(columns={"npmi": "npmi_by_probability"})
-        add_npmi(evidence.ours, topics.assign(corpus=step), ranked=())
+        topics = pd.DataFrame(saved["topics"])
+        for model, own in topics.groupby("model"):
+            evidence.ours["npmi", step][model] = npmi_scores(own, "npmi", step, padded=True)
         evidence.ours["edges", step]["variational"] = exactly(min(saved["edges"]))
     return evidence
 
@@ -102,17 +101,6 @@ def sum_up(verdicts: pd.DataFrame) -> Iterator[str]:
             yield f"{named} stop{ending} holding at ({steps[len(held)]}), which points to the data."
         else:
             yield f"{named} hold{ending} only at {_listed([f'({step})' for step in held])}."
-
-
-def on_the_start(npmi: pd.DataFrame) -> str:
-    """How much of PhraseCTM's shortfall belongs to our code, and not to the model. `npmi` is steps by models."""
-    span = {name: f"{scores.min():.2f} to {scores.max():.2f}" for name, scores in npmi.items()}
-    return (
-        f"The paper names no start. Over the steps, PhraseCTM as printed scores {span['phrasectm-printed']} from our"
-        f" sampler, and {span['phrasectm-started']} from the start of PhraseCTM+. PhraseLDA scores"
-        f" {span['phraselda']} and {span['phraselda-started']}, and the planted topics {span['truth']}. The verdicts"
-        " are from the sampler, and what is lost to it belongs to our code, not to the paper's model."
-    )
 
 
 def _listed(items: Sequence[str]) -> str:

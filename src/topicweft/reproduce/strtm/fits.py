@@ -4,10 +4,13 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+import numpy as np
 import pandas as pd
 
 from topicweft.corpus import Corpus
 from topicweft.models.recipes import fit_model, make_settings
+from topicweft.models.structure.chain import normalised
+from topicweft.models.structure.steering import stretches
 from topicweft.reproduce.strtm.corpus import development_split, read_prepared
 from topicweft.reproduce.tuning import search, with_tuned
 from topicweft.runtime.files import write_json, write_text
@@ -26,14 +29,27 @@ class ModelSpec:
     n_topics: int
     settings: dict[str, Any]
     threads: int
+    tries_every_start: bool = True
 
     def fit(self, corpus: Corpus, seed: int, **more: Any) -> Any:
         shared = {"n_topics": self.n_topics, "random_state": seed, "n_threads": self.threads}
         every_sentence = {"boilerplate_documents": None}  # the experiments score them all
         chain = {"check_order": False} if self.method == "strtm-plus" else {}  # and the transitions, however weak
-        return fit_model(
-            make_settings(self.method, **{**every_sentence, **chain, **self.settings, **more, **shared}), corpus
-        )
+        settings = make_settings(self.method, **{**every_sentence, **chain, **self.settings, **more, **shared})
+        if self.method == "strtm-plus" or not self.tries_every_start:
+            return fit_model(settings, corpus)
+        return fit_model(settings, corpus, guesses=self._guesses(corpus, seed, settings.null_topic))
+
+    def _guesses(self, corpus: Corpus, seed: int, null_topic: bool) -> list[np.ndarray]:
+        """Two starts for every model alike: strTM+'s labelling, and where topics are no labels, position.
+
+        The paper names no start. A model that had only the worse one would lose by our choice.
+        """
+        plus = ModelSpec("strtm-plus", self.n_topics, WITHOUT_ORDERING, self.threads)
+        guide = plus.fit(corpus, seed, null_topic=null_topic)
+        data = guide.lexicon.encode(corpus)
+        by_position = [] if corpus.labels else [normalised(stretches(data, guide.n_topics_))]
+        return [np.ascontiguousarray(one, dtype=float) for one in (guide.labelling(data).posteriors, *by_position)]
 
 
 def fit_record(model: Any) -> dict[str, Any]:
@@ -62,7 +78,7 @@ def tune(
     # The tuned settings also serve the ordering task, which may see no label. NB+EM is never used without labels.
     documents = prepared.corpus if method == "nb-em" else prepared.corpus.without_labels()
     train, held_out = development_split(documents, prepared.fifth)
-    spec = ModelSpec(method, prepared.n_topics, fixed, threads)
+    spec = ModelSpec(method, prepared.n_topics, fixed, threads, tries_every_start=False)
 
     def score(settings: dict[str, float]) -> dict[str, Any]:
         model = spec.fit(train, seed, **settings)

@@ -5,7 +5,9 @@ from typing import Annotated, Any
 from pydantic import Field, PositiveInt, field_validator
 
 from topicweft.errors import suggest
-from topicweft.models.methods import methods_of
+from topicweft.models.methods import METHODS, methods_of
+from topicweft.reproduce.outside import OutsideMethod
+from topicweft.reproduce.strtm import TRIVIAL
 from topicweft.settings import Grid, Name, Names, Section, Seeds
 
 _SMOOTHING = [0.003, 0.01, 0.03, 0.1, 0.3, 1.0, 3.0]
@@ -82,7 +84,16 @@ class StrTMSettings(Section):
     """By method, values among which held-out likelihood chooses, in place of the built-in grid. {} tunes nothing."""
     models: dict[str, dict[str, Any]] = Field(default={})
     """By method, settings that are fixed instead of tuned or left at their defaults."""
+    outside: dict[Name, OutsideMethod] = Field(default={})
+    """By name, [your own programs](extending.md#sentence-labels), as further rows of Tables 2 to 5."""
     curves: CurveSettings = CurveSettings()
+
+    @field_validator("outside")
+    @classmethod
+    def _new_names(cls, outside: dict[str, OutsideMethod]) -> dict[str, OutsideMethod]:
+        for name in outside.keys() & {*METHODS, *(method.title for method in METHODS.values()), TRIVIAL}:
+            raise ValueError(f"{name} is the name of one of our rows; choose another")
+        return outside
 
     @field_validator("grids", "models")
     @classmethod

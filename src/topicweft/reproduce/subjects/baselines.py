@@ -33,7 +33,7 @@ def fit_baselines(corpus: Path, vectors: Path, found: Path, seeds: list[int], th
 def _fits(sample: Sample, seeds: list[int], threads: int) -> Iterator[tuple[str, int, np.ndarray]]:
     fitted, everything = Corpus(sample.fitted), Corpus([*sample.fitted, *sample.held_out])
     shared: dict[str, Any] = {"n_topics": sample.n_subjects, "n_threads": threads}
-    printed = PhraseCTMSettings(**shared, **AS_PRINTED | {"stage_two": "none"}, miner="builtin")
+    printed = replace(PhraseCTMSettings(**shared, **AS_PRINTED), stage_two="none", miner="builtin")
     as_printed, ours = shared_work(printed, fitted), shared_work(PhraseCTMPlusSettings(**shared), fitted)
 
     def words_alone(data: Any) -> Any:
