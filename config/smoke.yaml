@@ -29,7 +29,7 @@ phrasectm:
   n_topics: 8
   seeds: [0]
   tng: {grid: {gamma_bound: [1, 1000]}, words: 5000}
-  half: {seeds: [0], models: [phraselda, nmf]}
+  half: {seeds: [0], models: [phrasectm-printed, phraselda, nmf]}
   sweep: {kappas: [0.001, 1000], thresholds: [0.2], seeds: [0]}
   planted: {cases: [{n_topics: 10}], documents: 1000}
   plus: {documents: 150, planted_topics: 6}

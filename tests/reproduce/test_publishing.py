@@ -55,7 +55,7 @@ def test_a_refusal_or_a_failure_leaves_the_old_copy(published, tmp_path, monkeyp
     if fault == "incomplete":
         (run / "tables/claims.tex").unlink()
     if fault == "path":
-        (run / "tables/claims.csv").write_text(str(Path.cwd() / "corpus.csv"))
+        (run / "tables/claims.md").write_text(str(Path.cwd() / "corpus.csv"))
 
     def fail_at_the_last(source, destination):
         if source.match("new/run.json"):

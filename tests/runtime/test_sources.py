@@ -30,6 +30,6 @@ def test_code_and_data_change_the_hash_and_prose_does_not(hash_after):
     before = hash_after("errors.py", "\n", "\n")
     assert hash_after("report/page.py", "Write one HTML file", "Make\n    one HTML file") == before
     assert hash_after("report/page.py", "\n\n\ndef ", "\n\n# Why.\n\n\ndef ") == before
-    edits = [("report/assets/panel.js", "\n", "\n\n"), ("text/function_words.txt", " the ", " thee ")]
+    edits = [("report/assets/panel.js", "\n", "\n\n"), ("text/function_words.txt", " al ", " all ")]
     edits += [("report/page.py", '"unknown-words"', '"unknown"')]
     assert len({before, *(hash_after(*one) for one in edits)}) == 4

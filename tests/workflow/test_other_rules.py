@@ -70,7 +70,7 @@ def test_sentence_vectors_come_from_an_encoder_of_ones_own(tmp_path):
 
 
 def test_the_manuals_outside_methods_join_the_tables_and_nothing_else_is_fitted(tmp_path):
-    for folder in "results/smoke", "examples":
+    for folder in "results/smoke", ".snakemake/metadata", "examples":
         shutil.copytree(ROOT / folder, tmp_path / folder)
     shutil.rmtree(tmp_path / "results/smoke/logs")
     blocks = re.findall(r"```yaml\n(.*?)```", (ROOT / "docs/extending.md").read_text(encoding="utf-8"), re.DOTALL)
@@ -100,7 +100,8 @@ def test_an_authors_corpus_comes_from_its_address_or_a_file_and_is_the_papers_on
         server.shutdown()
     assert rules_run_in(tmp_path / "results/authors") >= AUTHORS
     table = (tmp_path / "results/authors/tables/phrasectm_table1_corpora.md").read_text()
-    assert table.count("8,617") == 2
+    counts = pd.read_csv(tmp_path / "results/authors/tables/phrasectm_table1_corpora.csv").query("source == 'ours'")
+    assert counts["documents"].tolist() == [8617, 50]
     assert "Stand-ins, not the paper's own corpora: mathematics." in table
 
 

@@ -46,7 +46,10 @@ def test_kappa_reruns_phrasectm_and_what_follows_it():
     outputs = outputs_to_remake("--config", "phrasectm={kappa: 7}")
     assert fits_among(outputs) == {"phrasectm/phrasectm"}
     assert "tables/phrasectm_figure3_npmi.csv" in outputs
-    assert all(re.search(r"phrasectm|^tables/(claims|improvements)|^run\.json|^report\.html", path) for path in outputs)
+    assert all(
+        re.search(r"phrasectm|^tables/(claims|questions|improvements)|^run\.json|^report\.html", path)
+        for path in outputs
+    )
 
 
 def test_a_further_value_in_a_sweep_is_all_that_is_fitted():
@@ -64,13 +67,19 @@ def outputs_after_editing(modules, copy, line=b"EDITED = True\n"):
     return outputs_to_remake(root=copy)
 
 
-@pytest.mark.parametrize(("method", "fit"), [("htmm", "strtm/htmm"), ("tng", "phrasectm/tng")])
-def test_editing_a_model_reruns_that_model(method, fit, tmp_path):
-    assert fits_among(outputs_after_editing([METHODS[method].module], tmp_path)) == {fit}
+@pytest.mark.parametrize(
+    ("method", "fits"), [("htmm", {"strtm/htmm"}), ("tng", {"phrasectm/tng", "phrasectm/tng-paper"})]
+)
+def test_editing_a_model_reruns_that_model(method, fits, tmp_path):
+    assert fits_among(outputs_after_editing([METHODS[method].module], tmp_path)) == fits
 
 
 def test_a_comment_or_docstring_reruns_nothing(tmp_path):
-    assert not outputs_after_editing(["corpus.__init__", "text.tokens"], tmp_path, b'# edited\n"""Edited."""\n')
+    # The papers' figures lie elsewhere in a copy, which alone remakes the tables that quote them.
+    unedited = outputs_after_editing([], tmp_path / "same")
+    assert not fits_among(unedited)
+    prose = b'# edited\n"""Edited."""\n'
+    assert outputs_after_editing(["corpus.__init__", "text.tokens"], tmp_path / "edited", prose) == unedited
 
 
 def test_editing_the_tables_and_figures_fits_nothing(tmp_path):

@@ -45,8 +45,9 @@ def test_every_claim_has_a_verdict_whose_figures_are_the_tables():
 
 def test_a_verdict_on_coherence_rests_on_the_two_columns_of_figure_3():
     table = pd.read_csv(RESULTS / "tables/paper_phrasectm_figure3.pubmed.csv").set_index("model")
-    compared = pd.read_csv(RESULTS / "tables/claims_comparisons.csv").query("id == 'most-coherent'")
-    assert len(compared) == 8
+    compared = pd.read_csv(RESULTS / "tables/claims_comparisons.csv")
+    compared = compared.query("id in ('most-coherent', 'beats-phraselda')")
+    assert compared["terms"].value_counts().to_dict() == {"the paper's": 5, "equal": 1}
     for row in compared.itertuples():
         column = table["on_equal_terms" if row.terms == "equal" else "npmi"]
         assert (row.score, row.its_score) == pytest.approx((column[row.model], column[row.against]), abs=1e-4)

@@ -241,7 +241,7 @@ def flattened(nested: dict[str, Any], prefix: str = "") -> dict[str, Any]:
     """With keys such as "data.seed"."""
     flat: dict[str, Any] = {}
     for key, value in nested.items():
-        flat |= flattened(value, f"{prefix}{key}.") if isinstance(value, dict) and value else {prefix + key: value}
+        flat |= flattened(value, f"{prefix}{key}.") if isinstance(value, dict) and value else {f"{prefix}{key}": value}
     return flat
 
 

@@ -11,6 +11,7 @@ from topicweft.errors import SettingsError
 from topicweft.reproduce.claims.tables import judge_claims, read_claims
 from topicweft.reproduce.claims.verdicts import FAILS, HOLDS, INCONCLUSIVE, NOT_TESTED
 from topicweft.reproduce.datasets.plan import CorpusFacts
+from topicweft.reproduce.phrasectm.settings import PAPER_ROWS
 from topicweft.reproduce.strtm import EXAMPLES, ORDERING_METHODS, SUPERVISION, THROUGHOUT
 from topicweft.runtime.files import write_json, write_text
 from topicweft.runtime.sources import project_root
@@ -20,9 +21,11 @@ ADS = CorpusFacts("Ads", "Ads", stand_in=False, sentence_labels=True)
 REVIEW = CorpusFacts("Review", "Review", stand_in=False, sentence_labels=True)
 MATHS = CorpusFacts("Maths", "Mathematics", stand_in=True)
 
+KINDS = "claims", "questions", "improvements"
 RIVALS = "plsa", "lperm", "htmm", "nb-em", "position alone", "majority label", "ridge"
 STRUCTURE = {**dict.fromkeys(RIVALS, 0.3), "strtm": 0.7}
 PHRASES = {"lda": 0.1, "ctm": 0.1, "tng": 0.2, "phraselda": 0.3, "phrasectm-minus": 0.3, "phrasectm-printed": 0.4}
+PHRASES |= {as_run: PHRASES[row] for row, as_run in PAPER_ROWS.items()}
 PHRASES |= {"nmf": 0.1, "clusters": 0.1, "phrasectm-plus": 0.6}
 
 
@@ -66,7 +69,7 @@ def plant_phrases(folder, skill, *, seeds=(0, 1, 2), printed_works=True, short=(
             "model": model,
             "seed": seed,
             "topic": topic,
-            "terms": 3 if model in short else 10,
+            **dict.fromkeys(["terms", "terms_by_probability"], 3 if model in short else 10),
             "npmi_by_probability": level + 0.01 * (topic + seed),
             "npmi": 0.0,  # the fitted pages are in its reference, so nothing may be judged by it
             "npmi_by_probability_unfitted": level,
@@ -107,19 +110,16 @@ def plant_phrases(folder, skill, *, seeds=(0, 1, 2), printed_works=True, short=(
 def judged(folder, corpora, *planted):
     """Each table by its name."""
     inputs = ("annotation_fits", "annotated", "ordered", "phrase_scores", "halves", "own_halves", "study_logs")
-    summaries = [f"{kind}_summary_{paper}" for kind in ("claims", "improvements") for paper in corpora]
+    summaries = [f"{kind}_summary_{paper}" for kind in KINDS for paper in corpora]
     judge_claims(
         listed=[PAPERS / f"{paper}_claims.yaml" for paper in corpora],
         printed=[PAPERS / f"{paper}.yaml" for paper in corpora],
         **{name: [path for each in planted for path in each.get(name, [])] for name in inputs},
-        **{name: [folder / f"{name}.csv"] for name in ("claims", "improvements", "comparisons")},
+        **{name: [folder / f"{name}.csv"] for name in (*KINDS, "comparisons")},
         summaries=[folder / f"{name}.csv" for name in summaries],
         corpora=corpora,
     )
-    return {
-        name: pd.read_csv(folder / f"{name}.csv").astype(object).fillna("")
-        for name in ("claims", "improvements", *summaries)
-    }
+    return {name: pd.read_csv(folder / f"{name}.csv").astype(object).fillna("") for name in (*KINDS, *summaries)}
 
 
 def of_corpus(table, *corpora):
@@ -148,7 +148,8 @@ def test_every_claim_holds_where_the_scores_are_as_the_papers_say(tmp_path):
     claims = ids_by_verdict(tables["claims"])
     assert set(claims) == {HOLDS, NOT_TESTED}
     assert claims[NOT_TESTED] == untestable("strtm") | untestable("phrasectm")
-    assert set(tables["improvements"]["verdict"]) == {HOLDS}
+    assert set(tables["improvements"]["verdict"]) == set(tables["questions"]["verdict"]) == {HOLDS}
+    assert set(tables["questions"]["id"]).isdisjoint(tables["claims"]["id"])
     row = of_corpus(tables["claims"], "a").loc["beats-htmm"]
     assert row["paper_figure"] == "Accuracy: strTM 0.747; HTMM 0.606 (on Ads)"
     assert row["our_figure"].startswith("Accuracy: strTM 0.")
@@ -158,7 +159,7 @@ def test_every_claim_holds_where_the_scores_are_as_the_papers_say(tmp_path):
         in of_corpus(tables["claims"], "maths").loc["labelled-faster", "paper_figure"]
     )
     summary = tables["claims_summary_phrasectm"].set_index("the claim")
-    assert summary.loc["The links improve coherence"].to_dict() == {"maths*": HOLDS, "planted data": ""}
+    assert summary.loc["The links improve coherence"].to_dict() == {"maths*": HOLDS}
 
 
 def test_every_strtm_claim_fails_where_the_baselines_win_whatever_our_model_does(tmp_path):
@@ -175,7 +176,8 @@ def test_every_strtm_claim_fails_where_the_baselines_win_whatever_our_model_does
 def test_both_verdicts_are_shown_where_the_same_supervision_changes_one(tmp_path):
     planted = plant_structure(tmp_path / "a", {**STRUCTURE, "strtm": 0.2, "strtm-plus": 0.9}, throughout=0.7)
     tables = judged(tmp_path, {"strtm": {"a": ADS}}, planted)
-    claims, summary = of_corpus(tables["claims"], "a"), tables["claims_summary_strtm"].set_index("the claim")["a"]
+    claims = of_corpus(pd.concat([tables["claims"], tables["questions"]]), "a")
+    summary = tables["claims_summary_strtm"].set_index("the claim")["a"]
     for name in "best-accuracy", "lowest-kl", "best-on-regular", "best-on-new-documents":
         assert claims.loc[name, ["verdict", "on_equal_terms"]].tolist() == [FAILS, HOLDS]
     assert claims.loc[["orders-best", "leads-without-labels"], "on_equal_terms"].tolist() == ["", ""]
@@ -196,7 +198,7 @@ def test_the_own_half_is_a_second_reference_and_is_never_mixed_with_the_first(tm
 def test_one_seed_is_judged_over_documents_and_says_so(tmp_path):
     planted = plant_structure(tmp_path / "a", {**STRUCTURE, "strtm-plus": 0.9}, seeds=[0])
     claims = of_corpus(judged(tmp_path, {"strtm": {"a": ADS}}, planted)["claims"], "a")
-    assert claims.loc[["best-accuracy", "best-recall"], "verdict"].tolist() == [HOLDS, INCONCLUSIVE]
+    assert claims.loc[["best-accuracy", "best-recall"], "verdict"].tolist() == [HOLDS, NOT_TESTED]
     assert "20 paired documents, one seed" in claims.loc["best-accuracy", "reason"]
     assert "needs at least two seeds" in claims.loc["best-recall", "reason"]
     assert claims.loc["ads-are-easier", "reason"] == "The run has no film reviews to compare with."
@@ -214,19 +216,24 @@ def test_a_corpus_tests_only_the_claims_that_it_can(tmp_path):
     ]
     assert "half-perfect" not in mine.index
     assert other.loc["half-perfect", ["verdict", "stand_in"]].tolist() == [NOT_TESTED, True]
-    assert other.loc["half-perfect", "our_figure"] == "Share in perfect order: strTM 0.700"
+    assert "another kind of text" in other.loc["half-perfect", "reason"]
     assert "neither the paper's Review corpus" in nowhere.loc["far-beyond-htmm", "reason"]
 
 
 @pytest.mark.parametrize(("seeds", "over"), [([0], "10 paired topics, one seed"), ([0, 1, 2], "3 seeds")])
 def test_links_that_change_nothing_and_short_topics_gain_nothing(tmp_path, seeds, over):
-    skill = {**PHRASES, "phrasectm-printed": 0.3, "phrasectm": 0.5, "tng": 0.9}
-    planted = plant_phrases(tmp_path, skill, seeds=seeds, printed_works=False, short=["tng"])
-    claims = of_corpus(judged(tmp_path, {"phrasectm": {"maths": MATHS}}, planted)["claims"], "maths", "planted data")
-    assert claims.loc["links-help", "reason"].endswith(f"exactly the same as PhraseCTM(-): lead +0.000 ({over}).")
-    failed = {"links-help", "most-coherent", "beats-phraselda", "tng-beats-phrases-alone"}
-    assert ids_by_verdict(claims.reset_index())[FAILS] == failed | {"finds-edges", "recovers-correlations"}
-    assert claims.loc[["phraselda-beats-tng", "labelled-faster"], "verdict"].tolist() == [HOLDS, NOT_TESTED]
+    skill = {**PHRASES, "phrasectm-printed": 0.3, "phrasectm": 0.5, "tng": 0.9, "tng-paper": 0.9}
+    planted = plant_phrases(tmp_path, skill, seeds=seeds, printed_works=False, short=["tng", "tng-paper"])
+    tables = judged(tmp_path, {"phrasectm": {"maths": MATHS}}, planted)
+    claims = of_corpus(tables["claims"], "maths")
+    assert f"exactly the same as PhraseCTM(-): lead +0.000 ({over})." in claims.loc["links-help", "reason"]
+    failed = {"links-help", "most-coherent", "beats-phraselda", "phraselda-beats-tng", "finds-edges"}
+    assert ids_by_verdict(claims.reset_index())[FAILS] == failed
+    # The paper's measure lets TNG win with three phrases a topic. Equal terms do not.
+    assert claims.loc["phraselda-beats-tng", "on_equal_terms"] == HOLDS
+    assert claims.loc["tng-beats-phrases-alone", ["verdict", "on_equal_terms"]].tolist() == [HOLDS, FAILS]
+    assert claims.loc["labelled-faster", "verdict"] == NOT_TESTED
+    assert of_corpus(tables["questions"], "planted data").loc["recovers-correlations", "verdict"] == FAILS
 
 
 def test_a_broken_list_of_claims_is_named(tmp_path):

@@ -73,8 +73,8 @@ def test_seeds_that_disagree_undo_a_lead_over_documents():
 
 
 def test_one_observation_decides_nothing_unless_it_is_a_count():
-    assert verdict({"a": Scores(np.array([0.9])), "b": Scores(np.array([0.1]))}) == INCONCLUSIVE
-    assert verdict({"a": over_documents(np.array([9.0]), None), "b": over_documents(WAVE, None)}) == INCONCLUSIVE
+    assert verdict({"a": Scores(np.array([0.9])), "b": Scores(np.array([0.1]))}) == NOT_TESTED
+    assert verdict({"a": over_documents(np.array([9.0]), None), "b": over_documents(WAVE, None)}) == NOT_TESTED
     assert verdict({"a": exactly(9), "b": exactly(1)}) == HOLDS
     assert verdict({"a": exactly(9), "b": exactly(1)}, lower_is_better=True) == FAILS
     assert verdict({"a": exactly(9), "b": exactly(1)}, beats={"a": ["b"]}, times=10) == FAILS

@@ -48,15 +48,13 @@ def test_a_bad_setting_is_named(section, cause):
 
 def test_only_the_papers_own_corpora_are_not_stand_ins(own_ads):
     given = settings(own={"mine": {"path": str(own_ads), "original": "Ads"}}, wikipedia_dump=["dump.bz2"])
-    assert corpus_facts("mine", "structure", given) == CorpusFacts("mine", "Ads", False, True)
+    mine = corpus_facts("mine", "structure", given)
+    assert (mine.title, mine.stands_for, mine.sentence_labels) == ("mine", "Ads", True)
     assert corpus_facts("ads", "structure", given) == CorpusFacts("Apartment ads", "Ads", True, False)
-    for section, originals in (
-        (settings(), {"newsgroups"}),
-        (given, {"newsgroups", "mathematics", "chemistry", "mine"}),
-    ):
-        # These are compared with no corpus of the paper.
-        names = section.corpus_names("phrases") - {"imdb", "agnews", "banking", "stackoverflow"}
-        assert {name for name in names if not corpus_facts(name, "phrases", section).stand_in} == originals
+    for section, candidates in (settings(), set()), (given, {"mathematics", "chemistry", "mine"}):
+        facts = {name: corpus_facts(name, "phrases", section) for name in section.corpus_names("phrases")}
+        assert {name for name, one in facts.items() if one.stands_for and not one.stand_in} == {"newsgroups"}
+        assert {name for name, one in facts.items() if one.candidate} == candidates
     with pytest.raises(SettingsError, match="no structure corpus 'newsgroups'"):
         corpus_facts("newsgroups", "structure", given)
 

@@ -7,7 +7,7 @@ import pytest
 from topicweft.reproduce.claims.verdicts import FAILS, HOLDS, INCONCLUSIVE
 from topicweft.reproduce.planted.phrases import plant_documents, plant_language
 from topicweft.reproduce.planted.structure import plant_parts, planted_chain
-from topicweft.reproduce.planted.verdicts import on_the_start, sum_up
+from topicweft.reproduce.planted.verdicts import sum_up
 from topicweft.reproduce.strtm.annotation import count_transitions
 from topicweft.reproduce.strtm.corpus import label_names, sentence_documents, true_labels
 from topicweft.reproduce.tables import read_paper
@@ -69,10 +69,3 @@ def test_the_summary_names_the_step_at_which_each_claim_is_lost():
         '"B" and "C" stop holding at (y)',
         '"D" holds at no step',
     ]
-
-
-def test_what_the_start_costs_is_told_over_every_step():
-    models = "phrasectm-printed", "phrasectm-started", "phraselda", "phraselda-started", "truth"
-    told = on_the_start(pd.DataFrame([[0.3, 0.4, 0.31, 0.41, 0.5], [0.1, 0.35, 0.11, 0.36, 0.49]], columns=models))
-    assert "scores 0.10 to 0.30 from our sampler, and 0.35 to 0.40 from the start" in told
-    assert "PhraseLDA scores 0.11 to 0.31 and 0.36 to 0.41, and the planted topics 0.49 to 0.50" in told

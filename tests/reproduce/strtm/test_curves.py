@@ -101,7 +101,8 @@ def test_seed_words_for_a_label_that_the_corpus_lacks_are_refused(prepared, tmp_
 class CountingEncoder(encoders.Encoder):
     """It counts each part's words, and needs no network."""
 
-    sha256, size = "0" * 64, len(PARTS)
+    sha256 = format_2_sha256 = "0" * 64
+    size = len(PARTS)
 
     def __init__(self):
         self._known, self.n_encoded = {}, 0

@@ -69,9 +69,9 @@ def fit(
     method: str,
     settings: dict[str, Any],
     as_printed: bool,
-    both_starts: bool,
     about: dict[str, Any],
     threads: int,
+    both_starts: bool = False,
     model_file: Path | None = None,
     groups: Path | None = None,
 ) -> None:

@@ -1,14 +1,22 @@
 """The `sweeps` section of the config. Rule files import this, so it stays light."""
 
 import json
-from typing import Any, Self
+from contextlib import suppress
+from typing import Annotated, Any, Self
 from urllib.parse import quote
 
-from pydantic import Field, model_validator
+from pydantic import BeforeValidator, Field, model_validator
 
 from topicweft.errors import suggest
 from topicweft.models.methods import METHODS
 from topicweft.settings import Name, Section, Seeds
+
+
+def _typed(value: Any) -> Any:
+    """Snakemake's --config hands over every value within a list as text."""
+    with suppress(TypeError, ValueError):
+        return json.loads(value)
+    return value
 
 
 class Sweep(Section):
@@ -18,7 +26,7 @@ class Sweep(Section):
     """A built-in corpus for that method's paper, or one of your own."""
     setting: str
     """The setting to vary, such as `n_topics`."""
-    values: list[bool | int | float | str | None] = Field(min_length=1)
+    values: list[Annotated[bool | int | float | str | None, BeforeValidator(_typed)]] = Field(min_length=1)
     """Its values. One that you add later is the only one to be fitted then."""
     settings: dict[str, Any] = Field(default={})
     """Other settings, which stay fixed."""
