@@ -7,6 +7,7 @@ import multiprocessing
 import os
 import signal
 import sys
+import threading
 from collections import deque
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
@@ -38,6 +39,7 @@ class _Team:
     def __init__(self, most: int) -> None:
         self.most, self.size = most, 1
         self._pool: Any = None
+        self._older_threads = set(threading.enumerate())
         self._starter = ThreadPoolExecutor(1, initializer=_block_interrupts)
         self.chores: list[Callable[[], object]] = []
 
@@ -67,6 +69,10 @@ class _Team:
     def _stop_children(self) -> None:
         if self._pool is not None:
             self._pool.shutdown(kill_workers=True)
+            # loky does not wait for this thread, and reports a leak if the program ends while it frees the queue.
+            for thread in set(threading.enumerate()) - self._older_threads:
+                if thread.name == "QueueFeederThread":
+                    thread.join(timeout=0.2)
 
 
 def _block_interrupts() -> None:

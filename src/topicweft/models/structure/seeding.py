@@ -1,8 +1,8 @@
 """Topics from seed words alone. A seeded topic learns only from the sentences that its seeds mark.
 
-What it may take beyond those depends on three findings. Where the seeds come in an order, they name parts, which have
-many sentences without a seed. Where a topic's other words point to it firmly, it can be followed by them. And where
-those words are seldom seen without a seed, the seeds have found nearly all of it.
+What it may take beyond those depends on three findings. Where the seeds come in an order and a topic has its own place
+in it, the topic is a part, which has many sentences without a seed. Where its other words point to it firmly, it can be
+followed by them. And where those words are seldom seen without a seed, the seeds have found nearly all of it.
 """
 
 import logging
@@ -58,15 +58,16 @@ def with_room(settings: StrTMPlusSettings, text: PlusPrepared, marks: Marks, mix
     # Half of a topic's marked sentences reach their median, and so would half of its unmarked ones.
     medians = np.array([np.median(evidence[own, k]) if own.any() else np.inf for k, own in enumerate(is_marked.T)])
     most = 2 * ((evidence >= medians) & ~is_marked).mean(axis=0)
-    firm = 2 * ((evidence > _FIRM) & ~is_marked.any(axis=1, keepdims=True)).mean(axis=0)
+    firm = 2 * ((evidence > _FIRM) & ~is_marked.any(axis=1, keepdims=True)).mean(axis=0) * (medians > _FIRM)
     # A set wording, such as a template's, has its place without being a part, so such topics weigh little here.
     order = _order_information(data, shares / (1 + np.maximum(medians, 0)) ** 2)
+    order = np.minimum(order, 2 * _place_information(data, shares))
     beyond = (_REACH * np.exp(_REACH_PER_NAT * order) - 1) * shares.mean(axis=0)
 
     unseeded = (0, text.lexicon.n_topics - n_seeded)
     room = np.pad(np.minimum(most, np.maximum(firm, beyond)), unseeded, constant_values=1)
     room[[k for k, name in enumerate(text.lexicon.seed_words) if label_key(name) == OTHER]] = 1
-    lift = np.pad(np.full(n_seeded, _LIFT_PER_NAT * order), unseeded)
+    lift = np.pad(_LIFT_PER_NAT * order, unseeded)
     # The chain is against a rare topic, so its seeds must count for more.
     scale = np.pad(np.log1p(_SEED_ODDS / np.maximum(is_marked.mean(axis=0), _RAREST_SHARE)) / MARK_BONUS, unseeded)
     described = marks.descriptions
@@ -97,6 +98,15 @@ def _order_information(data: Encoded, weights: np.ndarray) -> float:
     overall = normalised(weights.sum(axis=0))
     in_zone = np.maximum((np.eye(ZONES)[zones].T @ weights)[zones] - weights, 0)
     return max(0.0, (weights * np.log(normalised(in_zone + _ZONE_PRIOR * overall) / overall)).sum() / weights.sum())
+
+
+def _place_information(data: Encoded, weights: np.ndarray) -> np.ndarray:
+    """For each topic, how far in nats its marked sentences' places are from all sentences', each left out in turn."""
+    zones = zones_of(*data.places)
+    usual = normalised(np.bincount(zones, minlength=ZONES) + 1e-9)[zones, None]
+    in_zone, totals = np.maximum((np.eye(ZONES)[zones].T @ weights)[zones] - weights, 0), weights.sum(axis=0)
+    chances = (in_zone + _ZONE_PRIOR * usual) / (totals - weights + _ZONE_PRIOR)
+    return np.maximum((weights * np.log(chances / usual)).sum(axis=0), 0) / np.maximum(totals, 1e-9)
 
 
 def _relatives(lexicon: Lexicon, seeds: np.ndarray) -> np.ndarray:
