@@ -1,8 +1,10 @@
 """The claims, the reports and the tables of a finished smoke run."""
 
+import re
 import subprocess
 import sys
 import zipfile
+from itertools import pairwise
 from pathlib import Path
 
 import pandas as pd
@@ -96,3 +98,16 @@ def test_a_smoke_run_cannot_be_published():
     done = snakemake("publish")
     assert done.returncode != 0
     assert "only the run of config/paper.yaml can be published" in done.stderr
+
+
+def test_every_arrow_in_the_readme_is_a_path_between_rules():
+    graph = snakemake("--rulegraph", "dot").stdout
+    names = dict(re.findall(r'(\d+)\[label = "(\w+)"', graph))
+    edges = {(names[first], names[second]) for first, second in re.findall(r"(\d+) -> (\d+)", graph)}
+
+    def leads(first, last):
+        return first == last or any(leads(second, last) for one, second in edges if one == first)
+
+    chains = [line.split()[::2] for line in (ROOT / "README.md").read_text().splitlines() if " --> " in line]
+    assert chains
+    assert [pair for chain in chains for pair in pairwise(chain) if not leads(*pair)] == []

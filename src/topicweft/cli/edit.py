@@ -49,4 +49,5 @@ def edit(
     )
     with output_path(output) as path:
         new.save(path)
-    log.info("wrote %s, with %d topics%s", output, new.n_topics_, f" and {len(new.themes_)} themes" * bool(new.themes_))
+    in_themes = f" and {len(new.themes_)} theme{'s' * (len(new.themes_) > 1)}" * bool(new.themes_)
+    log.info("wrote %s, with %d topics%s", output, new.n_topics_, in_themes)
