@@ -240,7 +240,7 @@ def test_the_printout_has_the_whole_graph_after_a_search(open_at, many_topics):
     page.fill("#search", "china")
     page.press("#search", "Enter")
     page.locator("text=Zoom in").dispatch_event("click")
-    graph = printed(page).partition("Which topics go together")[2].partition("of the text")[0].split()
+    graph = printed(page).partition("Which topics go together")[2].partition("of the average")[0].split()
     assert set(map(str, range(40))) <= set(graph)
 
 

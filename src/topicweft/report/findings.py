@@ -53,7 +53,7 @@ def overview(topics: Topics, counts: Mapping[str, int] | None, noun: str) -> lis
     opening = f"The model has {counted(len(topics), noun)}{where}. The largest "
     opening += "without a mark of doubt " * skips
     named: list[Sentence] = [[topic["number"], f" ({percent(topic['share'])})"] for topic in largest]
-    named[0][1] = f" ({percent(largest[0]['share'])} of the text)"
+    named[0][1] = f" ({percent(largest[0]['share'])} of the average document)"
     sentences: list[Sentence] = [[opening + ("are " if len(named) > 1 else "is "), *_joined(named), "."]]
     if counts is not None and (n_without := counts["total"] - counts["ok"]):
         reasons = {"empty": "with no text", "unknown-words": "with no known word", "no-topic": "that no topic fits"}

@@ -140,7 +140,7 @@ def topic_bars(model: Any, chosen: Sequence[int] = (), width: float = COLUMN) ->
         name_rows(axes, tops, map(str, shown), -0.8, tops[-1] + step - 0.7)
         axes.xaxis.set_major_formatter(PercentFormatter(1))
         axes.xaxis.set_major_locator(MaxNLocator(5))
-        axes.set_xlabel("Share of the text" + of_all(len(shown), model.n_topics_))
+        axes.set_xlabel("Mean share of a document" + of_all(len(shown), model.n_topics_))
 
     return Drawing((width, 0.5 + LINE * step * len(shown)), paint)
 

@@ -53,3 +53,8 @@ def test_a_fitted_model_pads_no_list_and_has_one_share_for_each_topic():
     lists = sorted(sorted(term for term, _ in terms if term in PHRASES) for terms in model.top_terms(10))
     assert lists == sorted(sorted(subject[:4]) for subject in SUBJECTS)
     np.testing.assert_allclose(model.topic_shares_, model.transform(corpus[:-1]).mean(axis=0), atol=1e-3)
+
+
+def test_a_topic_with_no_phrase_is_scored_by_its_words():
+    model = small_model("phrasectm-plus", phrases=["coffee grinder"]).fit(reviews(90))
+    assert all(one.exclusivity > 0.6 and one.coherence > 0.1 for one in model.topic_quality_)

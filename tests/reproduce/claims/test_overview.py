@@ -30,7 +30,7 @@ def test_each_claim_is_named_where_most_corpora_agree(tmp_path):
     record = {"results": ["tables/claims.csv", "tables/planted_claims_strtm.csv"], "seeds": {"strtm": [0, 1]}}
     conditions, counts, held, failed, equal, of_data, of_model = overview(tmp_path, record)["strTM"]
     assert "2 seeds" in conditions and "b and c only stand in" in conditions
-    assert "15 tests" in counts and "6 hold, 7 do not and 2 are inconclusive" in counts and "1 could not" in counts
+    assert "5 of the paper's 6 claims" in counts and "hold in 6 tests, fail in 7 and are inconclusive in 2" in counts
     assert held == "Reproduced on most corpora: “sure” and “flattered”."
     assert failed == "Not reproduced on most corpora: “data” and “model”."
     assert [one.split(": ")[1] for one in (equal, of_data, of_model)] == ["“flattered”.", "“data”.", "“model”."]

@@ -189,7 +189,14 @@ class PhraseModel(TopicModel):
     def measure(self, holdings: Holdings, shares: np.ndarray, tokens: Tokens) -> list[Quality]:
         """`tokens` are of the same documents. A name that the user gave may have terms that only they show."""
         terms, topics = self.topic_terms()
-        numbers = {term: number for number, term in enumerate(terms)}
+        columns = dict(zip(terms, topics.T, strict=True))
+        lists = first_terms(self.ranked_terms(SCORED_TERMS), SCORED_TERMS)
+        if self.settings.ranking == "documents" and self.word_topics_ is not None:
+            # A list of few phrases or none has no pairs to score, so the topic's other words fill it up.
+            columns |= zip(self.vocabulary_, self.word_topics_.T, strict=True)
+            for listed, words in zip(lists, self.top_words_, strict=True):
+                taken = {word for term in listed for word in term.split(" ")}
+                listed += [word for word, _ in words if word not in taken][: SCORED_TERMS - len(listed)]
         known = {self.tokenizer_.printed(term): term for term in holdings.columns}
 
         def is_held(term: str) -> np.ndarray:
@@ -200,8 +207,8 @@ class PhraseModel(TopicModel):
             return np.diff(np.searchsorted(firsts, tokens.document_token_starts)) > 0
 
         scores = []
-        for topic, listed in enumerate(first_terms(self.ranked_terms(SCORED_TERMS), SCORED_TERMS)):
-            held, probabilities = holdings.of(listed), topics[:, [numbers[term] for term in listed]]
+        for topic, listed in enumerate(lists):
+            held, probabilities = holdings.of(listed), np.array([columns[term] for term in listed]).T
             n_held = np.sum([is_held(term) for term in terms_of(self.topic_names_[topic])], axis=0)
             own = exclusivity(held, probabilities, shares, topic)
             scores.append(Quality(coherence(held), own, fidelity(n_held, shares[:, topic])))

@@ -109,7 +109,7 @@ def start_from_subjects(settings: PhraseCTMPlusSettings, prepared: Prepared) -> 
         )
     layout, counts = lay_out(replace(settings, n_topics=n_topics), prepared, counting, partial(_count_judged, judge))
     if left_out := count_with_words(sample) - counts.shape[0]:
-        log.info("%s documents fit no topic, and are left out of the fit", f"{left_out:,}")
+        log.info("documents that fit no topic, and are left out of the fit: %s", f"{left_out:,}")
     topics = topics_of_subjects(counts, n_topics, n_threads)
     first = CorrelatedStart(layout, topics, _smoothing(settings, sample, topics, weight))
     if marks is not None:

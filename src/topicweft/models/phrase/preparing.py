@@ -81,7 +81,7 @@ def _mine(settings: PhraseModelSettings, corpus: Corpus | PhraseCorpus, count_wo
     if not any(document.sentences for document in answers):
         raise InputError("there is nothing to fit: every document is empty or a non-answer, such as n/a")
     if n_left := sum(bool(old.sentences) > bool(new.sentences) for old, new in zip(corpus, answers, strict=True)):
-        log.info("%s documents are non-answers, such as n/a, and get no topic", f"{n_left:,}")
+        log.info("non-answers, such as n/a, which get no topic: %s", f"{n_left:,}")
     data = _encode(settings, answers, count_words)
     length = None if count_words else choose_passage_length(data, corpus.vectors is not None)
     if length:

@@ -133,7 +133,7 @@ function trendPart(topic) {
 function describeTopic(number, matchers) {
   if (number === undefined) return one("#panel").replaceChildren(element("p", { class: "note empty" }, "No topic matches."));
   const topic = data.topics[number];
-  const facts = [`${percent(topic.share)} of the text`];
+  const facts = [`${percent(topic.share)} of the average document`];
   if ("start" in topic) facts.push(`opens a document with probability ${topic.start.toFixed(2)}`);
   if ("end" in topic) facts.push(`is followed by the end with probability ${topic.end.toFixed(2)}`);
   for (const score of SCORES) if (typeof topic[score] === "number") facts.push(`${score} ${topic[score].toFixed(2)}`);

@@ -40,18 +40,19 @@ def _verdicts(rows: pd.DataFrame, planted: pd.DataFrame | None) -> Iterator[str]
     tested = rows[rows["verdict"] != NOT_TESTED]
     counts = tested["verdict"].value_counts()
     yield (
-        f"Of {_count(len(tested), 'test')} of a claim on a corpus, {counts.get(HOLDS, 0)} hold, {counts.get(FAILS, 0)} "
-        f"do not and {counts.get(INCONCLUSIVE, 0)} are inconclusive. Of the paper's {rows['id'].nunique()} claims, "
-        f"{rows['id'].nunique() - tested['id'].nunique()} could not be tested."
+        f"It tests {tested['id'].nunique()} of the paper's {rows['id'].nunique()} claims. With a test for each claim "
+        f"and corpus, they hold in {_count(counts.get(HOLDS, 0), 'test')}, fail in {counts.get(FAILS, 0)} and are "
+        f"inconclusive in {counts.get(INCONCLUSIVE, 0)}."
     )
     held, failed = (_on_most(tested, "verdict", verdict) for verdict in (HOLDS, FAILS))
-    yield f"Reproduced on most corpora: {_named(held)}." if held else "No claim holds on most corpora."
-    yield f"Not reproduced on most corpora: {_named(failed)}." if failed else "No claim fails on most corpora."
+    where = " on most corpora" if tested["corpus"].nunique() > 1 else ""
+    yield f"Reproduced{where}: {_named(held)}." if held else f"No claim holds{where}."
+    yield f"Not reproduced{where}: {_named(failed)}." if failed else f"No claim fails{where}."
     equal = tested.assign(on_equal_terms=tested["on_equal_terms"].fillna(tested["verdict"]))
     if lost := [claim for claim in held if claim not in _on_most(equal, "on_equal_terms", HOLDS)]:
-        yield f"Once the baselines get the same care, these no longer hold on most: {_named(lost)}."
+        yield f"Once the baselines get the same care, these no longer hold{where}: {_named(lost)}."
     if saved := [claim for claim in failed if claim not in _on_most(equal, "on_equal_terms", FAILS)]:
-        yield f"On equal terms, these no longer fail on most: {_named(saved)}."
+        yield f"On equal terms, these no longer fail{where}: {_named(saved)}."
     if planted is not None and (judged := [claim for claim in failed if claim in planted.index]):
         at_first = planted.iloc[:, 0]
         if of_data := [claim for claim in judged if at_first[claim] == HOLDS]:
