@@ -3,11 +3,13 @@ import signal
 import socket
 import sys
 
+import numpy as np
 import pytest
 from distributed import Client, LocalCluster
 
 from tests.engine.fits import N_SHARDS, on_result, saved, sharded
-from topicweft import TopicweftError
+from tests.text.test_vectors import write_encoder
+from topicweft import PhraseCTMPlus, TopicweftError
 from topicweft.engine import cluster, shards
 from topicweft.engine.folder import Folder
 
@@ -62,3 +64,16 @@ def test_a_scheduler_that_is_not_there_and_a_missing_dask_are_named(corpus_file,
     monkeypatch.setitem(sys.modules, "distributed", None)
     with pytest.raises(TopicweftError, match=r"topicweft\[dask\]"):
         model.fit(corpus_file)
+
+
+def test_a_phrase_fit_with_an_encoder_and_seeds_is_the_same_on_workers(client, tmp_path):
+    write_encoder(tmp_path / "encoder")
+    rng = np.random.default_rng(0)
+    texts = [" ".join(f"{'ac'[number % 2]}word{word}" for word in rng.integers(40, size=8)) for number in range(300)]
+    settings = {"encoder": str(tmp_path / "encoder"), "seed_words": {"animals": ["aword1"]}, "sample_words": 10_000}
+    shares = [
+        PhraseCTMPlus(2, work_dir=str(tmp_path / name), scheduler=scheduler, **settings).fit(texts).transform(texts)
+        for name, scheduler in (("here", None), ("there", client.scheduler.address))
+    ]
+    np.testing.assert_array_equal(*shares)
+    assert shares[0].argmax(axis=1).tolist() == [0, 1] * 150

@@ -145,3 +145,24 @@ def test_a_name_that_the_text_lacks_or_a_description_is_a_seed(seed, tmp_path):
     model.fit(train).save(tmp_path / "model")
     found = load_model(tmp_path / "model").annotate(test.without_labels())["topic"] == KINDS[0]
     assert np.mean(found == [label == KINDS[0] for one in test for label in one.sentence_labels]) > 0.9
+
+
+def test_weights_in_another_file_load_through_the_hubs_links_and_count_in_the_checksum(tmp_path):
+    def as_the_hub_caches_it(name, seed):
+        write_encoder(tmp_path / f"{name}-whole", seed)
+        import onnx
+
+        blobs, snapshot = tmp_path / f"{name}-blobs", tmp_path / name
+        shutil.copytree(tmp_path / f"{name}-whole", blobs)
+        network = onnx.load(blobs / "model.onnx")
+        onnx.save(network, blobs / "model.onnx", save_as_external_data=True, location="model.onnx_data")
+        snapshot.mkdir()
+        for number, path in enumerate(list(blobs.iterdir())):
+            (snapshot / path.name).symlink_to(path.rename(blobs / f"blob{number}"))
+        return snapshot
+
+    first, second = as_the_hub_caches_it("first", 0), as_the_hub_caches_it("second", 1)
+    assert (first / "model.onnx").read_bytes() == (second / "model.onnx").read_bytes()
+    assert load_encoder(first).sha256 != load_encoder(second).sha256
+    text = ["aword1 cword2"]
+    np.testing.assert_array_equal(load_encoder(first).encode(text), load_encoder(tmp_path / "first-whole").encode(text))
