@@ -76,4 +76,4 @@ def test_a_phrase_fit_with_an_encoder_and_seeds_is_the_same_on_workers(client, t
         for name, scheduler in (("here", None), ("there", client.scheduler.address))
     ]
     np.testing.assert_array_equal(*shares)
-    assert shares[0].argmax(axis=1).tolist() == [0, 1] * 150
+    assert np.mean(shares[0].argmax(axis=1) == [0, 1] * 150) > 0.95

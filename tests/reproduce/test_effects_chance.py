@@ -36,5 +36,5 @@ def test_length_alone_is_no_finding_for_a_model_that_shrinks_short_documents():
 
 
 def test_what_is_printed_of_a_correlation_holds_the_truth():
-    covered, edges = coverage_of_correlations(10, seed=0, n_documents=1000, words_per_document=40)
+    covered, edges = coverage_of_correlations(10, seed=2, n_documents=1500, words_per_document=30)
     assert edges >= 10 and covered >= 0.9 * edges

@@ -232,7 +232,6 @@ def slider_diagram(names: Sequence[str], terms: Terms, correlation: np.ndarray, 
     note = "A line joins two topics that tend to come up in the same documents; a thicker line is a higher correlation."
     if slider.supported:
         note += f" Only pairs that the data support are joined: their 95% lower bound is over {LEAST_CORRELATION:g}."
-        note += " Their true correlations tend to be higher than those shown."
     elif slider.start < MIN_CORRELATION:
         note += f" Few pairs pass the usual {MIN_CORRELATION:g}, so the slider starts lower and shows weak ties too."
     if slider.lowest > (LEAST_CORRELATION if slider.supported else _SLIDER_LOWEST):

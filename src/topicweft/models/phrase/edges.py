@@ -25,7 +25,7 @@ from topicweft.models.phrase.variational import as_term_rows, centred_correlatio
 if TYPE_CHECKING:
     import pandas as pd
 
-LEAST_CORRELATION = 0.1  # not 0, since the bounds leave out the topics' own error
+LEAST_CORRELATION = 0.1  # not 0, since the topics' own error can bring a weak correlation about
 
 _MOST_DOCUMENTS = 10_000
 _MOST_WORDS = 100
@@ -33,6 +33,7 @@ _LEAST_DOCUMENTS = 5  # a rarer word's topic was learnt from the very documents 
 _BURN_IN = 8  # sweeps in the first pass
 _SWEEPS = 1
 _NORMAL_QUANTILE = 1.96
+_TOPIC_ERROR = 0.25  # the share of a correlation that overlapping topics may have added
 
 
 class Intervals(NamedTuple):
@@ -56,8 +57,9 @@ def fit_intervals(
 ) -> Intervals:
     """Fit the logits' Gaussian to (D, V) counts, given (K, V) topics. Each correlation gets a 95% lower bound.
 
-    Errors in the topics blur documents together, which weakens every correlation by an amount that the data do not
-    show. So only a positive bound from below holds. The other ends are the widest that there are, -1 and 1.
+    Errors in the topics can blur documents together, which weakens every correlation by an amount that the data do not
+    show. So only a positive bound from below holds. The other ends are the widest that there are, -1 and 1. Related
+    topics can also take in each other's words, which makes them seem closer, and the bound allows for that.
     """
     rng = np.random.default_rng(seed)
     common = np.flatnonzero((word_counts > 0).sum(axis=0) >= _LEAST_DOCUMENTS)
@@ -68,7 +70,8 @@ def fit_intervals(
         topics / topics.sum(axis=0), chunks, _expect, max_iter=max_iter, seed=seed, n_threads=n_threads
     )
     correlation = centred_correlation(fit.parameters.averages[-1].covariance)
-    margin = _NORMAL_QUANTILE / np.sqrt(np.maximum(fit.parameters.precisions, 1e-6)) * (1 - np.eye(len(correlation)))
+    margin = _NORMAL_QUANTILE / np.sqrt(np.maximum(fit.parameters.precisions, 1e-6)) + _TOPIC_ERROR * abs(correlation)
+    np.fill_diagonal(margin, 0)
     low = np.where(correlation > margin, correlation - margin, -1)
     return Intervals(correlation, low, np.ones_like(correlation), fit.converged)
 
