@@ -53,6 +53,12 @@ def test_the_data_choose_the_number_of_subjects_and_new_documents_find_them(n_su
     assert adjusted_rand_score([*subjects, *others], model.predict(texts + new)) > 0.97
 
 
+@pytest.mark.parametrize("n_subjects", [3, 12, 30])
+def test_vectors_give_the_number_of_subjects_too(n_subjects):
+    texts, subjects = short_texts(n_subjects, 40 * n_subjects)
+    assert plus().fit(texts, vectors=vectors_of(subjects)).n_topics_ == n_subjects
+
+
 def test_a_list_of_sizes_is_judged_in_the_same_way():
     model = plus()
     evidence = choose_n_topics(model, short_texts(12, 400)[0], [3, 12, 40])
@@ -186,8 +192,9 @@ def test_wards_merges_are_scipys():
 
 def test_modularity_is_networkxs():
     graph, clusters = nx.karate_club_graph(), np.arange(34) // 12
-    expected = nx.community.modularity(graph, [set(np.flatnonzero(clusters == k)) for k in range(3)])
-    assert modularity(nx.to_scipy_sparse_array(graph), clusters) == pytest.approx(expected)
+    groups = [set(np.flatnonzero(clusters == k)) for k in range(3)]
+    expected = [nx.community.modularity(graph, groups, resolution=one) for one in (1, 2)]
+    assert modularity(nx.to_scipy_sparse_array(graph), clusters, np.array([1, 2])) == pytest.approx(expected)
 
 
 def test_a_document_is_left_out_of_its_own_subjects_cosine():

@@ -82,9 +82,12 @@ def consensus(runs: Sequence[np.ndarray], n_clusters: int) -> np.ndarray:
     return max(map(settle, runs), key=lambda found: found[0])[1]
 
 
-def modularity(graph: sparse.csr_array, clusters: np.ndarray) -> float:
-    """The share of the graph's weight that lies within clusters, less the share that would by chance (Newman 2006)."""
+def modularity(graph: sparse.csr_array, clusters: np.ndarray, resolutions: np.ndarray) -> np.ndarray:
+    """The share of the graph's weight that lies within clusters, less the share that would by chance (Newman 2006).
+
+    There is one for each resolution, which is the weight of that chance. A higher one favours smaller clusters.
+    """
     members = members_of(clusters, clusters.max() + 1)
     between = (members @ graph @ members.T).toarray().astype(float)
     between /= max(between.sum(), 1e-30)
-    return float(np.trace(between) - (between.sum(axis=1) ** 2).sum())
+    return np.trace(between) - resolutions * (between.sum(axis=1) ** 2).sum()

@@ -18,6 +18,7 @@ USUAL_SIZES = (*range(2, 21), *range(22, 41, 2), *range(45, 61, 5), 70, 80, 90, 
 _NEIGHBOURED, _FOR_EACH_SUBJECT, _MOST_NEIGHBOURED = 6000, 60, 15_000  # documents, which are compared pair by pair
 _DOCUMENTS_A_SUBJECT = 8  # at least, where the data choose
 _BANDS = (8, 20, 45)
+_RESOLUTIONS, _MANY = np.array([1.0, 2.0]), 10
 _RUNS = 8
 _REFINEMENTS = 10
 _SEED_PULL = 1.0  # standard deviations
@@ -68,13 +69,16 @@ def _choose_size(
     bands = [list(band) for _, band in groupby(sorted(sizes, reverse=True), lambda size: bisect_left(_BANDS, size))]
     runs = [(band, view) for band in bands for view in near.views(_axes_for(band[0])[0])]
 
-    def scores(number: int) -> list[float]:
+    def scores(number: int) -> list[np.ndarray]:
         band, places = runs[number]
         fine = fine_clusters(places, 3 * band[0] // 2 + 20, np.random.default_rng([seed, 1, number]))
-        return [modularity(near.graph, clusters) for clusters in coarse_clusters(places, fine, band)]
+        return [modularity(near.graph, clusters, _RESOLUTIONS) for clusters in coarse_clusters(places, fine, band)]
 
     found = map_together(scores, range(len(runs)), n_threads)
-    means = np.concatenate([np.mean(pair, axis=0) for pair in zip(found[::2], found[1::2], strict=True)])[::-1]
+    means, finer = np.vstack([np.mean(pair, axis=0) for pair in zip(found[::2], found[1::2], strict=True)])[::-1].T
+    # Among many subjects, modularity joins any two that share a few links. Vectors link related subjects the most.
+    if near.vectors is not None and sorted(sizes)[means.argmax()] >= _MANY:
+        means = finer
     rows = list(zip(sorted(sizes), means.tolist(), strict=True))
     best = rows[int(means.round(6).argmax())][0]
     return best, [{"n_topics": size, "modularity": score, "chosen": size == best} for size, score in rows]
