@@ -87,9 +87,10 @@ def _command(run: str | None, cores: int | None, extra: list[str]) -> list[str]:
     """With no run named, the Snakefile takes the user's own config, or else the quick one."""
     root, arguments = project_root(), extra
     if run:  # Snakemake keeps only its last --configfile option, so ours must join the user's
-        place = next((place for place, word in enumerate(extra) if word.startswith("--configfile")), len(extra))
-        theirs = [word.partition("=")[2] for word in extra[place : place + 1] if "=" in word] + extra[place + 1 :]
-        arguments = [*extra[:place], "--configfile", str(root / "config" / _CONFIGS[run]), *theirs]
+        end = [*extra, "--"].index("--")  # only targets can follow that
+        place = next((place for place, word in enumerate(extra[:end]) if word.startswith("--configfile")), end)
+        theirs = [word.partition("=")[2] for word in extra[place : place + 1] if "=" in word] + extra[place + 1 : end]
+        arguments = [*extra[:place], "--configfile", str(root / "config" / _CONFIGS[run]), *theirs, *extra[end:]]
     # "all" would override a profile's cores, and cap a cluster job's threads at this host's.
     has_profile = any(word.partition("=")[0] == "--profile" for word in extra)
     return [
