@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pandas as pd
 
-from topicweft.reproduce.claims.verdicts import FAILS, HOLDS, INCONCLUSIVE
+from topicweft.reproduce.claims.overview import overview
 from topicweft.reproduce.strtm.curves import PLAIN, WITH_VECTORS
 from topicweft.reproduce.tables import out_of, to_markdown
 from topicweft.runtime.files import read_json, write_text
@@ -30,37 +30,31 @@ def _table(name: str) -> pd.DataFrame:
 
 
 def _claims() -> str:
-    verdicts = _table("tables/claims").groupby("paper")["verdict"].value_counts()
-    counts = [
-        f"{paper}'s claims hold in {own[HOLDS]} tests, fail in {own[FAILS]} and are inconclusive in {own[INCONCLUSIVE]}"
-        for paper, own in ((paper, verdicts[paper]) for paper in ("strTM", "PhraseCTM"))
-    ]
-    return f"**As printed**, with a test for each claim and corpus, {'; '.join(counts)} ([claims](docs/claims.md)).\n"
+    papers = overview(_PUBLISHED, read_json(_PUBLISHED / "run.json"))
+    return "\n".join(f"**{paper}.** {' '.join(sentences)}\n" for paper, sentences in papers.items())
 
 
 def _headlines() -> str:
+    subjects = _table("tables/subjects").pivot_table("accuracy", "corpus", "method")
+    from_words = subjects[["PhraseCTM as printed", "LDA", "NMF"]].max(axis=1)
     from_20 = _table("tables/strtm_curves").query("labelled == '20'").pivot_table("accuracy", "corpus", "model")
     baselines = from_20.drop(columns=[PLAIN, WITH_VECTORS]).max(axis=1)
-    annotation = pd.concat(_table(f"tables/strtm_table{number}_annotation") for number in (3, 4))
-    annotation = annotation.query("model != 'strTM+' or saw == 'document labels'")
-    ordering, npmi = (
-        _table("tables/strtm_figure3_ordering"),
-        _table("tables/phrasectm_figure3_npmi").query("comparable"),
-    )
     rows = [
-        _headline("accuracy on new documents, from 20 labelled ones", from_20[PLAIN], baselines),
-        _headline("the same, with sentence vectors", from_20[WITH_VECTORS], baselines),
-        _headline("accuracy on new documents, from a corpus's label sets", *_sides(annotation, "held_out_accuracy")),
-        _headline("ordering shuffled sentences (Kendall's tau)", *_sides(ordering, "free_tau")),
-        _headline("coherence (NPMI), with no fitted page in the reference", *_sides(npmi, "headline")),
+        _headline("a document's subject, from its words (accuracy)", subjects["PhraseCTM+"], from_words),
+        _headline(
+            "the same with MiniLM's vectors, beside BERTopic on those vectors",
+            subjects["PhraseCTM+ with vectors"],
+            subjects["BERTopic at the true K"],
+        ),
+        _headline("a new sentence's label, from 20 labelled documents (accuracy)", from_20[PLAIN], baselines),
+        _headline("the same with MiniLM's vectors", from_20[WITH_VECTORS], baselines),
+        _headline(
+            "the order of shuffled sentences (Kendall's tau)",
+            *_sides(_table("tables/strtm_figure3_ordering"), "free_tau"),
+        ),
     ]
-    means = npmi.groupby("model")["headline"].mean().drop(_DEFAULTS, errors="ignore").nlargest(2)
-    note = (
-        f"In coherence the best rival varies with the corpus. Over them all, {means.index[0]} averages "
-        f"{means.iloc[0]:.2f}, and the next {means.iloc[1]:.2f}."
-    )
-    table = pd.DataFrame(rows, columns=["", "our default", "best baseline", "corpora where we lead"])
-    return to_markdown(table, notes=[note])
+    table = pd.DataFrame(rows, columns=["what is found", "our default", "best baseline", "corpora where we lead"])
+    return to_markdown(table, notes=["In the first two rows, every method is told the number of subjects."])
 
 
 def _sides(table: pd.DataFrame, column: str) -> tuple[pd.Series, pd.Series]:

@@ -18,6 +18,7 @@ from topicweft.runtime.files import write_text
     [
         (None, "strtm", "results/quick"),
         ("paper", "--keep-going", "results/paper"),
+        ("paper", "--forcerun link_phrases -- phrasectm", "results/paper"),
         (None, "--configfile mine.yaml", "results/mine"),
         ("paper", "--configfile=mine.yaml", "results/mine"),
         ("paper", "--config run=other -d there", "there/results/other"),

@@ -6,7 +6,7 @@ from typing import Any
 
 import pandas as pd
 
-from topicweft.reproduce.claims.verdicts import FAILS, HOLDS, INCONCLUSIVE, NOT_TESTED
+from topicweft.reproduce.claims.verdicts import FAILS, HOLDS, INCONCLUSIVE
 from topicweft.reproduce.tables import read_table
 
 _SECTIONS = {"strTM": "strtm", "PhraseCTM": "phrasectm"}
@@ -37,7 +37,7 @@ def _conditions(rows: pd.DataFrame, seeds: list[int]) -> str:
 
 
 def _verdicts(rows: pd.DataFrame, planted: pd.DataFrame | None) -> Iterator[str]:
-    tested = rows[rows["verdict"] != NOT_TESTED]
+    tested = rows[rows["verdict"].isin([HOLDS, FAILS, INCONCLUSIVE])]
     counts = tested["verdict"].value_counts()
     yield (
         f"It tests {tested['id'].nunique()} of the paper's {rows['id'].nunique()} claims. With a test for each claim "
