@@ -19,10 +19,12 @@ def run(runner: Runner, settings: Settings) -> Findings:
         fit = f"topicweft fit phrases {name}.csv -k {n_subjects} -o subjects.model"
         contestants = {"from_words": [fit], "with_minilm": [f"{fit} --encoder minilm"]}
         contestants["bertopic"] = [f"peer bertopic {name}.csv {n_subjects}"]
+        # UMAP compiles on its first run and keeps some of that, as we do, so both sides get a run that is not timed.
+        set_up = [fit] if rows else [fit, *contestants["bertopic"]]
         turns = runner.measure(
             f"subjects-{name}",
             "commands.take_turns",
-            {"tables": tables["folder"], "set_up": [fit], "contestants": contestants, "rounds": settings.repeats},
+            {"tables": tables["folder"], "set_up": set_up, "contestants": contestants, "rounds": settings.repeats},
             ours=("cli", METHODS["phrasectm-plus"].module),
             packages=[*LIBRARIES, "bertopic", "umap-learn", "onnxruntime"],
             kernels=runner.folder / "kernels-of-commands",

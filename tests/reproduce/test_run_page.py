@@ -40,7 +40,7 @@ def test_the_page_is_in_the_papers_order_and_text_stays_text(tmp_path):
     assert "sentence of the corpus" not in html
     links = [one for one in re.findall(r'(?:src|href)="([^"]*)', html) if not one.startswith(("#", "data:"))]
     assert len(links) == 7 and all((tmp_path / link).is_file() for link in links)
-    assert html.index("Reproduced on most corpora: “It orders best”.") < html.index("<table")
+    assert html.index("Reproduced: “It orders best”.") < html.index("<table")
 
 
 @pytest.mark.full

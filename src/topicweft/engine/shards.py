@@ -22,7 +22,7 @@ from topicweft.errors import InputError, SettingsError
 from topicweft.io import Streamed
 from topicweft.io.records import Draft
 from topicweft.runtime.files import StrPath
-from topicweft.runtime.processes import map_in_processes
+from topicweft.runtime.processes import dismiss_children, map_in_processes
 from topicweft.runtime.progress import progress
 from topicweft.runtime.sources import source_hash
 from topicweft.runtime.threads import map_in_order
@@ -163,6 +163,7 @@ class ShardedSource(Source):
                 else:
                     # Here a child must also import the model, so it takes twice the text to be worth starting.
                     map_in_processes(write, waiting, sum(end - first for _, (first, end) in waiting) // 2, advance)
+                    dismiss_children()
         self.folder.remove(["text"])
         return Shards(self.folder, _CORPUS, len(shards), self.cluster)
 

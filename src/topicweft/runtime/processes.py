@@ -62,6 +62,10 @@ class _Team:
         """This may start the children. A thread does it, so that Ctrl-C cannot leave one half started."""
         return self._starter.submit(self._pool.submit, function, item).result()
 
+    def shrink(self) -> None:
+        self._stop_children()
+        self._pool, self.size = None, 1
+
     def disband(self) -> None:
         self._starter.shutdown()
         self._stop_children()
@@ -123,6 +127,12 @@ def processes_for(characters: int, *modules: str) -> int:
     for _ in range(team.size - 1 if modules else 0):
         team.submit(_import, modules)
     return min(team.size, 1 + characters // CHARACTERS_PER_PROCESS)
+
+
+def dismiss_children() -> None:
+    """Take their memory back now. Any later work starts new ones."""
+    if team := _team.get():
+        team.shrink()
 
 
 def _import(modules: Sequence[str]) -> None:

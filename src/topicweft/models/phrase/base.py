@@ -1,7 +1,7 @@
 """A fitted phrase model: labelling sentences, listing and measuring topics, and drawing samples."""
 
 from abc import abstractmethod
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import field, replace
 from typing import TYPE_CHECKING, Annotated, Any, Self
 
@@ -271,7 +271,7 @@ def write_documents(documents: list[list[str]]) -> Corpus:
     )
 
 
-def heaviest(terms: list[str], weights: np.ndarray, n_terms: int) -> TopTerms:
+def heaviest(terms: list[str], weights: Iterable[np.ndarray], n_terms: int) -> TopTerms:
     """From (K, terms) weights. A term of weight 0 is never listed, and ties go to the earlier term."""
     lists = []
     for row in weights:

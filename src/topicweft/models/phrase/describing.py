@@ -148,9 +148,9 @@ def _list_words(model: PhraseModel, holdings: Holdings, shares: np.ndarray, vagu
     # A topic lists only the words that its documents hold more often than others do, and no stray letter.
     held, printed = holdings.held[:, : counts.shape[1]], model.tokenizer_.printed
     own = (held.T @ as_shares(shares.T).T).T
-    weights = weights * (own >= np.diff(held.indptr) / len(shares) * (1 - 1e-6))
+    weights *= own >= np.diff(held.indptr) / len(shares) * (1 - 1e-6)
     weights[:, [len(word) == 1 and printed(word).islower() for word in model.vocabulary_]] = 0
     weights[:, [word in vagueness.words for word in model.vocabulary_]] *= _VAGUE
     ranked = (np.flatnonzero(row) for row in weights)
     ranked = (one[np.argsort(-row[one], kind="stable")[:KEPT_WORDS]] for one, row in zip(ranked, weights, strict=True))
-    return heaviest(model.vocabulary_, np.array(list(map(in_order, np.minimum(own, 1), ranked))), KEPT_WORDS)
+    return heaviest(model.vocabulary_, map(in_order, np.minimum(own, 1, out=own), ranked), KEPT_WORDS)
