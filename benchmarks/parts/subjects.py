@@ -14,7 +14,7 @@ _DOCUMENTS = 3000
 
 def run(runner: Runner, settings: Settings) -> Findings:
     tables = runner.measure("subject-tables", "corpora.write_subjects", {"documents": settings.at_most(_DOCUMENTS)})
-    rows = []
+    rows: list[dict[str, object]] = []
     for name, n_subjects in tables["subjects"].items():
         fit = f"topicweft fit phrases {name}.csv -k {n_subjects} -o subjects.model"
         contestants = {"from_words": [fit], "with_minilm": [f"{fit} --encoder minilm"]}

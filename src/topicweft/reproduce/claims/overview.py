@@ -48,7 +48,7 @@ def _verdicts(rows: pd.DataFrame, planted: pd.DataFrame | None) -> Iterator[str]
     where = " on most corpora" if tested["corpus"].nunique() > 1 else ""
     yield f"Reproduced{where}: {_named(held)}." if held else f"No claim holds{where}."
     yield f"Not reproduced{where}: {_named(failed)}." if failed else f"No claim fails{where}."
-    equal = tested.assign(on_equal_terms=tested["on_equal_terms"].fillna(tested["verdict"]))
+    equal = tested.assign(on_equal_terms=tested["on_equal_terms"].astype(object).fillna(tested["verdict"]))
     if lost := [claim for claim in held if claim not in _on_most(equal, "on_equal_terms", HOLDS)]:
         yield f"Once the baselines get the same care, these no longer hold{where}: {_named(lost)}."
     if saved := [claim for claim in failed if claim not in _on_most(equal, "on_equal_terms", FAILS)]:
