@@ -3,7 +3,6 @@
 import csv
 import io
 import json
-import logging
 import re
 import subprocess
 import sys
@@ -16,7 +15,6 @@ import pytest
 
 from tests.invented import PHRASES, part_of, reviews, small_model
 from topicweft import Corpus, load_model
-from topicweft.cli import main
 
 COMMAND = Path(sys.executable).with_name("topicweft")
 CORPUS = reviews()
@@ -38,23 +36,6 @@ def folder(tmp_path_factory):
         assert (done.returncode, done.stdout) == (0, ""), done.stderr
         assert ", converged in" in done.stderr
     return folder
-
-
-@pytest.fixture
-def run(folder, monkeypatch, capfd):
-    """Run a command in this process. It returns standard output, or with `fails` the message."""
-    monkeypatch.chdir(folder)
-    monkeypatch.setattr("signal.signal", lambda *_: None)
-    monkeypatch.setattr(logging.getLogger("topicweft"), "addHandler", lambda *_: None)
-
-    def run(line, fails=False):
-        monkeypatch.setattr(sys, "argv", ["topicweft", *line.split()])
-        with pytest.raises(SystemExit) as ending:
-            main()
-        assert bool(ending.value.code) == fails, ending.value.code
-        return ending.value.code if fails else capfd.readouterr().out
-
-    return run
 
 
 def read_rows(text):

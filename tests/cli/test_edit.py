@@ -2,14 +2,11 @@
 
 import io
 import json
-import logging
-import sys
 
 import pandas as pd
 import pytest
 
 from tests.invented import shop_table, small_model
-from topicweft.cli import main
 
 
 @pytest.fixture(scope="module", params=["phrasectm-plus", "strtm-plus"])
@@ -21,18 +18,7 @@ def folder(request, tmp_path_factory):
 
 
 @pytest.fixture
-def run(folder, monkeypatch, capfd):
-    monkeypatch.chdir(folder)
-    monkeypatch.setattr("signal.signal", lambda *_: None)
-    monkeypatch.setattr(logging.getLogger("topicweft"), "addHandler", lambda *_: None)
-
-    def run(line, fails=False):
-        monkeypatch.setattr(sys, "argv", ["topicweft", *line.split()])
-        with pytest.raises(SystemExit) as ending:
-            main()
-        assert bool(ending.value.code) == fails, ending.value.code
-        return ending.value.code if fails else capfd.readouterr().out
-
+def run(run, folder):
     if not (folder / "new").exists():
         run("edit old in.csv -o merged --merge 0,1")
         run("edit merged in.csv -o new --split 0 --drop 3 --theme Most=0 --theme Most=1")
