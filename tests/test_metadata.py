@@ -6,7 +6,7 @@ import pytest
 
 from tests.io.forms import as_csv
 from topicweft import Corpus, Document, TopicweftError, read_corpus
-from topicweft.corpus.metadata import kept_columns, with_kept
+from topicweft.corpus.kept import kept_columns, with_kept
 
 DAY = pd.Timestamp
 FRAME = pd.DataFrame(

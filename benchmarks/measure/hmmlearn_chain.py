@@ -11,7 +11,9 @@ from scipy.special import gammaln
 from benchmarks.stopwatch import timed_steps
 from topicweft.io import read_corpus
 from topicweft.models.loading import make_model
-from topicweft.text.tokens import count_matrix, tokenize, word_ids
+from topicweft.text.counting import count_matrix
+from topicweft.text.terms import word_ids
+from topicweft.text.tokens import tokenize
 
 _OUR_PASSES, _ITS_PASSES = 7, 3
 _AGREEMENT = 1e-4  # relative

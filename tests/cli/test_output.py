@@ -10,7 +10,7 @@ import pandas as pd
 import pytest
 
 from topicweft.cli.output import check_output, emit, emit_table, output_path
-from topicweft.corpus.metadata import kept_columns
+from topicweft.corpus.kept import kept_columns
 from topicweft.errors import TopicweftError
 from topicweft.io import read_corpus
 

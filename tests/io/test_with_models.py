@@ -10,7 +10,7 @@ import pytest
 from tests.invented import reviews
 from topicweft import Corpus, StrTM, load_model, read_corpus
 from topicweft.cli import main
-from topicweft.corpus.metadata import kept_columns, with_kept
+from topicweft.corpus.kept import kept_columns, with_kept
 
 TEXTS = [document.text for document in reviews()][:30]
 GERMAN = "Das Zimmer kostet ggf. Aufpreis. Die Lage ist gut."

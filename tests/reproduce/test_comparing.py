@@ -1,7 +1,7 @@
 import pandas as pd
 import pytest
 
-from topicweft.reproduce.publishing import differences
+from topicweft.reproduce.comparing import differences
 
 TABLE = pd.DataFrame(
     {

@@ -6,7 +6,8 @@ from PIL import Image
 
 from tests.reproduce.finished_run import finished_run, paper_settings
 from topicweft.errors import InputError, TopicweftError
-from topicweft.reproduce.publishing import compare_with_published, publish, shrink
+from topicweft.reproduce.comparing import compare_with_published
+from topicweft.reproduce.publishing import publish, shrink
 from topicweft.runtime.files import read_json, write_text
 
 

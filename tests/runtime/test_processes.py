@@ -11,7 +11,8 @@ from topicweft import TopicweftError, read_corpus
 from topicweft.phrases.matching import match_phrases
 from topicweft.runtime import processes, threads
 from topicweft.runtime.processes import map_in_processes, using_processes
-from topicweft.text.tokens import count_matrix, tokenize
+from topicweft.text.counting import count_matrix
+from topicweft.text.tokens import tokenize
 
 MUCH = 10**9
 

@@ -5,15 +5,8 @@ from hypothesis import strategies as st
 
 from tests.phrases.texts import tokens_of
 from topicweft.corpus import Corpus, Document
-from topicweft.text.tokens import (
-    ALL_CAPITALS,
-    INITIAL_CAPITAL,
-    NUMBER,
-    find_phrases,
-    remembering_tokens,
-    tokenize,
-    without_stop_phrases,
-)
+from topicweft.text.terms import find_phrases, without_stop_phrases
+from topicweft.text.tokens import ALL_CAPITALS, INITIAL_CAPITAL, NUMBER, remembering_tokens, tokenize
 from topicweft.text.words import Tokenizer, is_segmented
 
 

@@ -1,5 +1,7 @@
 from topicweft.corpus import Corpus, Document
-from topicweft.text.tokens import choose_words, count_matrix, tokenize, word_ids
+from topicweft.text.counting import count_matrix
+from topicweft.text.terms import choose_words, word_ids
+from topicweft.text.tokens import tokenize
 
 TEXTS = ["the tea tea pot 12 www.example.org", "", "the pot 3D 12 www.example.org", "pot 3D cup"]
 TOKENS = tokenize(Corpus(Document(text, (text,)) for text in TEXTS))

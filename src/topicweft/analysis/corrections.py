@@ -8,7 +8,7 @@ from scipy import sparse
 
 from topicweft.arrays.ragged import owners
 from topicweft.corpus import Corpus
-from topicweft.models.phrase.lists import expected_counts
+from topicweft.models.phrase.unmixing import expected_counts
 from topicweft.models.sentence_labels import label_key
 from topicweft.models.structure.base import StructureModel
 

@@ -24,7 +24,7 @@ LARGEST_CHANGE = "[largest change]"
 
 _CORRECTION_DOUBT = 0.1  # the standard error that the topics' own errors add to a corrected effect, as a share of it
 _STRETCH_DOUBT = 0.25  # the standard error of a stretch, as a share of what it adds
-_LEAST_SUPPORT = 3.0  # documents on which a difference between levels must in effect rest
+LEAST_SUPPORT = 3.0  # documents on which a difference between levels must in effect rest
 _SPARE_DOCUMENTS = 10  # with a part, beyond the number of terms, for its position to be compared
 _FAMILIES = ("term", "family")
 _PLAIN, _CORRECTED = ("estimate", "low", "high"), ("corrected", "corrected_low", "corrected_high")
@@ -123,7 +123,7 @@ class Regression:
             unit, size = self._unit(place, own)
             for name in _PLAIN + _CORRECTED:
                 own[name] *= size
-            is_thin = (support[:, place] < _LEAST_SUPPORT) & all(design.variables[code].levels for code, _ in term)
+            is_thin = (support[:, place] < LEAST_SUPPORT) & all(design.variables[code].levels for code, _ in term)
             reasons = {
                 design.shortages[place] or "too few documents to estimate": np.isnan(own["p"])
                 | is_thin

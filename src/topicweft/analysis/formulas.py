@@ -12,7 +12,9 @@ import numpy as np
 import pandas as pd
 
 from topicweft.corpus import Corpus
-from topicweft.corpus.metadata import cell_text, kept_columns, plain_name, typed_frame
+from topicweft.corpus.column_types import typed_frame
+from topicweft.corpus.kept import kept_columns
+from topicweft.corpus.metadata import cell_text, plain_name
 from topicweft.errors import InputError, SettingsError, listing, suggest
 
 FUNCTIONS = ("bs", "cr", "poly", "log", "sqrt", "scale", "C")

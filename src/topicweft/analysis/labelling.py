@@ -18,8 +18,8 @@ from topicweft.models.sentence_labels import label_key
 from topicweft.models.structure.base import StructureModel
 from topicweft.models.structure.encoding import Encoded
 from topicweft.models.structure.ordering import unit_rows
+from topicweft.text.counting import number_runs
 from topicweft.text.duplicates import near_duplicate_groups
-from topicweft.text.tokens import number_runs
 
 log = logging.getLogger(__name__)
 

@@ -24,7 +24,9 @@ from topicweft.corpus import Corpus
 from topicweft.errors import InputError, listing
 from topicweft.models.base import TopicModel
 from topicweft.models.structure.base import StructureModel
-from topicweft.text.tokens import Tokens, count_matrix, term_ids, tokenize
+from topicweft.text.counting import count_matrix
+from topicweft.text.terms import term_ids
+from topicweft.text.tokens import Tokens, tokenize
 
 log = logging.getLogger(__name__)
 

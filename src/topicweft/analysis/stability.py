@@ -15,7 +15,9 @@ from topicweft.errors import InputError, SettingsError
 from topicweft.models.base import TopicModel
 from topicweft.models.phrase.base import PhraseModel
 from topicweft.models.recipes import fit_model, shared_work
-from topicweft.text.tokens import count_matrix, term_ids, tokenize
+from topicweft.text.counting import count_matrix
+from topicweft.text.terms import term_ids
+from topicweft.text.tokens import tokenize
 
 log = logging.getLogger(__name__)
 

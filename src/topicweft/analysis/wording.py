@@ -16,8 +16,9 @@ from topicweft.analysis.least_squares import benjamini_hochberg
 from topicweft.analysis.observations import Observations
 from topicweft.arrays.ragged import owners
 from topicweft.phrases.matching import match_phrases
+from topicweft.text.counting import count_matrix
 from topicweft.text.stop_words import function_words_of
-from topicweft.text.tokens import count_matrix, word_ids
+from topicweft.text.terms import word_ids
 
 _FALSE_DISCOVERIES = 0.01  # among all the terms of a table
 _FALSE_PLACINGS = 0.05  # among the topics of the terms that differ throughout the corpus

@@ -12,7 +12,7 @@ from typer import Option
 from topicweft.cli.options import AsJson, Input, InputFlags, KeepingFlags, ModelFile, Output, Themes, option_groups
 from topicweft.cli.output import emit_json, emit_lines, emit_table, open_model
 from topicweft.corpus import Corpus
-from topicweft.corpus.metadata import kept_columns, with_kept
+from topicweft.corpus.kept import kept_columns, with_kept
 from topicweft.errors import SettingsError, TopicweftError
 
 log = logging.getLogger(__name__)

@@ -101,7 +101,7 @@ def extract(
     import pandas as pd
 
     from topicweft.analysis import extraction
-    from topicweft.corpus.metadata import kept_columns, with_kept
+    from topicweft.corpus.kept import kept_columns, with_kept
 
     model = open_model(model_file, source, output, themes)
     documents, keep = reading.read(source, model.language_), reading.keep or []

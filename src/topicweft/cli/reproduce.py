@@ -75,7 +75,7 @@ def _closing_lines(folder: Path) -> Iterator[str]:
     made = [path.stat().st_mtime for kind in ("tables", "figures") for path in folder.glob(f"{kind}/*")]
     if report.is_file() and report.stat().st_mtime >= max(made, default=0):
         if folder.name == "paper":
-            from topicweft.reproduce.publishing import compare_with_published
+            from topicweft.reproduce.comparing import compare_with_published
 
             yield from compare_with_published(folder, project_root() / "results" / "published")
         yield f"The report is {report.absolute()}"

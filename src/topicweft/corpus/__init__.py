@@ -6,7 +6,8 @@ from copy import copy
 from dataclasses import dataclass, field, replace
 from typing import TYPE_CHECKING, Any, overload
 
-from topicweft.corpus.metadata import SAVED, describe_types, json_value, restored_frame, typed_frame
+from topicweft.corpus.column_types import SAVED, describe_types, restored_frame, typed_frame
+from topicweft.corpus.metadata import json_value
 from topicweft.errors import InputError
 from topicweft.runtime.files import StrPath, atomic_path
 

@@ -27,7 +27,8 @@ from topicweft.runtime.progress import progress
 from topicweft.runtime.sources import source_hash
 from topicweft.runtime.threads import map_in_order
 from topicweft.settings.reading import ReadOptions
-from topicweft.text.tokens import document_counts, tokenize
+from topicweft.text.terms import document_counts
+from topicweft.text.tokens import tokenize
 from topicweft.text.words import Tokenizer, is_plain_word
 
 log = logging.getLogger(__name__)

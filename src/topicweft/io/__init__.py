@@ -19,7 +19,8 @@ from pydantic import ValidationError
 
 from topicweft.corpus import Corpus, Document, restored
 from topicweft.corpus.cells import Missing
-from topicweft.corpus.metadata import SAVED, column_names
+from topicweft.corpus.column_types import SAVED
+from topicweft.corpus.metadata import column_names
 from topicweft.errors import InputError, SettingsError, listing, suggest
 from topicweft.io.folders import stored_drafts
 from topicweft.io.formats import as_record, file_records, mapping_records

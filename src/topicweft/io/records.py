@@ -11,7 +11,8 @@ from contextlib import suppress
 from itertools import chain, islice
 from typing import Any, NamedTuple
 
-from topicweft.corpus.metadata import SAVED, cell_text, find_name, plain_name
+from topicweft.corpus.column_types import SAVED
+from topicweft.corpus.metadata import cell_text, find_name, plain_name
 from topicweft.errors import InputError, listing
 from topicweft.io.markup import strip_html
 from topicweft.settings.reading import ReadOptions, check_limit

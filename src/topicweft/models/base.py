@@ -22,7 +22,8 @@ from topicweft.models.records import record
 from topicweft.models.settings import Settings
 from topicweft.runtime.files import StrPath
 from topicweft.text.boilerplate import Wordings, drop_sentences, fingerprints
-from topicweft.text.tokens import Tokens, tokenize, without_stop_phrases
+from topicweft.text.terms import without_stop_phrases
+from topicweft.text.tokens import Tokens, tokenize
 from topicweft.text.usage import Usage
 from topicweft.text.words import RULES_VERSION, Tokenizer
 

@@ -12,7 +12,9 @@ from scipy import sparse
 from topicweft.arrays.ragged import members, offsets, owners, places_among
 from topicweft.phrases.matching import Matches, match_phrases
 from topicweft.runtime.files import StrPath, atomic_path
-from topicweft.text.tokens import Tokens, count_matrix, word_ids
+from topicweft.text.counting import count_matrix
+from topicweft.text.terms import word_ids
+from topicweft.text.tokens import Tokens
 from topicweft.text.usage import Usage
 from topicweft.text.words import Tokenizer, is_plain_word
 

@@ -15,7 +15,9 @@ from topicweft.kernels.matching import choose_matches
 from topicweft.runtime.files import StrPath, write_text
 from topicweft.runtime.threads import map_runs
 from topicweft.settings.phrases import FilterSettings
-from topicweft.text.tokens import Tokens, count_matrix, word_ids
+from topicweft.text.counting import count_matrix
+from topicweft.text.terms import word_ids
+from topicweft.text.tokens import Tokens
 from topicweft.text.words import is_plain_word
 
 _PAPERS_SUPPORT = 5  # the default support, which falls to 2 in a small corpus

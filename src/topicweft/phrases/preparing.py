@@ -18,7 +18,8 @@ from topicweft.runtime.threads import map_together
 from topicweft.settings.phrases import FilterSettings, TextSettings
 from topicweft.text.boilerplate import Wordings, find_boilerplate, without_repeats
 from topicweft.text.forms import with_word_kinds, with_written_forms
-from topicweft.text.tokens import Tokens, choose_words, tokenize, without_stop_phrases
+from topicweft.text.terms import choose_vocabulary, without_stop_phrases
+from topicweft.text.tokens import Tokens, tokenize
 from topicweft.text.words import is_unspaced_word
 
 log = logging.getLogger(__name__)
@@ -55,7 +56,7 @@ def prepare_corpus(
     The user's own phrases all stay if this `is_sample`, since the rest of the corpus may hold them.
     """
     stop_words = resolve_stop_words(text.stop_words, text.extra_stop_words, tokens.tokenizer)
-    vocabulary = _choose_vocabulary(tokens, stop_words, filters.min_documents)
+    vocabulary = choose_vocabulary(tokens, stop_words, filters.min_documents)
     phrase_list, record = [], {"name": "none"}
     if mined is not None and mined.record["name"] == "user":
         listed, record = list(mined.scores), mined.record
@@ -90,13 +91,6 @@ def prepare_corpus(
     if wordless := np.count_nonzero(np.diff(data.word_starts) == 0):
         log.info("%d of %d documents have no word left to fit", wordless, data.n_documents)
     return replace(data, link_scores=scores, miner=record)
-
-
-def _choose_vocabulary(tokens: Tokens, stop_words: frozenset[str], min_documents: int) -> list[str]:
-    vocabulary = choose_words(tokens, stop_words, min_documents)
-    if not vocabulary and (vocabulary := choose_words(tokens, stop_words, 1)):
-        log.warning("no word is in %d documents, so every word is kept", min_documents)
-    return vocabulary
 
 
 def _occurring(tokens: Tokens, listed: list[str]) -> list[str]:

@@ -10,7 +10,8 @@ from topicweft.errors import SettingsError, suggest
 from topicweft.io.word_lists import read_text
 from topicweft.text.languages import Languages
 from topicweft.text.stop_words import LANGUAGES, language_code, spell_entries, stop_words_of
-from topicweft.text.tokens import Tokens, find_phrases
+from topicweft.text.terms import find_phrases
+from topicweft.text.tokens import Tokens
 from topicweft.text.words import Tokenizer
 
 log = logging.getLogger(__name__)

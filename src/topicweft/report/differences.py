@@ -11,7 +11,7 @@ import pandas as pd
 from threadpoolctl import threadpool_limits
 
 from topicweft.analysis.design import LEAST_DOCUMENTS, Design, Term, shortage
-from topicweft.analysis.effects import Regression
+from topicweft.analysis.effects import LEAST_SUPPORT, Regression
 from topicweft.analysis.formulas import Variable, number_text
 from topicweft.analysis.groups import Groups
 from topicweft.analysis.least_squares import benjamini_hochberg
@@ -28,7 +28,6 @@ CLEAR = 0.05  # a difference counts if its q is under this
 _TYPICAL_ROWS = 2000
 _WIDE_SPREAD = 100  # one unit of such a column, as of an income, is too small a step to read
 _SIZES = ("estimate", "low", "high", "corrected", "corrected_low", "corrected_high")
-_LEAST_SUPPORT = 3.0  # documents on which a difference must in effect rest
 
 
 class Grouping(NamedTuple):
@@ -159,7 +158,7 @@ def _against_the_rest(regression: Regression, code: str, levels: list[str]) -> p
     others = np.bincount(places, seen.weights) * (1 - np.eye(len(levels)))
     found = seen.differences(regression.fit, means - others / others.sum(axis=1, keepdims=True) @ means)
     is_short = [any(shortage(side, seen.clusters) for side in (places == n, places != n)) for n in range(len(levels))]
-    is_able = ~np.array(is_short) & (found.plain.support >= _LEAST_SUPPORT) & (np.abs(found.plain.values) <= 1)
+    is_able = ~np.array(is_short) & (found.plain.support >= LEAST_SUPPORT) & (np.abs(found.plain.values) <= 1)
     columns = {"estimate": found.plain.values, "low": found.low, "high": found.high, "p": found.p}
     rows = {"group": levels, "other": levels[::-1] if len(levels) == 2 else ""}
     table = seen.table(rows, {name: np.where(is_able, one.clip(-1, 1), np.nan) for name, one in columns.items()})

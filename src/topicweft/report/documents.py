@@ -15,7 +15,8 @@ import numpy as np
 from topicweft.analysis.examples import AnnotatedCorpus
 from topicweft.analysis.formulas import Formula, Variable, columns_of, read_variable
 from topicweft.corpus import Corpus, Document
-from topicweft.corpus.metadata import cell_text, kept_columns, plain_name
+from topicweft.corpus.kept import kept_columns
+from topicweft.corpus.metadata import cell_text, plain_name
 from topicweft.errors import InputError
 from topicweft.io.records import cleaned
 from topicweft.models.structure.base import StructureModel

@@ -5,7 +5,7 @@ from typing import Any
 
 from topicweft.analysis.editing import edit
 from topicweft.analysis.export import describe_model
-from topicweft.corpus.metadata import kept_columns, with_kept
+from topicweft.corpus.kept import kept_columns, with_kept
 from topicweft.io import read_corpus
 from topicweft.io.spreadsheets import to_csv
 from topicweft.models.loading import read_model

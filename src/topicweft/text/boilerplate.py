@@ -14,8 +14,9 @@ from topicweft.arrays.ragged import offsets, owners, places_among
 from topicweft.corpus import Corpus, Document
 from topicweft.runtime.processes import allowed_cores
 from topicweft.runtime.threads import side_by_side
+from topicweft.text.counting import count_matrix, number_runs
 from topicweft.text.duplicates import count_duplicates
-from topicweft.text.tokens import Tokens, count_matrix, number_runs
+from topicweft.text.tokens import Tokens
 from topicweft.text.words import is_plain_word
 
 log = logging.getLogger(__name__)

@@ -4,7 +4,8 @@ import numpy as np
 from scipy import sparse
 
 from topicweft.corpus import Corpus
-from topicweft.text.tokens import Tokens, number_runs, scramble, tokenize
+from topicweft.text.counting import number_runs, scramble
+from topicweft.text.tokens import Tokens, tokenize
 
 _BANDS = 32  # of two min-hashes each: a pair at a similarity of 0.5 shares no band once in 10,000 times
 _NEIGHBOURS = 4  # a document is compared with this many others in a bucket, so that large buckets stay cheap

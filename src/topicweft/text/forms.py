@@ -8,8 +8,9 @@ from typing import Any
 import numpy as np
 
 from topicweft.arrays.ragged import members, offsets
+from topicweft.text.counting import number_runs
 from topicweft.text.inflections import inflection_keys
-from topicweft.text.tokens import ALL_CAPITALS, INITIAL_CAPITAL, Tokens, number_runs
+from topicweft.text.tokens import ALL_CAPITALS, INITIAL_CAPITAL, Tokens
 from topicweft.text.words import is_plain_word
 
 _EVIDENCE = 5  # uses of a form, before it is held apart from the others

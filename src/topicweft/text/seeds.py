@@ -9,7 +9,8 @@ from unicodedata import normalize
 from topicweft.errors import SettingsError
 from topicweft.text.inflections import inflection_keys
 from topicweft.text.stop_words import function_words_of
-from topicweft.text.tokens import Tokens, find_phrases
+from topicweft.text.terms import find_phrases
+from topicweft.text.tokens import Tokens
 from topicweft.text.words import Tokenizer, is_plain_word
 
 log = logging.getLogger(__name__)

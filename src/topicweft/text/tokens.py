@@ -1,30 +1,26 @@
-"""A corpus as flat arrays of lower-cased tokens, and the vocabularies and counts that are taken from them."""
+"""A corpus as flat arrays of lower-cased tokens."""
 
 from array import array
 from collections import defaultdict
-from collections.abc import Callable, Collection, Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from contextvars import ContextVar
 from dataclasses import dataclass, field, replace
 from functools import cached_property, lru_cache, partial
 from heapq import merge
 from itertools import count, pairwise, repeat
-from typing import Any
 
 import numpy as np
-from scipy import sparse
 
 from topicweft.arrays.ragged import members, offsets, places_among
 from topicweft.corpus import Corpus
 from topicweft.runtime.processes import map_in_processes, processes_for
-from topicweft.runtime.threads import map_runs
 from topicweft.text.chatter import without_chatter
 from topicweft.text.usage import Usage
-from topicweft.text.words import Tokenizer, is_plain_word, is_segmented
+from topicweft.text.words import Tokenizer, is_segmented
 
 INITIAL_CAPITAL, ALL_CAPITALS, NUMBER = 1, 2, 4
 _BATCH = 1 << 18  # chunks, whose arrays stay in the cache
-_SHORT_WORD = 2  # letters; a mark after one, as in "d'attente" or "St. Louis", does not end a user's phrase
 _HEADLINE = 0.7  # the share of its words with a capital, over which a sentence is a title or a shout
 _REMEMBERED = 6  # corpora
 _remembering: ContextVar[Callable[..., "Tokens"] | None] = ContextVar("remembering", default=None)
@@ -195,120 +191,3 @@ def _case(piece: str) -> int:
         return 0
     is_number = piece[:1].isdigit() and not any(map(str.isalpha, piece))
     return INITIAL_CAPITAL * piece[:1].isupper() + ALL_CAPITALS * piece.isupper() + NUMBER * is_number
-
-
-def find_phrases(tokens: Tokens, terms: Collection[str]) -> dict[str, np.ndarray]:
-    """For each of the terms that has several words and is in the text, the tokens at which it starts.
-
-    This is for a user's few stop phrases and seed phrases, so occurrences may overlap.
-    """
-    phrases = [term for term in terms if " " in term]
-    if not phrases:
-        return {}
-    paths = {phrase: [tokens.type_numbers.get(word, -1) for word in phrase.split(" ")] for phrase in sorted(phrases)}
-    is_short = np.array([len(word) <= _SHORT_WORD for word in tokens.types], dtype=bool)
-    continues = np.append(tokens.joined | np.roll(is_short[tokens.ids], 1), False)
-    continues[tokens.sentence_starts] = False
-
-    candidates = np.flatnonzero(np.isin(tokens.ids, [path[0] for path in paths.values()]))
-    candidates = candidates[np.argsort(tokens.ids[candidates], kind="stable")]
-    first_words = tokens.ids[candidates]
-    found = {}
-    for phrase, path in paths.items():
-        starts = candidates[slice(*np.searchsorted(first_words, [path[0], path[0] + 1]))]
-        for ahead, word in enumerate(path[1:], start=1):
-            starts = starts[continues[starts + ahead]]
-            starts = starts[tokens.ids[starts + ahead] == word]
-        if len(starts):
-            found[phrase] = starts
-    return found
-
-
-def without_stop_phrases(tokens: Tokens, stop_words: Collection[str]) -> Tokens:
-    """Take out the stop entries of several words. Single stop words stay, since a phrase may have one inside."""
-    found = find_phrases(tokens, stop_words) if tokens.tokenizer.version > 1 else {}
-    if not found:
-        return tokens
-    kept = np.ones(len(tokens.ids), dtype=bool)
-    for phrase, starts in found.items():
-        kept[starts[:, None] + np.arange(phrase.count(" ") + 1)] = False
-    return tokens.keep(kept)
-
-
-def number_runs(values: np.ndarray, starts: np.ndarray) -> np.ndarray:
-    """Give equal runs of values equal numbers, from 0 in order of first appearance. It compares 64-bit hashes."""
-
-    def hash_runs(first: int, end: int) -> np.ndarray:
-        own = starts[first : end + 1] - starts[first]
-        places = np.arange(own[-1]) - np.repeat(own[:-1], np.diff(own))
-        sums = np.zeros(own[-1] + 1, dtype=np.uint64)
-        np.cumsum(scramble(((places + 1) << 32 | values[starts[first] : starts[end]]).view(np.uint64)), out=sums[1:])
-        return np.diff(sums[own])
-
-    _, firsts, numbers = np.unique(np.concatenate(map_runs(hash_runs, starts)), return_index=True, return_inverse=True)
-    return np.argsort(np.argsort(firsts))[numbers]
-
-
-def scramble(values: np.ndarray) -> np.ndarray:
-    """A fixed permutation of the 64-bit integers that looks random (SplitMix64's last step)."""
-    values = (values ^ (values >> np.uint64(30))) * np.uint64(0xBF58476D1CE4E5B9)
-    values = (values ^ (values >> np.uint64(27))) * np.uint64(0x94D049BB133111EB)
-    return values ^ (values >> np.uint64(31))
-
-
-def count_matrix(ids: np.ndarray, starts: np.ndarray, n_terms: int) -> sparse.csr_array:
-    """Counts with a row for each run of `ids`. Negative ids are unknown terms, and are left out."""
-    blocks = map_runs(lambda first, end: _count(ids, starts[first : end + 1], n_terms), starts)
-    return blocks[0] if len(blocks) == 1 else sparse.vstack(blocks, format="csr")
-
-
-def _count(ids: np.ndarray, starts: np.ndarray, n_terms: int) -> sparse.csr_array:
-    """Sorting whole numbers is several times as fast as SciPy's `sum_duplicates`."""
-    n_rows = len(starts) - 1
-    kind: Any = np.uint32 if (n_rows + 1) * (n_terms + 1) < 1 << 32 else np.int64
-    row_keys = np.arange(n_rows + 1, dtype=kind) * kind(n_terms)
-    ids = ids[starts[0] : starts[-1]]
-    keys = np.repeat(row_keys[:-1], np.diff(starts)) + ids.astype(kind)
-    keys = np.sort(keys[ids >= 0] if ids.min(initial=0) < 0 else keys)
-    is_edge = np.ones(len(keys) + 1, dtype=bool)
-    is_edge[1:-1] = keys[1:] != keys[:-1]
-    edges = np.flatnonzero(is_edge)
-    keys, index = keys[edges[:-1]], np.int32 if len(keys) < 1 << 31 else np.int64
-    pointers = np.searchsorted(keys, row_keys)
-    columns = (keys - np.repeat(row_keys[:-1], np.diff(pointers))).astype(index)
-    return sparse.csr_array((np.diff(edges).astype(np.int32), columns, pointers.astype(index)), (n_rows, n_terms))
-
-
-def document_counts(tokens: Tokens) -> np.ndarray:
-    """How many documents hold each of the types."""
-    counts = count_matrix(tokens.ids, tokens.document_token_starts, len(tokens.types))
-    return np.bincount(counts.indices, minlength=len(tokens.types))
-
-
-def choose_words(tokens: Tokens, stop_words: Collection[str], min_documents: int) -> list[str]:
-    """Plain words in enough documents, the most widespread first."""
-    spread = document_counts(tokens)
-    common = sorted(np.flatnonzero(spread >= min_documents).tolist(), key=tokens.types.__getitem__)
-    ranked = np.array(common, dtype=int)[np.argsort(-spread[common], kind="stable")].tolist()
-    return [word for word in map(tokens.types.__getitem__, ranked) if word not in stop_words and is_plain_word(word)]
-
-
-def word_ids(tokens: Tokens, words: Sequence[str]) -> np.ndarray:
-    """(N,) int32: each token's place in `words`, or -1."""
-    places = np.full(len(tokens.types) + 1, -1, dtype=np.int32)  # the last takes the words that the text lacks
-    places[list(map(tokens.type_numbers.get, words, repeat(-1)))] = np.arange(len(words))
-    starts = tokens.sentence_starts
-    return np.concatenate(map_runs(lambda first, end: places.take(tokens.ids[starts[first] : starts[end]]), starts))
-
-
-def term_ids(tokens: Tokens, terms: Sequence[str]) -> tuple[np.ndarray, np.ndarray]:
-    """The places in `terms` of the known tokens, and where each sentence starts among them.
-
-    A term of several words counts besides those words, and stands before them.
-    """
-    ids, starts = word_ids(tokens, terms), tokens.sentence_starts
-    if found := find_phrases(tokens, terms):
-        places = np.concatenate(list(found.values()))
-        ids = np.insert(ids, places, np.repeat(list(map(terms.index, found)), list(map(len, found.values()))))
-        starts = starts + np.searchsorted(np.sort(places), starts)
-    return ids[ids >= 0], places_among(ids >= 0, starts)

@@ -9,7 +9,7 @@ from topicweft.kernels.chain.baselines import (
     switching_order_scores,
     switching_posteriors,
 )
-from topicweft.text.tokens import count_matrix
+from topicweft.text.counting import count_matrix
 
 SWITCH = 0.3
 EMISSIONS = np.random.default_rng(0).random((6, 3))

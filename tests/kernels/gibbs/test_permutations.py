@@ -7,7 +7,7 @@ import numpy as np
 from scipy.special import gammaln
 
 from topicweft.kernels.gibbs.permutations import collapsed_sweep, permutation_order_scores, sample_topics
-from topicweft.models.structure import lperm as mallows
+from topicweft.models.structure import mallows
 
 RHO, SHARES = np.array([0.4, 1.1, 0.7]), np.array([0.5, 0.2, 0.3])
 EMISSIONS = np.random.default_rng(0).random((4, 3)) ** 3

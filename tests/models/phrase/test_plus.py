@@ -8,8 +8,8 @@ from tests.models.phrase.test_correlated import K, assert_recovers, planted
 from topicweft import PhraseCTMPlus, TopicweftError, load_model
 from topicweft.models.phrase.edges import sweep
 from topicweft.models.phrase.evidence import Reading, inverse_frequencies, tf_idf
+from topicweft.models.phrase.monte_carlo import Chunk
 from topicweft.models.phrase.plus import likeliest_smoothing
-from topicweft.models.phrase.stage_two import Chunk
 from topicweft.models.phrase.subjects import find_subjects
 from topicweft.models.phrase.variational import as_term_rows
 from topicweft.phrases.passages import repeated_words

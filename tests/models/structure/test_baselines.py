@@ -7,8 +7,8 @@ from scipy.special import softmax
 from tests.invented import reviews, small_model
 from topicweft.corpus import Corpus, Document
 from topicweft.models.methods import methods_of
-from topicweft.reproduce.strtm.annotation import annotation_scores, relabel
 from topicweft.reproduce.strtm.corpus import label_names, label_numbers, true_labels
+from topicweft.reproduce.strtm.measures import annotation_scores, relabel
 
 BASELINES = ["plsa", "nb-em", "htmm", "lperm"]
 

@@ -8,8 +8,8 @@ from topicweft.reproduce.claims.verdicts import FAILS, HOLDS, INCONCLUSIVE
 from topicweft.reproduce.planted.phrases import plant_documents, plant_language
 from topicweft.reproduce.planted.structure import plant_parts, planted_chain
 from topicweft.reproduce.planted.verdicts import sum_up
-from topicweft.reproduce.strtm.annotation import count_transitions
 from topicweft.reproduce.strtm.corpus import label_names, sentence_documents, true_labels
+from topicweft.reproduce.strtm.measures import count_transitions
 from topicweft.reproduce.tables import read_paper
 from topicweft.runtime.sources import project_root
 

@@ -3,8 +3,9 @@ import pytest
 
 from topicweft.corpus import Corpus, Document
 from topicweft.errors import InputError
-from topicweft.reproduce.strtm.annotation import align_topics, annotation_scores, label_by_position, relabel
+from topicweft.reproduce.strtm.annotation import label_by_position
 from topicweft.reproduce.strtm.corpus import NO_LABEL, label_names, label_numbers, true_labels
+from topicweft.reproduce.strtm.measures import align_topics, annotation_scores, relabel
 
 
 def test_scores_of_a_worked_case():

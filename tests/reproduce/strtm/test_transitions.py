@@ -3,14 +3,14 @@ from math import log
 import numpy as np
 import pytest
 
-from topicweft.reproduce.strtm.annotation import (
+from topicweft.reproduce.strtm.corpus import NO_LABEL
+from topicweft.reproduce.strtm.measures import (
     count_transitions,
     smooth_transitions,
     structural_fitness,
     symmetric_kl,
     transitions_between_labels,
 )
-from topicweft.reproduce.strtm.corpus import NO_LABEL
 
 LABELS = np.array([0, 0, 1, 1, NO_LABEL, 0, 1, NO_LABEL, 0])
 DOCUMENTS = np.array([0, 0, 0, 1, 1, 1, 1, 2, 2])

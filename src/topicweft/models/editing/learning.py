@@ -9,8 +9,8 @@ from topicweft.models.editing.text import Placing, Text
 from topicweft.models.phrase.base import as_shares
 from topicweft.models.phrase.clusters import members_of
 from topicweft.models.phrase.evidence import Reading, inverse_frequencies, tf_idf
-from topicweft.models.phrase.lists import expected_counts
 from topicweft.models.phrase.subjects import find_subjects
+from topicweft.models.phrase.unmixing import expected_counts
 
 FEWEST_UNITS = 5  # for each new topic
 

@@ -15,8 +15,10 @@ from topicweft.models.phrase.units import find_non_answers
 from topicweft.models.sentence_labels import label_key
 from topicweft.models.structure.base import StructureModel
 from topicweft.phrases.encoded import is_content_word
+from topicweft.text.counting import count_matrix
 from topicweft.text.stop_words import function_words_of
-from topicweft.text.tokens import Tokens, count_matrix, term_ids, tokenize, without_stop_phrases
+from topicweft.text.terms import term_ids, without_stop_phrases
+from topicweft.text.tokens import Tokens, tokenize
 from topicweft.text.words import Tokenizer
 
 Table = TypeVar("Table", np.ndarray, sparse.csr_array)

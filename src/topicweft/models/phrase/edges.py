@@ -1,7 +1,7 @@
 """Stage two from each document's words: correlations with lower bounds, and the edges that the data support.
 
-The M-step is that of `stage_two`. The E-step is another, since a slice sampler crawls in a posterior as narrow as many
-words make it.
+It shares `monte_carlo` with `stage_two`. The E-step is another, since a slice sampler crawls in a posterior as narrow
+as many words make it.
 """
 
 from typing import TYPE_CHECKING, NamedTuple
@@ -12,14 +12,7 @@ from scipy import sparse
 from topicweft.engine.loop import Statistics, Stream
 from topicweft.kernels.ctm.augmented import SIDE_BY_SIDE, draw_logits, draw_topics
 from topicweft.kernels.simd.lanes import LANES
-from topicweft.models.phrase.stage_two import (
-    Chunk,
-    Estimate,
-    Scores,
-    choose_terms,
-    fit_by_monte_carlo,
-    summarise,
-)
+from topicweft.models.phrase.monte_carlo import Chunk, Estimate, Scores, choose_terms, fit_by_monte_carlo, summarise
 from topicweft.models.phrase.variational import as_term_rows, centred_correlation
 
 if TYPE_CHECKING:

@@ -9,10 +9,10 @@ from scipy import sparse
 from topicweft.arrays.ragged import offsets
 from topicweft.errors import InputError
 from topicweft.models.phrase.evidence import Reading, Subjects, inverse_frequencies, subject_shares, tf_idf
-from topicweft.models.phrase.lists import expected_counts
 from topicweft.models.phrase.misfits import Bounds, aloof_documents, find_landmarks, find_misfits, learn_bounds
 from topicweft.models.phrase.start import Start
 from topicweft.models.phrase.subjects import find_subjects, usual_sizes
+from topicweft.models.phrase.unmixing import expected_counts
 from topicweft.phrases.encoded import PhraseCorpus
 from topicweft.runtime.threads import map_together, side_by_side
 

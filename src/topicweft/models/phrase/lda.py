@@ -28,7 +28,7 @@ from topicweft.models.records import record
 from topicweft.models.settings import PseudoCount
 from topicweft.phrases.encoded import PhraseCorpus
 from topicweft.runtime.progress import progress
-from topicweft.text.tokens import count_matrix
+from topicweft.text.counting import count_matrix
 
 _AVERAGED_SWEEPS = 10
 _FIRST_BETA = 1.0  # times the mean count of a term in a topic

@@ -1,15 +1,10 @@
 """Each topic's list: its own phrases, chosen so that together they cover its documents."""
 
-from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
 from scipy import sparse
 from scipy.special import ndtr
-
-from topicweft.kernels.ctm.variational import share_counts
-from topicweft.runtime.processes import available_cores
-from topicweft.runtime.threads import map_together
 
 LISTED = 10
 
@@ -21,34 +16,6 @@ _SIGNIFICANT = 3  # standard deviations
 _CAUTION = 8  # the power of the chance that a term is the topic's own
 _VAGUE = 0.3  # what is left of a vague term's worth
 _WHOLE = 0.7  # a term gives way to a longer one that is in this share of its documents
-_STRIDE = 101  # one entry in so many is enough to share out the work evenly
-
-
-def affinity(present: sparse.csc_array) -> np.ndarray:
-    """The positive NPMI of each pair of columns, trusted by the documents that they share: one alone proves nothing."""
-    together, n_documents = (present.T @ present).toarray().astype(float), present.shape[0] + 1
-    seen = np.maximum(together, 1) / n_documents
-    npmi = np.log(seen / np.outer(np.diag(seen), np.diag(seen))) / -np.log(seen)
-    np.fill_diagonal(together, 0)
-    return np.maximum(npmi, 0) * np.maximum(together - 1, 0) / (together + 2)
-
-
-def expected_counts(
-    topics: np.ndarray, counts: sparse.csr_array, shares: np.ndarray, n_threads: int | None = 1
-) -> np.ndarray:
-    """(terms, K): the (D, terms) counts shared out among (terms, K) topics, given the documents' (D, K) shares."""
-    rows, weights = (np.ascontiguousarray(table, dtype=float) for table in (topics, shares))
-    found, n_parts = np.zeros(topics.shape), n_threads or available_cores()
-
-    def share(terms: slice) -> None:
-        own = counts if n_parts == 1 else counts[:, terms]
-        entries = own.indptr.astype(np.int64), own.indices.astype(np.int32), own.data.astype(float)
-        share_counts(*entries, rows[terms], weights, found[terms])
-
-    # A term's row depends on no other's, so the cuts change no bit.
-    cuts = np.quantile(counts.indices[::_STRIDE] if counts.nnz else 0, np.arange(1, n_parts) / n_parts).astype(int)
-    map_together(share, [slice(*ends) for ends in pairwise([0, *cuts, len(rows)])], n_parts)
-    return found.astype(topics.dtype, copy=False)
 
 
 class Terms(NamedTuple):

@@ -24,7 +24,8 @@ from topicweft.text.boilerplate import Wordings, without_repeats
 from topicweft.text.forms import with_forms
 from topicweft.text.seeds import find_seeds
 from topicweft.text.stop_words import function_words_of, spell_entries
-from topicweft.text.tokens import Tokens, tokenize, without_stop_phrases
+from topicweft.text.terms import without_stop_phrases
+from topicweft.text.tokens import Tokens, tokenize
 from topicweft.text.vectors import Encoder, load_encoder
 
 log = logging.getLogger(__name__)

@@ -10,7 +10,7 @@ from scipy import sparse
 from topicweft.models.phrase.naming import Holdings
 from topicweft.phrases.encoded import PhraseCorpus
 from topicweft.phrases.passages import shared_runs
-from topicweft.text.tokens import count_matrix
+from topicweft.text.counting import count_matrix
 
 Mark = Literal["boilerplate", "chatter", "few documents", "general", "mixed", "unstable"]
 

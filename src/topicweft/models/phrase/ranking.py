@@ -3,7 +3,6 @@
 import numpy as np
 from scipy import sparse
 
-from topicweft.models.phrase.lists import affinity
 from topicweft.runtime.threads import map_in_order
 
 _CANDIDATES = 50  # of each topic, whose co-occurrence is counted
@@ -44,3 +43,12 @@ def discounts_of(counts: sparse.csr_array) -> np.ndarray:
     """(terms,) lower for a term that is common in these documents, or that comes in bursts."""
     spread, occurrences = (counts > 0).sum(axis=0), np.maximum(counts.sum(axis=0), 1)
     return (np.maximum(spread, 1) / occurrences) ** _BURSTS / occurrences**EXCLUSIVITY
+
+
+def affinity(present: sparse.csc_array) -> np.ndarray:
+    """The positive NPMI of each pair of columns, trusted by the documents that they share: one alone proves nothing."""
+    together, n_documents = (present.T @ present).toarray().astype(float), present.shape[0] + 1
+    seen = np.maximum(together, 1) / n_documents
+    npmi = np.log(seen / np.outer(np.diag(seen), np.diag(seen))) / -np.log(seen)
+    np.fill_diagonal(together, 0)
+    return np.maximum(npmi, 0) * np.maximum(together - 1, 0) / (together + 2)

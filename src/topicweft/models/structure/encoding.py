@@ -12,7 +12,7 @@ from topicweft.kernels.chain.emissions import sum_rows
 from topicweft.kernels.chain.free import Waves, lay_out
 from topicweft.models.structure.chain import Outline
 from topicweft.runtime.threads import chunk_bounds
-from topicweft.text.tokens import count_matrix
+from topicweft.text.counting import count_matrix
 
 
 @dataclass(frozen=True)

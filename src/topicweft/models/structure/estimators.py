@@ -8,7 +8,7 @@ from topicweft.models.structure.htmm import HTMMSettings
 from topicweft.models.structure.lperm import LPermSettings
 from topicweft.models.structure.nb_em import NaiveBayesSettings
 from topicweft.models.structure.plsa import PLSASettings
-from topicweft.models.structure.plus_model import StrTMPlusSettings
+from topicweft.models.structure.plus_settings import StrTMPlusSettings
 from topicweft.models.structure.strtm import StrTMSettings
 
 if TYPE_CHECKING:

@@ -16,7 +16,8 @@ from topicweft.models.structure.settings import named_topics
 from topicweft.runtime.threads import map_in_order
 from topicweft.text.boilerplate import Wordings, drop_sentences
 from topicweft.text.seeds import hint_words, seed_terms
-from topicweft.text.tokens import Tokens, term_ids, tokenize, without_stop_phrases
+from topicweft.text.terms import term_ids, without_stop_phrases
+from topicweft.text.tokens import Tokens, tokenize
 from topicweft.text.vectors import load_encoder
 from topicweft.text.words import Tokenizer
 

@@ -10,14 +10,10 @@ from itertools import permutations
 import numpy as np
 from scipy import sparse
 
-from topicweft.arrays.matrices import descend, unit_length
-from topicweft.kernels.chain.emissions import sum_rows
+from topicweft.arrays.matrices import unit_length
 from topicweft.kernels.chain.free import LOWEST_LOG
 from topicweft.kernels.chain.orders import beam_search, sample_places, score_orders
-from topicweft.kernels.simd.vectors import aligned_zeros
 from topicweft.models.structure.chain import SMALLEST_STEP, Chain
-from topicweft.models.structure.encoding import Encoded
-from topicweft.runtime.threads import keeping_threads, map_together, sum_in_order
 
 EXACT_SENTENCES = 7  # 5,040 orders
 _SENTENCE_BUDGET = 1_000_000  # sentences that the local search may score for one document
@@ -30,11 +26,6 @@ _COLD = 1e9  # a factor on the scores, under which the sampler always draws the 
 _PLACES_PER_SENTENCE = 600  # that the sampler weighs over all its sweeps, so that its time grows as the document does
 _CLIMBING_STEPS = 2_000_000  # places that a chain's local search may weigh in one document
 
-ZONES = 8  # the first sentence, six equal stretches, and the last sentence
-_PENALTY = 20.0
-_REACH = 0.3  # the share of a document over which a term's weights are alike
-_EDGE_VARIANCE = 0.3  # the first and last sentences have words of their own
-_ITERATIONS = 25
 _LONGEST_JOINED = 2000  # sentences; the table of pairs grows with the square
 
 
@@ -206,44 +197,6 @@ def single_moves(n: int, place: int) -> np.ndarray:
     target, position = np.ogrid[:n, :n]
     among_others = position - (position > target)
     return np.where(position == target, place, among_others + (among_others >= place))
-
-
-def zones_of(places: np.ndarray, n_sentences: np.ndarray | int) -> np.ndarray:
-    inner = 1 + ((places - 0.5) / np.maximum(n_sentences - 2, 1) * (ZONES - 2)).astype(np.int64)
-    return np.where(places == 0, 0, np.where(places == n_sentences - 1, ZONES - 1, inner))
-
-
-def fit_zone_weights(data: Encoded, n_threads: int | None) -> np.ndarray:
-    """(V, ZONES): a logistic regression of each sentence's zone on its terms, given the zones of its document."""
-    along = np.linspace(0, 1, ZONES)
-    covariance = np.exp(-np.abs(along[:, None] - along) / _REACH) + _EDGE_VARIANCE * np.diag(along % 1 == 0)
-    smoothing = np.linalg.cholesky(covariance).T
-    # Dividing by the rough curvature lets rare and common terms converge together.
-    scale = 1 / np.sqrt(_PENALTY + 0.1 * np.bincount(data.words, minlength=data.n_words))[:, None]
-
-    def with_zones(chunk: Encoded) -> tuple[Encoded, np.ndarray, np.ndarray]:
-        truth = np.eye(ZONES)[zones_of(*chunk.places)]
-        return chunk, truth, chunk.document_means(truth)[chunk.sentence_documents]
-
-    chunks = map_together(with_zones, data.split(), n_threads)
-
-    def penalised_loss(flat: np.ndarray) -> tuple[float, np.ndarray]:
-        free = flat.reshape(-1, ZONES) * scale
-        weights = np.matmul(free, smoothing, out=aligned_zeros(*free.shape))
-        loss, gradient = sum_in_order(lambda chunk: _zone_loss(weights, *chunk), chunks, n_threads)
-        return loss + _PENALTY / 2 * (free**2).sum(), ((gradient @ smoothing.T + _PENALTY * free) * scale).ravel()
-
-    with keeping_threads(n_threads):
-        best = descend(penalised_loss, data.n_words * ZONES, _ITERATIONS, memory=4)
-    return (best.reshape(-1, ZONES) * scale) @ smoothing
-
-
-def _zone_loss(weights: np.ndarray, chunk: Encoded, truth: np.ndarray, prior: np.ndarray) -> tuple[float, np.ndarray]:
-    scores = sum_rows(chunk.words, chunk.sentence_starts, weights)
-    odds = prior * np.exp(np.clip(scores, -300, 300, out=scores))
-    totals = odds @ np.ones(ZONES)
-    errors = np.subtract(odds / totals[:, None], truth, out=aligned_zeros(*truth.shape))
-    return np.log(totals).sum() - np.vdot(scores, truth), chunk.count_words(errors)
 
 
 def unit_rows(counts: sparse.csr_array, weights: np.ndarray) -> sparse.csr_array:

@@ -26,7 +26,7 @@ from topicweft.models.structure.chain import normalised
 from topicweft.models.structure.encoding import Encoded
 from topicweft.models.structure.fit import Stages, Start, fit_structure
 from topicweft.models.structure.preparing import Prepared
-from topicweft.text.tokens import count_matrix
+from topicweft.text.counting import count_matrix
 
 _FOLD_IN_PASSES = 30
 

@@ -11,7 +11,8 @@ from topicweft.models.structure.anchor import Features, VectorGaussian, name_ter
 from topicweft.models.structure.clues import choose_clues, find_clues, with_clues
 from topicweft.models.structure.encoding import Encoded
 from topicweft.models.structure.lexicon import Lexicon
-from topicweft.models.structure.plus_model import StrTMPlusSettings, fingerprint, sentence_fingerprints
+from topicweft.models.structure.plus_model import fingerprint, sentence_fingerprints
+from topicweft.models.structure.plus_settings import StrTMPlusSettings
 from topicweft.models.structure.preparing import Prepared, prepare_words
 from topicweft.text.inflections import stems_of
 from topicweft.text.stop_words import function_words_of

@@ -12,8 +12,9 @@ from topicweft.models.records import record
 from topicweft.models.structure.chain import normalised
 from topicweft.models.structure.encoding import Encoded
 from topicweft.models.structure.few_labels import guess_labels
-from topicweft.models.structure.plus_model import MARK_BONUS, StrTMPlusSettings, constraints_of, mixture_of
+from topicweft.models.structure.plus_model import MARK_BONUS, constraints_of, mixture_of
 from topicweft.models.structure.plus_preparing import PlusPrepared, label_terms
+from topicweft.models.structure.plus_settings import StrTMPlusSettings
 from topicweft.models.structure.seeding import seed_marks, with_room
 from topicweft.models.structure.steering import Marks, label_contrasts, stretches
 

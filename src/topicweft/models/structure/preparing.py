@@ -1,6 +1,5 @@
 """The first stage of a structure fit: choose the labels, the boilerplate and the vocabulary, and encode the text."""
 
-import logging
 from collections.abc import Mapping, Sequence
 
 import numpy as np
@@ -16,11 +15,11 @@ from topicweft.models.structure.encoding import Encoded
 from topicweft.models.structure.lexicon import Lexicon
 from topicweft.models.structure.settings import StructureSettings
 from topicweft.text.boilerplate import Wordings, drop_sentences, find_boilerplate
+from topicweft.text.counting import count_matrix
 from topicweft.text.forms import with_written_forms
 from topicweft.text.seeds import find_seeds, seed_terms
-from topicweft.text.tokens import Tokens, choose_words, count_matrix, tokenize, without_stop_phrases
-
-log = logging.getLogger(__name__)
+from topicweft.text.terms import choose_vocabulary, without_stop_phrases
+from topicweft.text.tokens import Tokens, tokenize
 
 _DESCRIPTION_WORDS = 4  # a seed of so many words is a description
 
@@ -57,7 +56,9 @@ def prepare_words(
     if count_words is not None:
         skipped = {*stop_words, *set(sampled_words).difference(tokens.types)}  # the count includes the boilerplate
         spread = {w: n for w, n in count_words(tokens.tokenizer, settings.min_documents).items() if w not in skipped}
-    words = list(spread) or _choose_words(tokens, set(stop_words), settings.min_documents)
+    words = list(spread) or choose_vocabulary(tokens, set(stop_words), settings.min_documents)
+    if not words:
+        raise InputError("there is no word to fit: the text holds only stop words, numbers and punctuation")
     seeds = _literal_seeds(settings.seeds, tokens) if has_encoder else settings.seeds
     lexicon = Lexicon(
         n_topics=n_topics,
@@ -103,15 +104,6 @@ def _literal_seeds(seeds: dict[str, list[str]], tokens: Tokens) -> dict[str, lis
         is_found = any(known.intersection(seed_terms(entry, known, tokens.tokenizer)) for entry in words)
         literal[name] = words if is_found else []
     return literal
-
-
-def _choose_words(tokens: Tokens, stop_words: set[str], min_documents: int) -> list[str]:
-    if words := choose_words(tokens, stop_words, min_documents):
-        return words
-    if not (words := choose_words(tokens, stop_words, 1)):
-        raise InputError("there is no word to fit: the text holds only stop words, numbers and punctuation")
-    log.warning("no word is in %d documents, so every word is kept", min_documents)
-    return words
 
 
 def _labelled_sentences(corpus: Corpus) -> np.ndarray:

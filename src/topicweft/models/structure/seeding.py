@@ -16,10 +16,11 @@ from topicweft.models.structure.chain import normalised
 from topicweft.models.structure.emissions import DocumentMixture
 from topicweft.models.structure.encoding import Encoded
 from topicweft.models.structure.lexicon import Lexicon
-from topicweft.models.structure.ordering import ZONES, zones_of
-from topicweft.models.structure.plus_model import MARK_BONUS, StrTMPlusSettings
+from topicweft.models.structure.plus_model import MARK_BONUS
 from topicweft.models.structure.plus_preparing import PlusPrepared, is_content
+from topicweft.models.structure.plus_settings import StrTMPlusSettings
 from topicweft.models.structure.steering import Marks
+from topicweft.models.structure.zones import ZONES, zones_of
 from topicweft.text.inflections import stems_of
 from topicweft.text.vectors import load_encoder
 

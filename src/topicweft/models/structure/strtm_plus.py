@@ -17,7 +17,6 @@ from topicweft.models.structure.emissions import DocumentMixture, Sentences, Sum
 from topicweft.models.structure.encoding import Encoded
 from topicweft.models.structure.fit import Stages, Start, fit_structure, learn_topics, shared_fields
 from topicweft.models.structure.hmm import chunks_of, mean_lengths
-from topicweft.models.structure.ordering import ZONES, fit_zone_weights
 from topicweft.models.structure.plus_model import (
     ANCHOR,
     ANCHOR_WEIGHT,
@@ -25,16 +24,17 @@ from topicweft.models.structure.plus_model import (
     PRECEDENCE,
     VECTOR_WEIGHT,
     StrTMPlusModel,
-    StrTMPlusSettings,
     constraints_of,
     emission_of,
     mixture_of,
 )
 from topicweft.models.structure.plus_preparing import PlusPrepared, label_terms, prepare_plus
+from topicweft.models.structure.plus_settings import StrTMPlusSettings
 from topicweft.models.structure.plus_start import SLACK, Guidance, first_terms, guidance
 from topicweft.models.structure.precedence import Precedence
 from topicweft.models.structure.seeding import DOUBT
 from topicweft.models.structure.steering import Marks
+from topicweft.models.structure.zones import ZONES, fit_zone_weights
 
 log = logging.getLogger(__name__)
 

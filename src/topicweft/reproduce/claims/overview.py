@@ -29,11 +29,11 @@ def overview(run: Path, record: dict[str, Any]) -> dict[str, list[str]]:
 def _conditions(rows: pd.DataFrame, seeds: list[int]) -> str:
     corpora = rows.dropna(subset="corpus").groupby("corpus", sort=False)["stand_in"].first().astype(bool)
     stand_ins = corpora.index[corpora].tolist()
-    sentence = f"The run has {_count(len(seeds), 'seed')} and tests the claims on {_joined(corpora.index.tolist())}."
+    sentence = f"The run has {_count(len(seeds), 'seed')} and tests the claims on {joined(corpora.index.tolist())}."
     if len(stand_ins) == len(corpora):
         return f"{sentence} {'All are stand-ins' if len(corpora) > 1 else 'That is a stand-in'} for the paper's data."
     verb = "stand" if len(stand_ins) > 1 else "stands"
-    return f"{sentence} Of those, {_joined(stand_ins)} only {verb} in for the paper's data." if stand_ins else sentence
+    return f"{sentence} Of those, {joined(stand_ins)} only {verb} in for the paper's data." if stand_ins else sentence
 
 
 def _verdicts(rows: pd.DataFrame, planted: pd.DataFrame | None) -> Iterator[str]:
@@ -68,10 +68,10 @@ def _on_most(tested: pd.DataFrame, column: str, verdict: str) -> list[str]:
 
 def _named(claims: list[str]) -> str:
     rest = len(claims) - _MOST_NAMED
-    return _joined([*(f"“{claim}”" for claim in claims[:_MOST_NAMED]), *[f"{rest} more"] * (rest > 0)])
+    return joined([*(f"“{claim}”" for claim in claims[:_MOST_NAMED]), *[f"{rest} more"] * (rest > 0)])
 
 
-def _joined(items: list[str]) -> str:
+def joined(items: list[str]) -> str:
     return " and ".join(filter(None, [", ".join(items[:-1]), *items[-1:]]))
 
 

@@ -10,7 +10,8 @@ from topicweft.corpus import Corpus
 from topicweft.models.phrase.naming import fidelity, terms_of
 from topicweft.text.forms import with_forms
 from topicweft.text.stop_words import stop_words_of
-from topicweft.text.tokens import INITIAL_CAPITAL, Tokens, find_phrases, tokenize
+from topicweft.text.terms import find_phrases
+from topicweft.text.tokens import INITIAL_CAPITAL, Tokens, tokenize
 from topicweft.text.word_classes import LINKS, words_in
 from topicweft.text.words import RULES_VERSION, Tokenizer, is_plain_word
 

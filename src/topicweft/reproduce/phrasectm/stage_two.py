@@ -17,7 +17,7 @@ from topicweft.phrases.encoded import PhraseCorpus
 from topicweft.reproduce.phrasectm import EDGE_THRESHOLD
 from topicweft.reproduce.phrasectm.planted_text import block_covariance, draw_from_rows
 from topicweft.runtime.files import read_json, write_json
-from topicweft.text.tokens import count_matrix
+from topicweft.text.counting import count_matrix
 
 _CONCENTRATION = 0.02  # of the Dirichlet that the topics come from
 

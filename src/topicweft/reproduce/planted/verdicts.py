@@ -1,6 +1,6 @@
 """Judge the claims at each step, say where each stops holding, and draw that."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
@@ -10,6 +10,7 @@ from matplotlib.axes import Axes
 from topicweft.models.methods import METHODS
 from topicweft.report.style import figure_to, model_colour
 from topicweft.reproduce.claims.evidence import Evidence, no_phrase_evidence, npmi_scores, strtm_evidence
+from topicweft.reproduce.claims.overview import joined
 from topicweft.reproduce.claims.tables import read_claims
 from topicweft.reproduce.claims.verdicts import FAILS, HOLDS, INCONCLUSIVE, NOT_TESTED, exactly, judge
 from topicweft.reproduce.tables import read_table, write_table
@@ -92,7 +93,7 @@ def sum_up(verdicts: pd.DataFrame) -> Iterator[str]:
     for claim, row in holds.iterrows():
         groups.setdefault(tuple(row.index[row]), []).append(f'"{claim}"')
     for held, claims in sorted(groups.items(), key=lambda group: -len(group[0])):
-        named, ending = "All" if len(groups) == 1 < len(claims) else _listed(claims), "s" * (len(claims) == 1)
+        named, ending = "All" if len(groups) == 1 < len(claims) else joined(claims), "s" * (len(claims) == 1)
         if len(held) == len(steps):
             yield f"{named} hold{ending} at every step, so these changes do not explain a failure on real text."
         elif not held:
@@ -100,11 +101,7 @@ def sum_up(verdicts: pd.DataFrame) -> Iterator[str]:
         elif list(held) == steps[: len(held)]:
             yield f"{named} stop{ending} holding at ({steps[len(held)]}), which points to the data."
         else:
-            yield f"{named} hold{ending} only at {_listed([f'({step})' for step in held])}."
-
-
-def _listed(items: Sequence[str]) -> str:
-    return " and ".join(filter(None, [", ".join(items[:-1]), items[-1]]))
+            yield f"{named} hold{ending} only at {joined([f'({step})' for step in held])}."
 
 
 def draw_steps(verdicts: Path, scores: Path, figure: list[Path], paper: str) -> None:

@@ -16,7 +16,8 @@ from topicweft.reproduce.datasets.records import label_set, with_document_labels
 from topicweft.runtime.files import read_json, write_json
 from topicweft.text.duplicates import near_duplicate_groups
 from topicweft.text.stop_words import stop_words_of
-from topicweft.text.tokens import choose_words, tokenize, word_ids
+from topicweft.text.terms import choose_words, word_ids
+from topicweft.text.tokens import tokenize
 
 log = logging.getLogger(__name__)
 
@@ -131,3 +132,7 @@ def true_labels(corpus: Corpus, names: Sequence[str]) -> np.ndarray:
 def sentence_documents(corpus: Corpus) -> np.ndarray:
     """(S,) the document that each sentence is in."""
     return np.repeat(np.arange(len(corpus)), [len(document.sentences) for document in corpus])
+
+
+def sentences_of(corpus: Corpus) -> list[str]:
+    return [text for document in corpus for text in document.sentences]

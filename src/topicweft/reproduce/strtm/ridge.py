@@ -14,7 +14,7 @@ from topicweft.arrays.ragged import offsets
 from topicweft.corpus import Corpus
 from topicweft.models.structure.ordering import FunctionScorer, neutral_order
 from topicweft.reproduce.strtm import RIDGE
-from topicweft.reproduce.strtm.corpus import development_split, ordering_split, read_prepared
+from topicweft.reproduce.strtm.corpus import development_split, ordering_split, read_prepared, sentences_of
 from topicweft.reproduce.strtm.fits import write_scores
 from topicweft.reproduce.strtm.ordering import kendall_tau, mean_scores, ordering_scores
 
@@ -24,7 +24,7 @@ _PENALTIES = (1.0, 3.0, 10.0, 30.0)
 class PositionRidge:
     def __init__(self, train: Corpus) -> None:
         self._terms = TfidfVectorizer(token_pattern=r"\w+|[^\w\s]", ngram_range=(1, 2), min_df=2, binary=True)
-        self._table = self._terms.fit_transform(_sentences(train))
+        self._table = self._terms.fit_transform(sentences_of(train))
         self._true = [(place + 0.5) / len(one.sentences) for one in train for place in range(len(one.sentences))]
 
     def fit(self, penalty: float) -> Self:
@@ -43,7 +43,7 @@ class PositionRidge:
         return pd.DataFrame({"order": orders})
 
     def _places(self, corpus: Corpus) -> list[np.ndarray]:
-        places = self._ridge.predict(self._terms.transform(_sentences(corpus)))
+        places = self._ridge.predict(self._terms.transform(sentences_of(corpus)))
         return np.split(places, offsets([len(document.sentences) for document in corpus])[1:-1])
 
 
@@ -65,7 +65,3 @@ def order_by_ridge(corpus: Path, plan: Path, fits: Path, documents: Path, seeds:
 
 def _agreement(places: np.ndarray, orders: np.ndarray) -> np.ndarray:
     return places[orders] @ np.linspace(-1, 1, len(places))
-
-
-def _sentences(corpus: Corpus) -> list[str]:
-    return [text for document in corpus for text in document.sentences]

@@ -16,8 +16,9 @@ from sklearn.linear_model import LogisticRegression
 
 from topicweft.arrays.ragged import offsets
 from topicweft.corpus import Corpus
+from topicweft.reproduce.strtm.corpus import sentences_of
 from topicweft.reproduce.strtm.curves import CRF, LABEL_SETS, MAJORITY, SEED_WORDS, TFIDF, VECTORS
-from topicweft.reproduce.strtm.curves.draws import Design, Draw, Sample, sentence_labels, sentences_of
+from topicweft.reproduce.strtm.curves.draws import Design, Draw, Sample, sentence_labels
 from topicweft.reproduce.strtm.curves.vectors import read_vectors
 from topicweft.runtime.files import write_json
 

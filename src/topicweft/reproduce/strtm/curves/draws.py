@@ -11,7 +11,7 @@ from sklearn.metrics import f1_score
 from topicweft.analysis.evaluation import calibration_error
 from topicweft.corpus import Corpus
 from topicweft.errors import InputError
-from topicweft.reproduce.strtm.corpus import DEVELOPMENT, read_prepared
+from topicweft.reproduce.strtm.corpus import DEVELOPMENT, read_prepared, sentences_of
 from topicweft.reproduce.strtm.curves import ALL_LABELS, SENTENCE_LABELS
 
 
@@ -98,10 +98,6 @@ class Sample:
         for number in range(design.draws_of_all):
             draw = self.draw(number, design)
             yield draw, ALL_LABELS, draw.labelled
-
-
-def sentences_of(corpus: Corpus) -> list[str]:
-    return [text for document in corpus for text in document.sentences]
 
 
 def sentence_labels(corpus: Corpus) -> np.ndarray:

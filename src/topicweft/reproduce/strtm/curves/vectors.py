@@ -5,7 +5,8 @@ from pathlib import Path
 
 import numpy as np
 
-from topicweft.reproduce.strtm.curves.draws import Sample, sentences_of
+from topicweft.reproduce.strtm.corpus import sentences_of
+from topicweft.reproduce.strtm.curves.draws import Sample
 from topicweft.runtime.files import atomic_path
 from topicweft.runtime.threads import map_in_order
 from topicweft.text.vectors import load_encoder
