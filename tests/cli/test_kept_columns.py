@@ -1,9 +1,7 @@
 """No column of the input leaves with a result unless the user names it."""
 
 import base64
-import logging
 import re
-import sys
 import zipfile
 
 import pytest
@@ -12,7 +10,6 @@ from typer.testing import CliRunner
 from tests.invented import shop_table, small_model
 from tests.report.pages import unpacked
 from topicweft import read_corpus
-from topicweft.cli import main
 from topicweft.cli.app import app
 
 SECRETS = {"diagnosis": ["asthma", "eczema"], "salary": [7351917, 8462028], "labels": ["debtor", "donor"]}
@@ -29,17 +26,11 @@ def folder(tmp_path_factory):
 
 
 @pytest.fixture
-def written(folder, monkeypatch):
+def written(folder, run):
     """Run a command, and give all the text that its output holds."""
-    monkeypatch.chdir(folder)
-    monkeypatch.setattr("signal.signal", lambda *_: None)
-    monkeypatch.setattr(logging.getLogger("topicweft"), "addHandler", lambda *_: None)
 
     def written(command, output, flags=""):
-        monkeypatch.setattr(sys, "argv", ["topicweft", command, "m.model", "in.csv", "-o", output, *flags.split()])
-        with pytest.raises(SystemExit) as ending:
-            main()
-        assert not ending.value.code
+        run(f"{command} m.model in.csv -o {output} {flags}")
         if zipfile.is_zipfile(output):
             with zipfile.ZipFile(output) as workbook:
                 return "".join(workbook.read(name).decode() for name in workbook.namelist())
