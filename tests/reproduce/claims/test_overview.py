@@ -34,4 +34,6 @@ def test_each_claim_is_named_where_most_corpora_agree(tmp_path):
     assert held == "Reproduced on most corpora: “sure” and “flattered”."
     assert failed == "Not reproduced on most corpora: “data” and “model”."
     assert [one.split(": ")[1] for one in (equal, of_data, of_model)] == ["“flattered”.", "“data”.", "“model”."]
+    planted.assign(second=HOLDS).to_csv(tmp_path / "tables/planted_claims_strtm.csv", index=False)
+    assert overview(tmp_path, record)["strTM"][-1] == of_data  # a model that holds at some step is not to blame
     assert overview(tmp_path, {"results": []}) == {}

@@ -54,10 +54,10 @@ def _verdicts(rows: pd.DataFrame, planted: pd.DataFrame | None) -> Iterator[str]
     if saved := [claim for claim in failed if claim not in _on_most(equal, "on_equal_terms", FAILS)]:
         yield f"On equal terms, these no longer fail{where}: {_named(saved)}."
     if planted is not None and (judged := [claim for claim in failed if claim in planted.index]):
-        at_first = planted.iloc[:, 0]
+        at_first, at_any = planted.iloc[:, 0], (planted == HOLDS).any(axis=1)
         if of_data := [claim for claim in judged if at_first[claim] == HOLDS]:
             yield f"These failures point to the data, since they hold on text from the model itself: {_named(of_data)}."
-        if of_model := [claim for claim in judged if at_first[claim] == FAILS]:
+        if of_model := [claim for claim in judged if at_first[claim] == FAILS and not at_any[claim]]:
             yield f"These fail even on text from the model itself, so the data are not to blame: {_named(of_model)}."
 
 
