@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pandas as pd
 
-from topicweft.reproduce.claims.verdicts import FAILS, HOLDS, INCONCLUSIVE
+from topicweft.reproduce.claims.overview import overview
 from topicweft.reproduce.strtm.curves import PLAIN, WITH_VECTORS
 from topicweft.reproduce.tables import out_of, to_markdown
 from topicweft.runtime.files import read_json, write_text
@@ -30,9 +30,8 @@ def _table(name: str) -> pd.DataFrame:
 
 
 def _claims() -> str:
-    counts = _table("tables/claims").groupby("paper", sort=False)["verdict"].value_counts().unstack(fill_value=0)
-    rows = counts[[HOLDS, FAILS, INCONCLUSIVE]].reset_index(names="the paper's model, as printed")
-    return to_markdown(rows, notes=["Each figure counts tests, of which there is one for each claim and corpus."])
+    papers = overview(_PUBLISHED, read_json(_PUBLISHED / "run.json"))
+    return "\n".join(f"**{paper}.** {' '.join(sentences)}\n" for paper, sentences in papers.items())
 
 
 def _headlines() -> str:

@@ -12,6 +12,7 @@ CLAIMS = {
     "data": ([FAILS] * 3, None, HOLDS),
     "model": ([FAILS, FAILS, INCONCLUSIVE], None, FAILS),
     "split": ([HOLDS, FAILS, INCONCLUSIVE], None, FAILS),
+    "doubted": ([FAILS, INCONCLUSIVE, INCONCLUSIVE], None, HOLDS),
     "people": ([NOT_TESTED] * 3, None, NOT_TESTED),
 }
 
@@ -28,12 +29,13 @@ def test_each_claim_is_named_where_most_corpora_agree(tmp_path):
     planted = pd.DataFrame({"the claim": list(CLAIMS), "first": [claim[2] for claim in CLAIMS.values()]})
     planted.to_csv(tmp_path / "tables/planted_claims_strtm.csv", index=False)
     record = {"results": ["tables/claims.csv", "tables/planted_claims_strtm.csv"], "seeds": {"strtm": [0, 1]}}
-    conditions, counts, held, failed, equal, of_data, of_model = overview(tmp_path, record)["strTM"]
+    conditions, counts, held, failed, doubted, equal, of_data, of_model = overview(tmp_path, record)["strTM"]
     assert "2 seeds" in conditions and "b and c only stand in" in conditions
-    assert "5 of the paper's 6 claims" in counts and "hold in 6 tests, fail in 7 and are inconclusive in 2" in counts
-    assert held == "Reproduced on most corpora: “sure” and “flattered”."
+    assert "6 of the paper's 7 claims" in counts and "hold in 6 tests, fail in 8 and are inconclusive in 4" in counts
+    assert held == "Reproduced on most corpora that can test them: “sure” and “flattered”."
     assert failed == "Not reproduced on most corpora: “data” and “model”."
-    assert [one.split(": ")[1] for one in (equal, of_data, of_model)] == ["“flattered”.", "“data”.", "“model”."]
+    named = [one.split(": ")[1] for one in (doubted, equal, of_data, of_model)]
+    assert named == ["“doubted”.", "“flattered”.", "“data” and “doubted”.", "“model”."]
     planted.assign(second=HOLDS).to_csv(tmp_path / "tables/planted_claims_strtm.csv", index=False)
     assert overview(tmp_path, record)["strTM"][-1] == of_data  # a model that holds at some step is not to blame
     assert overview(tmp_path, {"results": []}) == {}

@@ -46,14 +46,19 @@ def _verdicts(rows: pd.DataFrame, planted: pd.DataFrame | None) -> Iterator[str]
     )
     held, failed = (_on_most(tested, "verdict", verdict) for verdict in (HOLDS, FAILS))
     where = " on most corpora" if tested["corpus"].nunique() > 1 else ""
-    yield f"Reproduced{where}: {_named(held)}." if held else f"No claim holds{where}."
+    able = f"{where} that can test them" if where else ""
+    yield f"Reproduced{able}: {_named(held)}." if held else f"No claim holds{where}."
     yield f"Not reproduced{where}: {_named(failed)}." if failed else f"No claim fails{where}."
+    seen = tested.groupby("short", sort=False)["verdict"].agg(set)
+    doubted = [claim for claim, verdicts in seen.items() if verdicts == {FAILS, INCONCLUSIVE} and claim not in failed]
+    if doubted:
+        yield f"These fail on some corpora and hold on none: {_named(doubted)}."
     equal = tested.assign(on_equal_terms=tested["on_equal_terms"].astype(object).fillna(tested["verdict"]))
     if lost := [claim for claim in held if claim not in _on_most(equal, "on_equal_terms", HOLDS)]:
         yield f"Once the baselines get the same care, these no longer hold{where}: {_named(lost)}."
     if saved := [claim for claim in failed if claim not in _on_most(equal, "on_equal_terms", FAILS)]:
         yield f"On equal terms, these no longer fail{where}: {_named(saved)}."
-    if planted is not None and (judged := [claim for claim in failed if claim in planted.index]):
+    if planted is not None and (judged := [claim for claim in failed + doubted if claim in planted.index]):
         at_first, at_any = planted.iloc[:, 0], (planted == HOLDS).any(axis=1)
         if of_data := [claim for claim in judged if at_first[claim] == HOLDS]:
             yield f"These failures point to the data, since they hold on text from the model itself: {_named(of_data)}."
