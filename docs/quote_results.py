@@ -31,7 +31,7 @@ def _table(name: str) -> pd.DataFrame:
 
 def _claims() -> str:
     papers = overview(_PUBLISHED, read_json(_PUBLISHED / "run.json"))
-    return "\n".join(f"**{paper}.** {' '.join(sentences)}\n" for paper, sentences in papers.items())
+    return "\n".join(f"**{paper}.** " + "\n- ".join(sentences) + "\n" for paper, sentences in papers.items())
 
 
 def _headlines() -> str:

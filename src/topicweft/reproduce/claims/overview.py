@@ -63,7 +63,7 @@ def _verdicts(rows: pd.DataFrame, planted: pd.DataFrame | None) -> Iterator[str]
         if of_data := [claim for claim in judged if at_first[claim] == HOLDS]:
             yield f"These failures point to the data, since they hold on text from the model itself: {_named(of_data)}."
         if of_model := [claim for claim in judged if at_first[claim] == FAILS and not at_any[claim]]:
-            yield f"These fail even on text from the model itself, so the data are not to blame: {_named(of_model)}."
+            yield f"These also fail on text from the model itself, shaped like the paper's corpus: {_named(of_model)}."
 
 
 def _on_most(tested: pd.DataFrame, column: str, verdict: str) -> list[str]:
